@@ -8,7 +8,7 @@ from email.message import Message
 
 from pbp.mail.reading import Letter
 
-_FIRST_PART = re.compile(rb"^--(\S[^\r\n]{0,69}?)[ \t]*\r?\ncontent-", re.I | re.M)
+_FIRST_PART = re.compile(rb"\n--(\S[^\r\n]{0,69}?)[ \t]*\r?\n(?i:content-)")
 _HTML = re.compile(rb"\s*<(?:!doctype|html|div|p|body|meta)\b", re.I)
 _DISGUISING_CHARSETS = ("utf-7", "utf7", "utf-16", "utf16", "utf-32", "unicode")
 
@@ -16,7 +16,7 @@ _DISGUISING_CHARSETS = ("utf-7", "utf7", "utf-16", "utf16", "utf-32", "unicode")
 def label_fits_body(letter: Letter) -> bool:
     label = Message()
     label["Content-Type"] = next(iter(letter.headers("content-type")), "text/plain")
-    body = re.split(rb"\r?\n\r?\n", letter.raw, maxsplit=1)[-1]
+    body = b"\n" + re.split(rb"\n\r?\n", letter.raw, maxsplit=1)[-1]
     first_part = _FIRST_PART.search(body)
     if label.get_content_maintype() == "multipart":
         return bool(first_part and first_part[1].decode("latin-1") == label.get_boundary())

@@ -20,7 +20,7 @@ _TAG_OR_SLOT = re.compile(rf"<[^>]*>|{SLOTS.pattern}")
 _EXAMPLE = re.compile(r"\[\[[^\[\]\n]*\]\]")
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n\s*?(?=^[^\n]*\S)", re.M)
 _INLINE_MARKS = re.compile(r"[*_`~\[<\\&]")
-_LINE_MARKS = re.compile(r"\n(?:[\s#>+\d-]|(?<=\s\n))")
+_BLOCK_MARKS = re.compile(r"\n(?:[\s#>+\d-]|(?<=\s\n)|[*_][*_ \t]*(?:\s|$)|```|~~~)")
 MAX_MARKDOWN = 100_000
 """Characters, in the paragraphs of a post that have any. The rest is shown as it was typed."""
 WRAPPED_AT = 60
@@ -72,17 +72,22 @@ def listed(text: str) -> Markup:
 
 @lru_cache(maxsize=4)  # each reader of a post needs the same
 def to_html(source: str) -> str:
-    """Markdown is slow and most paragraphs have none, so only those with marks go through it."""
+    """Markdown is slow, so each paragraph goes through only as much of it as it has marks for."""
     paragraphs = [source] if "```" in source or "~~~" in source else _PARAGRAPH_END.split(source)
     html: list[str] = []
     allowance = MAX_MARKDOWN
-    for marked, group in groupby(map(unwrapped, paragraphs), key=_is_marked):
-        run = list(group)
-        if marked and (allowance := allowance - sum(map(len, run))) >= 0:
-            html.append(markdown().render("\n\n".join(run)))
-        else:
-            html += (f"<p>{lines(paragraph.strip())}</p>\n" for paragraph in run if paragraph)
+    for blocks, group in groupby(map(unwrapped, paragraphs), key=_has_blocks):
+        for text in ["\n\n".join(group)] if blocks else filter(None, map(str.strip, group)):
+            if (blocks or _INLINE_MARKS.search(text)) and (allowance := allowance - len(text)) >= 0:
+                parser = markdown()
+                html.append(parser.render(text) if blocks else _p(parser.renderInline(text)))
+            else:
+                html += (_p(lines(paragraph.strip())) for paragraph in text.split("\n\n"))
     return "".join(html)
+
+
+def _p(html: str) -> str:
+    return f"<p>{html}</p>\n"
 
 
 def unwrapped(text: str) -> str:
@@ -94,8 +99,9 @@ def unwrapped(text: str) -> str:
     return "".join(pieces)
 
 
-def _is_marked(paragraph: str) -> bool:
-    return bool(_INLINE_MARKS.search(paragraph) or _LINE_MARKS.search(f"\n{paragraph}"))
+def _has_blocks(paragraph: str) -> bool:
+    """Whether it may be a list, a quote, a heading, a rule or code."""
+    return _BLOCK_MARKS.search(f"\n{paragraph}") is not None
 
 
 @cache

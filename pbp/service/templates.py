@@ -1,6 +1,6 @@
 """Every word that is mailed or exported comes from a template, and a campaign can override any."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from pbp.service.bundled import bundled
 class Templates:
     def __init__(self, overrides: Path | None) -> None:
         self._environment = _environment(overrides) if overrides else _stock()
+        self._macros: dict[tuple[str, str], Callable[..., object]] = {}
         if overrides:
             self._check(overrides)
 
@@ -36,10 +37,11 @@ class Templates:
         return self.macro(f"notes/{file}.txt", name, facts).strip()
 
     def macro(self, path: str, name: str, facts: Mapping[str, Any]) -> str:
-        # An override needs only the macros that it changes.
-        macro = getattr(self._environment.get_template(path).module, name, None)
-        macro = macro or getattr(_stock().get_template(path).module, name)
-        return str(macro(**facts))
+        if (path, name) not in self._macros:
+            # An override needs only the macros that it changes.
+            own = getattr(self._environment.get_template(path).module, name, None)
+            self._macros[path, name] = own or getattr(_stock().get_template(path).module, name)
+        return str(self._macros[path, name](**facts))
 
     def _check(self, overrides: Path) -> None:
         for name in FileSystemLoader(overrides).list_templates():
@@ -57,8 +59,14 @@ def _stock() -> Environment:
     return _environment()
 
 
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        # The usual ChainMap is slow to copy, and is copied for each template of each mail.
+        return {**self.globals, **(d or {})}
+
+
 def _environment(*overrides: Path) -> Environment:
-    environment = Environment(
+    environment = _Environment(
         loader=FileSystemLoader([*overrides, bundled("templates")], encoding="utf-8-sig"),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,

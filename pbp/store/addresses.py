@@ -7,10 +7,10 @@ from functools import cached_property
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
-from pbp.store.pending import UNAFFECTED
+from pbp.store.prepared import Prepared
 from pbp.store.tables import Address, ReplyKey, SeenSignature
 
-_SEE = insert(SeenSignature).prefix_with("OR IGNORE")
+_SEE = Prepared(insert(SeenSignature).prefix_with("OR IGNORE"))
 
 
 class AddressBook:
@@ -68,9 +68,9 @@ class AddressBook:
 
     def first_sight(self, fingerprints: Iterable[str]) -> bool:
         """Note a mail's signatures, and say whether all of them are new."""
-        rows = [{"fingerprint": fingerprint} for fingerprint in set(fingerprints)]
-        seen = self._session.connection().execute(_SEE, rows, execution_options=UNAFFECTED)
-        return seen.rowcount == len(rows)
+        db = self._session.connection()
+        added = [_SEE.run(db, fingerprint=each).rowcount for each in set(fingerprints)]
+        return all(added)
 
 
 def _new_key() -> str:

@@ -13,6 +13,7 @@ from sqlmodel import Session
 
 from pbp.refusal import Refusal
 from pbp.store.pending import pending
+from pbp.store.prepared import driver
 
 SCHEMA = "0001"
 """The newest migration. Knowing it here saves importing Alembic on every run."""
@@ -122,8 +123,7 @@ def _dialect() -> Dialect:
 
 
 def _begin(connection: Connection) -> None:
-    db = connection.connection.driver_connection
-    assert db
+    db = driver(connection)
     if synchronous := connection.info["synchronous"]:
         db.execute(f"PRAGMA synchronous = {synchronous}")
     db.execute(connection.info["begin"])

@@ -1,6 +1,7 @@
 """The one writer of the game: its records, posts and entries."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import partial
@@ -12,13 +13,14 @@ from sqlmodel import Session, col, select
 from pbp.game.audience import EVERYONE
 from pbp.game.ledger import Entry, Post
 from pbp.game.state import Fields, State
-from pbp.store.pending import UNAFFECTED, pending
-from pbp.store.tables import EntryRow, PostRow, RecordRow, Secret
+from pbp.store.pending import pending
+from pbp.store.prepared import Prepared
+from pbp.store.tables import Address, EntryRow, PostRow, RecordRow, Secret
 
 _OF_KIND = col(RecordRow.kind) == bindparam("kind")
 _WITH_KEY = col(RecordRow.key) == bindparam("key")
-_RECORD = select(RecordRow.fields).where(_OF_KIND, _WITH_KEY)
-_RECORDS = (
+_RECORD = Prepared(select(RecordRow.fields).where(_OF_KIND, _WITH_KEY))
+_RECORDS = Prepared(
     select(RecordRow.key, RecordRow.fields)
     .where(_OF_KIND, col(RecordRow.key).between(bindparam("first"), bindparam("last")))
     .order_by(col(RecordRow.id))
@@ -27,10 +29,14 @@ _SAVE = insert(RecordRow).on_conflict_do_update(
     index_elements=["kind", "key"], set_={"fields": insert(RecordRow).excluded.fields}
 )
 _REMOVE = delete(RecordRow).where(_OF_KIND, _WITH_KEY)
-_FINGERPRINT = select(PostRow.fingerprint).where(PostRow.key == bindparam("key"))
-_RECENT = (col(PostRow.author) == bindparam("author"), col(PostRow.at) > bindparam("since"))
-_COUNT_RECENT = select(func.count()).where(*_RECENT)
-_SECRETS = (
+_FINGERPRINT = Prepared(select(PostRow.fingerprint).where(PostRow.key == bindparam("key")))
+_RECENT = col(PostRow.at) > bindparam("since")
+_COUNT_RECENT = (
+    select(PostRow.author, func.count())
+    .where(col(PostRow.author).in_(select(Address.member)), _RECENT)
+    .group_by(PostRow.author)
+)
+_SECRETS = Prepared(
     select(Secret.words)
     .where(Secret.member == bindparam("member"))
     .order_by(col(Secret.id).desc())
@@ -47,18 +53,17 @@ class Ledger:
         self._pending = pending(session)
         self._added: dict[str, str] = {}
         self._in_play: list[Entry] = []
-        self._recent_posts: dict[str, int] = {}
-        self._secrets: dict[str, list[str]] = {}
+        self._recent_posts: Counter[str] | None = None
         self.last_post: int = self._db.scalar(select(func.max(PostRow.id))) or 0
         self._last_entry: int = self._db.scalar(select(func.max(EntryRow.id))) or 0
 
     def record(self, kind: str, key: str) -> Fields | None:
-        fields = self._db.scalar(_RECORD, {"kind": kind, "key": key}, execution_options=UNAFFECTED)
+        fields = _RECORD.value(self._db, kind=kind, key=key)
         return json.loads(fields) if fields else None
 
     def records(self, kind: str, prefix: str = "") -> Mapping[str, Fields]:
-        keys = {"kind": kind, "first": prefix, "last": f"{prefix}\U0010ffff"}
-        return {key: json.loads(text) for key, text in self._db.execute(_RECORDS, keys)}
+        rows = _RECORDS.run(self._db, kind=kind, first=prefix, last=f"{prefix}\U0010ffff")
+        return {key: json.loads(text) for key, text in rows}
 
     def save(self, state: State) -> None:
         rows = [
@@ -103,32 +108,29 @@ class Ledger:
             for member in note.audience
         ]:
             self._db.execute(_ADD_SECRET, secrets)
-            self._secrets.clear()
-        if post.author in self._recent_posts:
+        if self._recent_posts is not None:
             self._recent_posts[post.author] += 1
         self.last_post, self._last_entry, self._in_play = post.id, self.next_entry - 1, []
 
     def fingerprint_of(self, key: str) -> str | None:
         """Of the post that was played under this key, if one was."""
-        if key in self._added:
-            return self._added[key]
-        return self._db.scalar(_FINGERPRINT, {"key": key}, execution_options=UNAFFECTED)
+        stored: str | None = _FINGERPRINT.value(self._db, key=key)
+        return self._added.get(key, stored)
 
     def nth_latest_post(self, author: str, nth: int, since: datetime) -> datetime | None:
         """When it was made, if they have posted so often. `since` is the same for a whole batch."""
-        recent = {"author": author, "since": since}
-        if author not in self._recent_posts:
-            self._recent_posts[author] = self._db.scalar(_COUNT_RECENT, recent) or 0
+        recent = {"since": since}
+        if self._recent_posts is None:
+            self._recent_posts = Counter(dict(self._db.execute(_COUNT_RECENT, recent).all()))
         if self._recent_posts[author] < nth:
             return None
-        latest = select(PostRow.at).where(*_RECENT).order_by(col(PostRow.at).desc())
+        theirs = select(PostRow.at).where(PostRow.author == author, _RECENT)
+        latest = theirs.order_by(col(PostRow.at).desc())
         return self._db.scalar(latest.offset(nth - 1).limit(1), recent)
 
     def secrets_sent_to(self, member: str, most: int) -> list[str]:
         """The latest ones."""
-        if member not in self._secrets:
-            self._secrets[member] = [*self._db.scalars(_SECRETS, {"member": member, "most": most})]
-        return self._secrets[member]
+        return [words for (words,) in _SECRETS.run(self._db, member=member, most=most)]
 
 
 def _entry_row(entry: Entry, post: int) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """New rows wait to be inserted together, which on a backlog is several times cheaper.
 
-They go in before any other statement runs, so no reader can miss them. The ORM would do the same,
-but making its objects costs more than is saved.
+They go in before SQLAlchemy runs any other statement, so no reader can miss them. The ORM would do
+the same, but making its objects costs more than is saved.
 """
 
 from collections import defaultdict
@@ -9,14 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from sqlalchemy import Insert, event
-from sqlalchemy.engine import ExecutionContext
 from sqlmodel import Session
 
 from pbp.refusal import Refusal
 
 MOST = 2_000
-UNAFFECTED: dict[str, Any] = {"unaffected_by_pending": True}
-"""Execution options for a frequent statement that has no need of the waiting rows."""
 
 Row = dict[str, Any]
 
@@ -26,7 +23,7 @@ class Pending:
         self._db = session.connection()
         self._rows: dict[Insert, list[Row | Callable[[], Row]]] = defaultdict(list)
         self._count = 0
-        event.listen(self._db, "before_cursor_execute", self._before, named=True)
+        event.listen(self._db, "before_cursor_execute", self._before)
 
     def add(self, statement: Insert, row: Row | Callable[[], Row]) -> None:
         """A row that is costly to make can be given as the function that makes it."""
@@ -40,8 +37,8 @@ class Pending:
         for statement, rows in waiting.items():
             self._db.execute(statement, [_made(row) for row in rows])
 
-    def _before(self, context: ExecutionContext, **_: object) -> None:
-        if self._count and not UNAFFECTED.keys() <= context.execution_options.keys():
+    def _before(self, *_: object) -> None:
+        if self._count:
             self.flush()
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, func, update
 from sqlmodel import Session, col
 
 from pbp.store.database import BUSY_SECONDS, StorageFault
+from pbp.store.prepared import driver
 from pbp.store.tables import EntryRow, Fact, Inbound, Outbound, Picture, PostRow, RecordRow, Secret
 
 _WORDS = (
@@ -39,8 +40,7 @@ def damage(path: Path) -> str | None:
 def reword(session: Session, edit: Callable[[str], str]) -> None:
     """The one exception to never editing the ledger, made for erasing an address."""
     db = session.connection()
-    assert db.connection.driver_connection
-    db.connection.driver_connection.create_function("edit", 1, lambda text: text and edit(text))
+    driver(db).create_function("edit", 1, lambda text: text and edit(text))
     for table, words in _WORDS:
         edited: ColumnElement[str] = func.edit(col(words))
         db.execute(update(table).where(col(words) != edited).values({words: edited}))

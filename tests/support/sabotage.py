@@ -39,8 +39,8 @@ def die_at_boundary(number):
 
 def die_reading(poison):
     examine = inbox.examine
-    inbox.examine = lambda raw, *args, **more: (
-        _die() if poison in raw else examine(raw, *args, **more)
+    inbox.examine = lambda batch, *args: (
+        _die() if any(poison in raw for raw, _ in batch.values()) else examine(batch, *args)
     )
 
 

@@ -20,7 +20,7 @@ _OPENING = "pbp · reply to play"
 _MARKED = re.compile(r"[ \t*]{0,8}(?:>(?![:;]-?[()]|[_.]<|>>.{1,200}<<<)|[A-Z]{1,3}>+(?: |$))")
 _GROUPWISE = re.compile(r">>> .{10,200} >>>\s*")
 _BRACKET_PUSHED_DOWN = re.compile(r">[^<>]{0,30}[:：]\s*")
-_MAY_INTRODUCE = re.compile(r"[:：@]|--|==|__|——|wrote")
+_MAY_INTRODUCE = (":", "：", "@", "--", "==", "__", "——", "wrote")
 # Clients that make plain text from HTML may run an introduction on from the line before.
 _RUN_ON = re.compile(
     r"(?<=[^\s>*-]) {0,8}(?=-{4,12} ?\w[\w ]{5,40}-{4,12} ?\w{2,12} ?:)"
@@ -111,9 +111,8 @@ def _ends_address(above: list[str], line: str) -> bool:
     return unclosed and bool(_BRACKET_PUSHED_DOWN.fullmatch(line))
 
 
-def _lines_in_commands(lines: list[str]) -> set[int]:
+def _lines_in_commands(text: str) -> set[int]:
     """The lines that go on with a command begun above, such as a whisper or a sheet."""
-    text = "\n".join(lines)
     inside: set[int] = set()
     at = counted = 0
     for command in COMMAND.finditer(text):
@@ -130,7 +129,10 @@ class _Splitter:
         self.thread = thread
         self.marked = _marked_lines(lines)
         self.old = self.marked.copy()
-        self.in_command = _lines_in_commands(lines)
+        text = "\n".join(lines)
+        hints = [hint for hint in _MAY_INTRODUCE if hint in text]
+        hinted = {at for hint in hints for at, line in enumerate(lines) if hint in line}
+        self.may_introduce = hinted - _lines_in_commands(text)
         self.quotes_ours = False
         self.last_closing = -1
         for at, line in enumerate(lines):
@@ -168,7 +170,7 @@ class _Splitter:
 
     def _introduction(self, at: int, floor: int) -> Introduction | None:
         """The believable introduction that this line is the key to."""
-        if not _MAY_INTRODUCE.search(self.lines[at]) or at in self.in_command:
+        if at not in self.may_introduce:
             return None
         found = self._candidate(at, floor)
         if found is None or found.certain:

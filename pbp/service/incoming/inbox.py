@@ -2,21 +2,17 @@
 
 import logging
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext, suppress
-from functools import cache
-from os import environ
+from contextlib import nullcontext
 from threading import Lock
 
 from filelock import FileLock
 
 from pbp.game.audience import QM
+from pbp.mail.arrivals import Batch, examine, verifier
 from pbp.mail.limits import MAX_BYTES
 from pbp.mail.reading import read
 from pbp.mail.routing import is_for
-from pbp.mail.signatures import Verifier
-from pbp.refusal import Refusal
 from pbp.service.campaign import Campaign
-from pbp.service.incoming.senders import Arrival, examine
 from pbp.service.incoming.triage import triage
 from pbp.service.keeping import lost_stretch
 from pbp.service.sitting import Sitting
@@ -26,9 +22,6 @@ from pbp.store.tables import Fate, Inbound
 BATCH = 50
 BATCH_BYTES = 2_000_000
 MAX_ATTEMPTS = 3
-
-Batch = dict[int, tuple[bytes, bool]]
-"""By each mail's number: its bytes, and whether it is vouched for."""
 
 # Or a mail that kills the process would use up the attempts of another campaign's mail too.
 _ONE_SUSPECT_AT_A_TIME = Lock()
@@ -62,11 +55,11 @@ def resolve(campaign: Campaign, progress: Callable[[int], object] = int, most: i
     """Deal with every stored mail that is due, `most` at a time. `progress` is told how many."""
     if not _next_due(campaign):
         return
-    verifier = _verifier(environ.get("PBP_NAMESERVER"))
+    verifier()  # a bad setting is refused now, and not blamed on a mail
     with FileLock(campaign.folder / ".resolve.lock"):
         while first := _next_due(campaign):
             with _ONE_SUSPECT_AT_A_TIME if first.attempts else nullcontext():
-                done = _attempt(campaign, _claim(campaign, most), verifier)
+                done = _attempt(campaign, _claim(campaign, most))
             progress(done)
 
 
@@ -75,9 +68,9 @@ def _next_due(campaign: Campaign) -> Inbound | None:
         return next(iter(sitting.intray.due(sitting.now, 1)), None)
 
 
-def _attempt(campaign: Campaign, batch: Batch, verifier: Verifier) -> int:
+def _attempt(campaign: Campaign, batch: Batch) -> int:
     try:
-        _resolve_together(campaign, batch, verifier)
+        _resolve_together(campaign, batch)
     except StorageFault as fault:
         _forgive(campaign, batch, str(fault))
         raise
@@ -113,20 +106,10 @@ def _fresh_and_light(due: list[Inbound]) -> list[Inbound]:
     return batch
 
 
-def _resolve_together(campaign: Campaign, batch: Batch, verifier: Verifier) -> None:
+def _resolve_together(campaign: Campaign, batch: Batch) -> None:
     with campaign.looking() as sitting:
         members = set(sitting.book.addresses)
-    arrivals: dict[int, Arrival] = {
-        number: examine(
-            raw, verifier, set() if vouched else members, campaign.settings.mailing_list
-        )
-        for number, (raw, vouched) in batch.items()
-    }
-    # Reading needs no lock. A body that is refused is refused again, to its author, in triage.
-    for letter in (arrival.letter for arrival in arrivals.values()):
-        if letter.sender in members and not letter.automatic:
-            with suppress(Refusal):
-                letter.body()
+    arrivals = examine(batch, members, campaign.settings.mailing_list)
     with campaign.sitting() as sitting:
         for mail in sitting.intray.numbered(list(batch)):
             if mail.fate == Fate.WAITING:
@@ -154,9 +137,3 @@ def _park(sitting: Sitting, mail: Inbound, why: str) -> None:
     mail.fate, mail.why = Fate.PARKED, why
     sitting.events.append(f"mail {mail.id} is parked; “pbp held” says why")
     sitting.postman.notify(QM, "notices.parked", mail=mail)
-
-
-@cache
-def _verifier(nameserver: str | None) -> Verifier:
-    """One for the process, so that keys stay cached."""
-    return Verifier(nameserver)

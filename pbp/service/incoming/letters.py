@@ -43,14 +43,13 @@ def submission_from(sitting: Sitting, mail: Inbound, letter: Letter, member: Mem
         parts = [Typed("leave")]
 
     # The key goes into the dice, so it has nothing in it that the host controls.
-    fingerprint = _hash(" ".join(body.text.split()))
-    name = letter.message_id or f"{letter.headers('date')} {letter.subject} {fingerprint}"
+    name = letter.message_id or f"{letter.headers('date')} {letter.subject} {letter.fingerprint}"
     return Submission(
         author=member,
         parts=parts,
         source="mail",
-        key=_hash(f"{member.key}\n{name}"),
-        fingerprint=fingerprint,
+        key=sha256(f"{member.key}\n{name}".encode(errors="replace")).hexdigest(),
+        fingerprint=letter.fingerprint,
         at=mail.arrived,
         pictures=[(each.name, each.content_type, each.content) for each in body.pictures],
         other_files=body.other_files,
@@ -58,7 +57,3 @@ def submission_from(sitting: Sitting, mail: Inbound, letter: Letter, member: Mem
         also_sent_to_others=bool(other_recipients(sitting, letter, member.key)),
         quoted_commands="[[" in body.quoted,
     )
-
-
-def _hash(text: str) -> str:
-    return sha256(text.encode(errors="replace")).hexdigest()

@@ -1,31 +1,17 @@
 """Who really sent a mail. A rival player knows every address and can forge any header."""
 
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from pbp.game.audience import QM
 from pbp.game.splitting import Typed
-from pbp.mail import lists, tokens
-from pbp.mail.lists import ListLetter, MailingList
+from pbp.mail import tokens
+from pbp.mail.arrivals import Arrival
+from pbp.mail.lists import ListLetter
 from pbp.mail.reading import Letter
-from pbp.mail.relabelling import label_fits_body
-from pbp.mail.signatures import Signature, TryLater, Verifier
+from pbp.mail.signatures import Signature
 from pbp.service.sitting import Sitting
 from pbp.service.submission import Submission
 from pbp.store.tables import Address
-
-
-@dataclass(frozen=True)
-class Arrival:
-    """A mail, with what the network had to say about it."""
-
-    letter: Letter
-    signatures: list[Signature]
-    """The good ones that are aligned with its From."""
-    dns_trouble: str | None = None
-    list_signatures: Sequence[Signature] = ()
-    """The good ones that are aligned with the game's list, if the mail says that it came by it."""
 
 
 class Proof(Enum):
@@ -36,28 +22,6 @@ class Proof(Enum):
     SIGNATURE = auto()
     REPLAY = auto()
     """A signature that has been accepted once already."""
-
-
-def examine(
-    raw: bytes, verifier: Verifier, senders: Container[str], mailing_list: MailingList | None = None
-) -> Arrival:
-    """Only mail from these senders is worth a DNS look-up."""
-    letter = lists.read(raw, mailing_list)
-    if not letter.sender or letter.sender not in senders or letter.automatic or letter.doubled:
-        return Arrival(letter, [])
-    domain = letter.sender.rpartition("@")[2]
-    try:
-        if not (mailing_list and isinstance(letter, ListLetter)):
-            return Arrival(letter, verifier.verify(raw, domain))
-        # The author's own signature survives a list that changes nothing.
-        own = (
-            []
-            if letter.rewritten or domain == mailing_list.domain
-            else verifier.verify(raw, domain)
-        )
-        return Arrival(letter, own, list_signatures=verifier.verify(raw, mailing_list.domain))
-    except TryLater as trouble:
-        return Arrival(letter, [], str(trouble))
 
 
 def prove(sitting: Sitting, arrival: Arrival, address: Address) -> Proof:
@@ -72,7 +36,7 @@ def prove(sitting: Sitting, arrival: Arrival, address: Address) -> Proof:
 
     signatures = list(filter(meant_for_the_game, arrival.signatures))
     label_is_signed = any("content-type" in signature.signed for signature in signatures)
-    if signatures and (label_is_signed or label_fits_body(letter)):
+    if signatures and (label_is_signed or arrival.label_fits):
         address.verified = True
         fresh = sitting.book.first_sight(each.fingerprint for each in arrival.signatures)
         return Proof.SIGNATURE if fresh else Proof.REPLAY

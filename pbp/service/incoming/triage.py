@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from pbp.game.members import Member
+from pbp.mail.arrivals import Arrival
 from pbp.mail.lists import ListLetter
 from pbp.mail.reading import Letter
 from pbp.refusal import Refusal
@@ -11,7 +12,6 @@ from pbp.service.incoming.bounces import note_bounce
 from pbp.service.incoming.copies import Copies
 from pbp.service.incoming.letters import answering, submission_from
 from pbp.service.incoming.senders import (
-    Arrival,
     Proof,
     is_enough,
     lists_word,

@@ -1,0 +1,78 @@
+"""All that can be learnt from mail without its game, and so without holding the game up."""
+
+from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from os import environ
+
+from pbp.mail import lists
+from pbp.mail.lists import ListLetter, MailingList
+from pbp.mail.reading import Letter
+from pbp.mail.relabelling import label_fits_body
+from pbp.mail.signatures import Signature, TryLater, Verifier
+from pbp.refusal import Refusal
+
+Batch = Mapping[int, tuple[bytes, bool]]
+"""By each mail's number: its bytes, and whether it is vouched for."""
+
+
+@dataclass
+class Arrival:
+    """A mail, with what the network had to say about it."""
+
+    letter: Letter
+    signatures: Sequence[Signature] = ()
+    """The good ones that are aligned with its From."""
+    list_signatures: Sequence[Signature] = ()
+    """The good ones that are aligned with the game's list, if the mail says that it came by it."""
+    dns_trouble: str | None = None
+    label_fits: bool = False
+    """Its Content-Type, which a signature may leave out, is true to its body."""
+
+
+def examine(
+    batch: Batch, senders: Container[str], mailing_list: MailingList | None
+) -> dict[int, Arrival]:
+    """Only mail from these senders is worth reading, or a DNS look-up.
+
+    Each step is taken for the whole batch, which is much quicker than mail by mail.
+    """
+    arrivals = {n: Arrival(lists.read(raw, mailing_list)) for n, (raw, _) in batch.items()}
+    posts = {n: each for n, each in arrivals.items() if _may_be_a_post(each.letter, senders)}
+    for number, arrival in posts.items():
+        raw, vouched = batch[number]
+        if not (vouched or arrival.letter.doubled):
+            _verify(arrival, raw, mailing_list)
+    for arrival in posts.values():
+        arrival.label_fits = bool(arrival.signatures) and label_fits_body(arrival.letter)
+    for arrival in posts.values():
+        with suppress(Refusal):  # it is refused again, to its author, when the body is wanted
+            arrival.letter.read_ahead()
+    return arrivals
+
+
+def _may_be_a_post(letter: Letter, senders: Container[str]) -> bool:
+    return letter.sender in senders and not letter.automatic
+
+
+def _verify(arrival: Arrival, raw: bytes, mailing_list: MailingList | None) -> None:
+    letter, verify = arrival.letter, verifier().verify
+    domain = (letter.sender or "").rpartition("@")[2]
+    try:
+        if not (mailing_list and isinstance(letter, ListLetter)):
+            arrival.signatures = verify(raw, domain)
+            return
+        # The author's own signature survives a list that changes nothing.
+        own = () if letter.rewritten or domain == mailing_list.domain else verify(raw, domain)
+        arrival.signatures, arrival.list_signatures = own, verify(raw, mailing_list.domain)
+    except TryLater as trouble:
+        arrival.dns_trouble = str(trouble)
+
+
+def verifier() -> Verifier:
+    """One for the process, so that keys stay cached. Refuses a malformed nameserver."""
+    return _verifier(environ.get("PBP_NAMESERVER"))
+
+
+_verifier = cache(Verifier)

@@ -10,7 +10,7 @@ from threading import Event
 import click
 
 from pbp.cli.terminal import folder, open_campaign, progress, say
-from pbp.service import rounds
+from pbp.service import duties
 from pbp.service.incoming import inbox
 from pbp.service.nightly import digest as digests
 
@@ -42,7 +42,7 @@ def poll() -> None:
     logging.basicConfig(format="%(message)s")
     campaign = open_campaign()
     with progress("Mail") as advance:
-        rounds.poll(campaign, advance)
+        duties.poll(campaign, advance)
 
 
 @click.command()

@@ -11,6 +11,7 @@ import click
 
 from pbp.game.splitting import cleaned
 from pbp.refusal import Refusal
+from pbp.service import opening
 from pbp.service.campaign import Campaign
 
 MAX_FILE_BYTES = 20_000_000
@@ -27,7 +28,7 @@ def folder() -> Path:
 
 
 def open_campaign(path: Path | None = None) -> Campaign:
-    campaign = Campaign(path or folder())
+    campaign = opening.open_campaign(path or folder())
     click.get_current_context().call_on_close(campaign.database.close)
     return campaign
 

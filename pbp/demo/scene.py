@@ -12,7 +12,7 @@ from pbp.demo.servers import MailServers
 from pbp.game.audience import QM
 from pbp.game.ledger import Entry
 from pbp.game.splitting import Typed, split_post
-from pbp.service import rounds
+from pbp.service import duties
 from pbp.service.bundled import bundled
 from pbp.service.campaign import Campaign
 from pbp.service.keeping.founding import found
@@ -88,15 +88,15 @@ def play(campaign: Campaign, servers: MailServers) -> Iterator[Beat]:
     def narrate(text: str) -> Iterator[Beat]:
         yield Beat("The QM posts from the shell", text)
         post_from_shell(campaign, split_post(campaign.ruleset, text))
-        rounds.poll(campaign)
+        duties.poll(campaign)
 
     def reply(player: Player, text: str) -> Iterator[Beat]:
         yield Beat(f"{player.name} presses Reply", text)
         player.reply(text)
-        rounds.poll(campaign)
+        duties.poll(campaign)
         yield Beat(f"{player.name}’s receipt", mail=player.check_mail())
 
-    rounds.poll(campaign)
+    duties.poll(campaign)
     yield Beat("Ann’s welcome", mail=ann.check_mail())
     yield from narrate(OPENING)
     yield from reply(ann, TRACKING)
@@ -108,7 +108,7 @@ def play(campaign: Campaign, servers: MailServers) -> Iterator[Beat]:
     yield from narrate(f"The hall will sing of it. [[approve {_latest(campaign, 'claim').id}]]")
     yield Beat("Ann’s reward", mail=ann.check_mail())
     digest.send_now(campaign)
-    rounds.poll(campaign)
+    duties.poll(campaign)
     yield Beat("Bob’s nightly digest", mail=bob.check_mail())
 
 

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pbp.mail.transport.account import Outage
+from pbp.service.campaign import Campaign
 from pbp.service.sitting import Sitting
 from pbp.store.database import StorageFault
-
-if TYPE_CHECKING:
-    from pbp.service.campaign import Campaign
+from pbp.store.facts import Fact
 
 Service = Literal["imap", "smtp"]
 
@@ -23,18 +22,25 @@ class Trouble:
     problem: str
 
 
+@dataclass(frozen=True)
+class _Noted:
+    since: datetime
+    problem: str
+
+
 def last_worked(sitting: Sitting, service: Service) -> datetime | None:
-    stamp = sitting.facts[f"{service}.worked"]
-    return _local(sitting, stamp) if stamp else None
+    worked = sitting.facts[_worked(service)]
+    return worked and worked.astimezone(sitting.settings.zone)
 
 
 def trouble(sitting: Sitting, service: Service) -> Trouble | None:
-    noted = sitting.facts[f"{service}.trouble"]
-    return Trouble(service, _local(sitting, noted["since"]), noted["problem"]) if noted else None
+    if not (noted := sitting.facts[_failing(service)]):
+        return None
+    return Trouble(service, noted.since.astimezone(sitting.settings.zone), noted.problem)
 
 
 @contextmanager
-def watching(campaign: "Campaign", service: Service) -> Iterator[None]:
+def watching(campaign: Campaign, service: Service) -> Iterator[None]:
     """Keep an outage of this service on the status screen until the service works again."""
     try:
         yield
@@ -45,23 +51,27 @@ def watching(campaign: "Campaign", service: Service) -> Iterator[None]:
         note_working(sitting, service)
 
 
-def note_outage(campaign: "Campaign", service: Service, outage: Outage) -> None:
+def note_outage(campaign: Campaign, service: Service, outage: Outage) -> None:
     # The outage is the news to pass on, even if it cannot be written down.
     with suppress(StorageFault), campaign.sitting(durable=False) as sitting:
         before = trouble(sitting, service)
         if not before or before.problem != str(outage):
-            since = (before.since if before else sitting.now).isoformat()
-            sitting.facts[f"{service}.trouble"] = {"since": since, "problem": str(outage)}
+            since = before.since if before else sitting.now
+            sitting.facts[_failing(service)] = _Noted(since, str(outage))
 
 
 def note_working(sitting: Sitting, service: Service) -> None:
-    sitting.facts[f"{service}.worked"] = sitting.now.isoformat()
-    sitting.facts[f"{service}.trouble"] = None
+    sitting.facts[_worked(service)] = sitting.now
+    sitting.facts[_failing(service)] = None
 
 
 def forget_working(sitting: Sitting, service: Service) -> None:
-    sitting.facts[f"{service}.worked"] = None
+    sitting.facts[_worked(service)] = None
 
 
-def _local(sitting: Sitting, stamp: str) -> datetime:
-    return datetime.fromisoformat(stamp).astimezone(sitting.settings.zone)
+def _worked(service: Service) -> Fact[datetime]:
+    return Fact(f"{service}.worked", datetime)
+
+
+def _failing(service: Service) -> Fact[_Noted]:
+    return Fact(f"{service}.trouble", _Noted)

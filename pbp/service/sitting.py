@@ -13,7 +13,7 @@ from pbp.game.ledger import Post
 from pbp.game.members import Member
 from pbp.game.state import State
 from pbp.game.table import Dice, Table
-from pbp.service.outgoing.postman import Postman
+from pbp.service.postman import Postman
 from pbp.store.addresses import AddressBook
 from pbp.store.facts import Facts
 from pbp.store.inbound import InTray
@@ -44,7 +44,6 @@ class Sitting:
         self.intray = InTray(session)
         self.outtray = OutTray(session)
         self.seeds = Seeds(session)
-        self.postman = Postman(self)
         self.afterwards: list[Callable[[], None]] = []
         """Work that cannot be done inside a transaction, for once it is committed."""
         self.events: list[str] = []
@@ -61,6 +60,11 @@ class Sitting:
     @cached_property
     def state(self) -> State:
         return State(self.ledger, self.campaign.ruleset.sheet)
+
+    @cached_property
+    def postman(self) -> Postman:
+        templates = self.campaign.templates
+        return Postman(self.settings, templates, self.state, self.book, self.outtray, self.now)
 
     def member(self, key: str) -> Member:
         return self.state.glance(Member)[key]

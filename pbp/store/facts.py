@@ -1,28 +1,54 @@
-"""Named values kept beside the game."""
+"""Named values kept beside the game: the host's business, such as the mailbox cursor."""
 
 import json
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Generic, Self, TypeVar
 
+from pydantic import TypeAdapter
 from sqlalchemy import bindparam, delete, insert
 from sqlmodel import Session, col, select
 
-from pbp.store.tables import Fact
+from pbp.store.prepared import Prepared
+from pbp.store.tables import FactRow
 
-_GET = select(Fact.value).where(Fact.name == bindparam("name"))
-_SET = insert(Fact).prefix_with("OR REPLACE")
+T = TypeVar("T")
+
+_NAMED = col(FactRow.name) == bindparam("name")
+_GET = Prepared(select(FactRow.value).where(_NAMED))
+_SET = Prepared(insert(FactRow).prefix_with("OR REPLACE"))
+_FORGET = Prepared(delete(FactRow).where(_NAMED))
+
+
+@dataclass(frozen=True)
+class Fact(Generic[T]):
+    """Its name is stored, so changing that needs a migration."""
+
+    name: str
+    holds: type[T]
+
+    def of(self, *whose: object) -> Self:
+        """One of a family, such as each member's."""
+        return replace(self, name=" ".join([self.name, *map(str, whose)]))
 
 
 class Facts:
+    """A fact is None until it is set."""
+
     def __init__(self, session: Session) -> None:
         self._db = session.connection()
 
-    def __getitem__(self, name: str) -> Any:
-        """None if it has not been set."""
-        value = self._db.scalar(_GET, {"name": name})
-        return None if value is None else json.loads(value)
+    def __getitem__(self, fact: Fact[T]) -> T | None:
+        stored = _GET.value(self._db, name=fact.name)
+        adapter: TypeAdapter[T] = _adapter(fact.holds)
+        return adapter.validate_python(json.loads(stored)) if stored else None
 
-    def __setitem__(self, name: str, value: Any) -> None:
+    def __setitem__(self, fact: Fact[T], value: T | None) -> None:
         if value is None:
-            self._db.execute(delete(Fact).where(col(Fact.name) == name))
+            _FORGET.run(self._db, name=fact.name)
         else:
-            self._db.execute(_SET, {"name": name, "value": json.dumps(value)})
+            plain = _adapter(fact.holds).dump_python(value, mode="json", exclude_defaults=True)
+            _SET.run(self._db, name=fact.name, value=json.dumps(plain))
+
+
+_adapter: Any = cache(TypeAdapter)

@@ -10,11 +10,12 @@ from sqlmodel import Session, col, select
 from pbp.dice.chain import GENESIS, Link
 from pbp.dice.seeded import SEED_BYTES
 from pbp.game.ledger import Post
-from pbp.store.facts import Facts
+from pbp.store.facts import Fact, Facts
 from pbp.store.pending import pending
 from pbp.store.tables import Epoch, LinkRow
 
 _ADD_LINK = insert(LinkRow)
+_BROKEN = Fact("chain.broken", bool)
 
 
 class Seeds:
@@ -51,7 +52,7 @@ class Chain:
         self._db = session.connection()
         self._pending = pending(session)
         self._facts = Facts(session)
-        self.ends_in_break = bool(self._facts["chain.broken"])
+        self.ends_in_break = bool(self._facts[_BROKEN])
         latest = select(LinkRow.number, LinkRow.head).order_by(col(LinkRow.number).desc()).limit(1)
         self.length, self.head = self._db.execute(latest).first() or (0, GENESIS)
 
@@ -80,14 +81,14 @@ class Chain:
         for link in links:
             if self.ends_in_break:
                 link = link.model_copy(update={"after_break": True})
-                self.ends_in_break, self._facts["chain.broken"] = False, None
+                self.ends_in_break, self._facts[_BROKEN] = False, None
             self.length, self.head = link.number, link.hash(self.head)
             row = {"number": link.number, "link": link.model_dump_json(), "head": self.head}
             self._pending.add(_ADD_LINK, row)
 
     def mark_break(self) -> None:
         """After a restore, rolls may be missing from here on."""
-        self.ends_in_break = self._facts["chain.broken"] = True
+        self.ends_in_break = self._facts[_BROKEN] = True
 
     def links(self) -> Iterator[tuple[Link, str]]:
         """Each link, with the head that it made."""

@@ -7,8 +7,8 @@ from sqlalchemy import Index, String, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 
-class Fact(SQLModel, table=True):
-    """A named value that is the host's business and not the game's, such as the mailbox cursor."""
+class FactRow(SQLModel, table=True):
+    __tablename__ = "fact"
 
     name: str = Field(primary_key=True)
     value: str

@@ -10,7 +10,16 @@ from sqlmodel import Session, col
 
 from pbp.store.database import BUSY_SECONDS, StorageFault
 from pbp.store.prepared import driver
-from pbp.store.tables import EntryRow, Fact, Inbound, Outbound, Picture, PostRow, RecordRow, Secret
+from pbp.store.tables import (
+    EntryRow,
+    FactRow,
+    Inbound,
+    Outbound,
+    Picture,
+    PostRow,
+    RecordRow,
+    Secret,
+)
 
 _WORDS = (
     (EntryRow, EntryRow.entry),
@@ -22,7 +31,7 @@ _WORDS = (
     (Inbound, Inbound.subject),
     (Inbound, Inbound.why),
     (Outbound, Outbound.why),
-    (Fact, Fact.value),
+    (FactRow, FactRow.value),
 )
 """Wherever people's words are kept, but for whole mails and the hashed labels of the dice chain."""
 

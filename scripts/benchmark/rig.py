@@ -19,6 +19,7 @@ import trustme
 from pbp.game.splitting import Typed, split_post
 from pbp.service.bundled import bundled
 from pbp.service.keeping.founding import found
+from pbp.service.nightly import digest
 from pbp.service.play import play
 from pbp.service.posting import accept
 from pbp.service.submission import Submission
@@ -110,7 +111,7 @@ class Rig(ExitStack):
                         author, text = "qm", f"Night falls. [[{scene}]] [[award Hero0 dice 1]]"
                     parts = split_post(campaign.ruleset, text)
                     play(sitting, Submission(sitting.member(author), parts, "shell"))
-                sitting.facts["digest.through"] = sitting.ledger.last_post
+                sitting.facts[digest.THROUGH] = sitting.ledger.last_post
         campaign.database.close()
         return campaign
 

@@ -13,7 +13,7 @@ from sqlmodel import SQLModel
 from pbp.refusal import Refusal
 from pbp.store import database, migrations
 from pbp.store.database import Database
-from pbp.store.facts import Facts
+from pbp.store.facts import Fact, Facts
 
 NEXT = """
 import sqlalchemy as sa
@@ -24,12 +24,14 @@ def upgrade():
     {then}
 """
 
+COUNT = Fact("count", int)
+
 
 @pytest.fixture
 def db(tmp_path):
     with closing(Database(tmp_path / "campaign.sqlite")) as db:
         with db.writing() as session:
-            Facts(session)["count"] = 0
+            Facts(session)[COUNT] = 0
         yield db
 
 
@@ -53,12 +55,12 @@ def test_only_its_owner_can_read_it(db):
 def test_no_concurrent_update_is_lost(db):
     def add_one(_):
         with db.writing(durable=False) as session:
-            Facts(session)["count"] += 1
+            Facts(session)[COUNT] += 1
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(add_one, range(100)))
     with db.reading() as session:
-        assert Facts(session)["count"] == 100
+        assert Facts(session)[COUNT] == 100
 
 
 def test_a_newer_database_is_refused_untouched(db):

@@ -7,8 +7,8 @@ import pytest
 from sqlmodel import select
 
 from pbp import rulesets
-from pbp.service.campaign import Campaign
 from pbp.service.incoming import inbox  # noqa: F401 (it has kinds of record of its own)
+from pbp.service.opening import open_campaign
 from pbp.store.database import SCHEMA
 from pbp.store.tables import RecordRow
 from tests.support.storing import STORED, contents
@@ -44,7 +44,7 @@ def test_it_reads_as_it_did(stored, folder):
 
 @each_stored
 def test_no_record_loses_a_field(folder):
-    campaign = Campaign(folder)
+    campaign = open_campaign(folder)
     with campaign.looking() as sitting:
         rows = sitting.session.exec(select(RecordRow)).all()
         assert len({row.kind for row in rows}) > 10

@@ -12,9 +12,9 @@ from pathlib import Path
 from pbp import rulesets
 from pbp.game.ledger import Post
 from pbp.game.splitting import Typed, split_post
-from pbp.service.campaign import Campaign
 from pbp.service.incoming import inbox
 from pbp.service.keeping.founding import found
+from pbp.service.opening import open_campaign
 from pbp.service.posting import post_from_shell
 from pbp.store.tables import Stage
 
@@ -89,7 +89,7 @@ class Game:
 
     def reopen(self):
         self.campaign.database.close()
-        self.campaign = Campaign(self.folder, lambda: self.now)
+        self.campaign = open_campaign(self.folder, lambda: self.now)
 
     def wait(self, **time):
         self.now += timedelta(**time)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import tomlkit
 
-from pbp.service import rounds
+from pbp.service import duties
 from pbp.store import views
 from tests.support.game import Game
 
@@ -55,7 +55,7 @@ class LiveGame(Game):
         self.arrive(*(self.signed("Ann", text) for text in texts))
 
     def poll(self):
-        rounds.poll(self.campaign)
+        duties.poll(self.campaign)
 
     def rolls(self):
         """Each roll's label and faces, in order."""

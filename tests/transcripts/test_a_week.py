@@ -6,7 +6,7 @@ Britain's clocks go forward on the Sunday, and the host is switched off for all 
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from pbp.service import rounds
+from pbp.service import duties
 from pbp.service.incoming import inbox
 from pbp.service.outages import watching
 from pbp.store import views
@@ -14,6 +14,11 @@ from tests.support.game import Mail, address_of
 
 LONDON = ZoneInfo("Europe/London")
 CAST = {"Ann": "Pip", "Bob": "Tansy", "Cy": "Moss", "Di": "Fern", "Ed": "Burr"}
+
+
+def tend(campaign):
+    for duty in duties.of(campaign, int).values():
+        duty()
 
 
 class Week:
@@ -40,7 +45,7 @@ class Week:
         with watching(campaign, "imap"):
             inbox.receive(campaign, self.mailbox, trust=True)
         self.mailbox.clear()
-        rounds.tend(campaign)
+        tend(campaign)
         at = f"{self.game.now.astimezone(LONDON):%a %H:%M}"
         self.delivered += [(at, mail) for mail in self.smtp.received[len(self.delivered) :]]
 
@@ -101,7 +106,7 @@ def test_a_week(new_game, smtp):
     week.until("Wed 06:00")
     game.reopen()
     week.host_is_on = True
-    rounds.tend(game.campaign)  # before the mailbox has been read
+    tend(game.campaign)  # before the mailbox has been read
     week.until("Wed 12:00")
     summary = week.got("qm", "The turn is over")["Wed 07:00"]
     assert "Ann, Cy and Di have posted.\nBob has not. Their standing order was played." in summary

@@ -14,8 +14,8 @@ from pbp.game.members import Member
 from pbp.game.requests import open_requests
 from pbp.service.sitting import Sitting
 from pbp.store import views
+from pbp.store.facts import Fact
 
-FACT = "clock.debts"
 POSTS_LOOKED_AT = 50
 
 
@@ -42,7 +42,7 @@ class Debts(BaseModel):
     open: list[Debt] = []
 
     def save(self, sitting: Sitting) -> None:
-        sitting.facts[FACT] = self.model_dump(mode="json")
+        sitting.facts[_DEBTS] = self
 
     def outside_turns(self, sitting: Sitting) -> list[Debt]:
         """Whoever a running turn waits for has until its deadline, and gets its nudge."""
@@ -52,8 +52,11 @@ class Debts(BaseModel):
         return [debt for debt in self.open if debt.member not in awaited]
 
 
+_DEBTS = Fact("clock.debts", Debts)
+
+
 def on_record(sitting: Sitting) -> Debts:
-    return Debts.model_validate(sitting.facts[FACT] or {})
+    return sitting.facts[_DEBTS] or Debts()
 
 
 def review(sitting: Sitting) -> Debts:

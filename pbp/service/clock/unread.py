@@ -3,8 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
-from pbp.service import outages
-from pbp.service.keeping import lost_stretch
+from pbp.service import lost_stretch, outages
 from pbp.service.sitting import Sitting
 from pbp.store.tables import Fate, Inbound
 

@@ -18,6 +18,9 @@ from pbp.service.forums.bbcode_prose import as_bbcode
 from pbp.service.log import undone
 from pbp.service.sitting import Sitting
 from pbp.store import views
+from pbp.store.facts import Fact
+
+_EXPORTED = Fact("forum.exported", tuple[int, int])
 
 Forum = Literal["phpbb", "xenforo"]
 """What stock phpBB knows, XenForo knows too."""
@@ -58,7 +61,7 @@ def news(campaign: Campaign, kind: News, reach: Reach, forum: Forum) -> Export:
 def mark_exported(campaign: Campaign, export: Export) -> None:
     """Call it only when the text is safely written."""
     with campaign.sitting() as sitting:
-        sitting.facts[f"forum.exported {export.kind}"] = [export.after, export.through]
+        sitting.facts[_EXPORTED.of(export.kind)] = export.after, export.through
 
 
 def tally(campaign: Campaign, forum: Forum) -> str:
@@ -78,8 +81,7 @@ def sheet(campaign: Campaign, name: str, forum: Forum) -> str:
 
 def _span(sitting: Sitting, kind: News, reach: Reach) -> tuple[int, int]:
     def last(kind: News) -> tuple[int, int]:
-        after, through = sitting.facts[f"forum.exported {kind}"] or (0, 0)
-        return after, through
+        return sitting.facts[_EXPORTED.of(kind)] or (0, 0)
 
     if reach == "again":
         if not any(last(kind)):

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from pbp.commands.votes.forum_names import reader_key
 from pbp.forum.posts import ForumPost
-from pbp.store.facts import Facts
+from pbp.store.facts import Fact, Facts
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -32,6 +32,9 @@ class Sighting(BaseModel):
             is_newer = (post.edited or _NEVER) > (self.edited or _NEVER)
             return is_newer and fingerprint != self.versions[-1]
         return fingerprint not in self.versions
+
+
+_SIGHTING = Fact("forum.post", Sighting)
 
 
 class Sightings:
@@ -60,15 +63,13 @@ class Sightings:
         return Sighting(key=key, written=written, versions=[fingerprint], edited=post.edited)
 
     def keep(self, post: ForumPost, sighting: Sighting) -> None:
-        name = f"forum.post {_key(post, sighting.versions[-1])}"
-        self._facts[name] = sighting.model_dump(mode="json", exclude_defaults=True)
+        self._facts[_SIGHTING.of(_key(post, sighting.versions[-1]))] = sighting
 
     def note_words(self, post: ForumPost, fingerprint: str) -> None:
         self._facts[_words(post, fingerprint)] = _key(post, fingerprint)
 
     def _load(self, key: str) -> Sighting | None:
-        fields = self._facts[f"forum.post {key}"]
-        return Sighting.model_validate(fields) if fields else None
+        return self._facts[_SIGHTING.of(key)]
 
 
 def _key(post: ForumPost, fingerprint: str) -> str:
@@ -77,5 +78,6 @@ def _key(post: ForumPost, fingerprint: str) -> str:
     return f"{post.site} {post.number}"
 
 
-def _words(post: ForumPost, fingerprint: str) -> str:
-    return f"forum.words {reader_key(post.author)} {fingerprint}"
+def _words(post: ForumPost, fingerprint: str) -> Fact[str]:
+    """The key of the post in which this author wrote these words."""
+    return Fact("forum.words", str).of(reader_key(post.author), fingerprint)

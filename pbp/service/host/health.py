@@ -7,7 +7,7 @@ from pbp.commands.agenda import agenda
 from pbp.game.audience import QM
 from pbp.game.members import Member
 from pbp.game.verbs import verb
-from pbp.service.keeping import lost_stretch
+from pbp.service import lost_stretch
 from pbp.service.outages import Trouble, last_worked, trouble
 from pbp.service.sitting import HostTable, Sitting
 from pbp.store.inbound import HELD

@@ -11,7 +11,7 @@ from pbp.game.values import Reads, Text
 from pbp.game.verbs import verb
 from pbp.mail.wire import wire_address
 from pbp.refusal import Refusal
-from pbp.service.keeping import erasure
+from pbp.service import erasure
 from pbp.service.settings import mail_address, zone_name
 from pbp.service.sitting import HostTable, Sitting
 

@@ -3,17 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 
 from pbp.mail import probes
 from pbp.mail.limits import MAX_BYTES
 from pbp.mail.reading import Letter, read
 from pbp.mail.routing import games_for, mailbox_of
 from pbp.mail.transport.imap import Batch, Cursor, Fetched, Mailbox
-from pbp.service import credentials
+from pbp.service import credentials, lost_stretch
 from pbp.service.campaign import Campaign
-from pbp.service.keeping import lost_stretch
 from pbp.service.outages import note_working
+from pbp.store.facts import Fact
 
 Hand = list[tuple[Fetched, Letter]]
 
@@ -39,8 +38,7 @@ class Collector:
         self._cursors = {c: cursor for c, cursor in self._cursors.items() if c in campaigns}
         for campaign in set(campaigns) - self._cursors.keys():
             with self._guarding(campaign), campaign.looking() as sitting:
-                stored = sitting.facts[_cursor_fact(campaign)]
-                self._cursors[campaign] = Cursor(**stored) if stored else None
+                self._cursors[campaign] = sitting.facts[_cursor_fact(campaign)]
         while groups := self._groups():
             for group in groups:
                 yield from self._catch_up(group, mailbox)
@@ -52,8 +50,7 @@ class Collector:
         """Write down that these have read the mailbox to its end, and where that is."""
         for campaign in self._cursors.keys() & campaigns:
             with self._guarding(campaign), campaign.sitting(durable=False) as sitting:
-                cursor = self._cursors[campaign]
-                sitting.facts[_cursor_fact(campaign)] = cursor and asdict(cursor)
+                sitting.facts[_cursor_fact(campaign)] = self._cursors[campaign]
                 note_working(sitting, "imap")
 
     def _groups(self) -> list[list[Campaign]]:
@@ -107,15 +104,16 @@ def _store(campaign: Campaign, hand: Hand, cursor: Cursor) -> int:
             ):
                 stored += 1
                 lost_stretch.hold_if_within(sitting, number, letter, mail.received)
-        sitting.facts[_cursor_fact(campaign)] = asdict(cursor)
+        sitting.facts[_cursor_fact(campaign)] = cursor
     return stored
 
 
-def _cursor_fact(campaign: Campaign) -> str:
+def _cursor_fact(campaign: Campaign) -> Fact[Cursor]:
     """UIDs mean nothing in another account or folder."""
     settings = campaign.settings
     server, login = credentials.server(settings, "imap"), credentials.login(settings)
-    return f"cursor {server.user or login.name} {server.host}:{server.port} {settings.mail.folder}"
+    account = server.user or login.name
+    return Fact("cursor", Cursor).of(account, f"{server.host}:{server.port}", settings.mail.folder)
 
 
 def _dealt(batch: Batch, campaigns: list[Campaign]) -> dict[Campaign, Hand]:

@@ -1,13 +1,15 @@
 """In a game on a list one post can come twice, by the list and directly, and not quite alike."""
 
+from dataclasses import dataclass
 from datetime import timedelta
 from hashlib import sha256
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from pbp.mail.lists import ListLetter
 from pbp.mail.reading import Letter
 from pbp.service.sitting import Sitting
 from pbp.service.submission import Submission
+from pbp.store.facts import Fact
 from pbp.store.tables import Fate, Inbound
 
 PATIENCE = timedelta(minutes=10)
@@ -23,19 +25,30 @@ class Copy(NamedTuple):
     fingerprint: str
 
 
+@dataclass
 class Copies:
     """A mail, and the others from its author that bear the same Date, which lists leave alone."""
 
-    def __init__(self, sitting: Sitting, mail: Inbound, letter: Letter, post: Submission) -> None:
-        self._sitting, self._mail, self._letter = sitting, mail, letter
-        self._this = Copy(mail.id, isinstance(letter, ListLetter), post.key, post.fingerprint)
+    _sitting: Sitting
+    _mail: Inbound
+    _letter: Letter
+    _this: Copy
+    _others: list[Copy]
+
+    @classmethod
+    def noting(cls, sitting: Sitting, mail: Inbound, letter: Letter, post: Submission) -> Self:
+        """Put this mail on record as one of them."""
         dated = f"{post.author.key} {' '.join(letter.headers('date')).split()}"
-        self._fact = f"copies {sha256(dated.encode(errors='replace')).hexdigest()[:24]}"
-        known = (Copy(*each) for each in sitting.facts[self._fact] or ())
-        self._others = [copy for copy in known if copy.mail != mail.id]
+        fact = Fact("copies", list[Copy]).of(
+            sha256(dated.encode(errors="replace")).hexdigest()[:24]
+        )
+        this = Copy(mail.id, isinstance(letter, ListLetter), post.key, post.fingerprint)
+        others = [copy for copy in sitting.facts[fact] or () if copy.mail != mail.id]
+        copies = cls(sitting, mail, letter, this, others)
         # Forgeries must not push out what was played.
-        kept = [*self._having(Fate.PLAYED), *self._having(Fate.WAITING, Fate.UNPROVEN)][:KEPT]
-        sitting.facts[self._fact] = [*kept, self._this]
+        kept = [*copies._having(Fate.PLAYED), *copies._having(Fate.WAITING, Fate.UNPROVEN)]
+        sitting.facts[fact] = [*kept[:KEPT], this]
+        return copies
 
     def twin_was_played(self) -> bool:
         """A list may change a post's Message-ID or reformat its text, so either will do."""

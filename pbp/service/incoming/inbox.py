@@ -12,9 +12,9 @@ from pbp.mail.arrivals import Batch, examine, verifier
 from pbp.mail.limits import MAX_BYTES
 from pbp.mail.reading import read
 from pbp.mail.routing import is_for
+from pbp.service import lost_stretch
 from pbp.service.campaign import Campaign
 from pbp.service.incoming.triage import triage
-from pbp.service.keeping import lost_stretch
 from pbp.service.sitting import Sitting
 from pbp.store.database import StorageFault
 from pbp.store.tables import Fate, Inbound

@@ -25,7 +25,7 @@ HOUR = timedelta(hours=1)
 _CHANGEABLE = re.compile(r"\b(?:\w*\d\w*|[A-Z]{5,})\b")
 
 
-class Echo(Record):
+class Run(Record):
     """A member's latest run of near-identical replies that did nothing but talk."""
 
     kind: ClassVar[str] = "echo"
@@ -38,15 +38,15 @@ class Echo(Record):
     count: int = 1
 
 
-def hold_if_echo(sitting: Sitting, mail: Inbound, post: Submission) -> bool:
+def hold_if_looping(sitting: Sitting, mail: Inbound, post: Submission) -> bool:
     """Hold, unanswered, what looks like one more reply from an auto-responder."""
-    echo = _continued(sitting, post)
-    if not echo or echo.count < REPEATS_ALLOWED:
+    run = _continued(sitting, post)
+    if not run or run.count < REPEATS_ALLOWED:
         return False
     mail.fate, mail.why = Fate.ECHO, "it looks like an automatic reply"
-    if echo.count == REPEATS_ALLOWED:
+    if run.count == REPEATS_ALLOWED:
         sitting.postman.notify(QM, "notices.echo", mail=mail, member=post.author)
-    echo.count += 1
+    run.count += 1
     sitting.state.settle()
     return True
 
@@ -55,28 +55,28 @@ def note_played(sitting: Sitting, post: Submission, played: Post) -> None:
     """A command that runs, a vote or a picture ends a run."""
     state, member = sitting.state, post.author.key
     if post.pictures or any(not entry.refused for entry in played.entries):
-        if echo := state.get(Echo, member):
-            state.remove(echo)
+        if run := state.get(Run, member):
+            state.remove(run)
     else:
-        count = echo.count + 1 if (echo := _continued(sitting, post)) else 1
+        count = run.count + 1 if (run := _continued(sitting, post)) else 1
         words, commands = _wording(post)
         state.put(
-            Echo(key=member, words=words, commands=commands, answered=sitting.now, count=count)
+            Run(key=member, words=words, commands=commands, answered=sitting.now, count=count)
         )
     state.settle()
 
 
-def _continued(sitting: Sitting, post: Submission) -> Echo | None:
-    echo = sitting.state.get(Echo, post.author.key)
-    if not echo or post.pictures:
+def _continued(sitting: Sitting, post: Submission) -> Run | None:
+    run = sitting.state.get(Run, post.author.key)
+    if not run or post.pictures:
         return None
     # A machine answers our receipt at once. Someone who keeps watch every night does not.
-    if echo.count <= REPEATS_ALLOWED and (post.at or sitting.now) - echo.answered > HOUR:
+    if run.count <= REPEATS_ALLOWED and (post.at or sitting.now) - run.answered > HOUR:
         return None
     words, commands = _wording(post)
-    shared = (Counter(words) & Counter(echo.words)).total()
-    alike = shared >= ALIKE * max(len(words), len(echo.words))
-    return echo if alike and commands == echo.commands else None
+    shared = (Counter(words) & Counter(run.words)).total()
+    alike = shared >= ALIKE * max(len(words), len(run.words))
+    return run if alike and commands == run.commands else None
 
 
 def _wording(post: Submission) -> tuple[list[str], list[str]]:

@@ -9,9 +9,11 @@ from pbp.mail.arrivals import Arrival
 from pbp.mail.lists import ListLetter
 from pbp.mail.reading import Letter
 from pbp.mail.signatures import Signature
+from pbp.service.incoming.copies import Copies
+from pbp.service.outgoing import bulletins
 from pbp.service.sitting import Sitting
 from pbp.service.submission import Submission
-from pbp.store.tables import Address
+from pbp.store.tables import Address, Inbound
 
 
 class Proof(Enum):
@@ -20,11 +22,36 @@ class Proof(Enum):
     LIST = auto()
     """The list's signed word, which is only as good as the list's own checks."""
     SIGNATURE = auto()
+    VOUCHED = auto()
+    """The word of the QM, or of the member when asked."""
     REPLAY = auto()
     """A signature that has been accepted once already."""
 
 
-def prove(sitting: Sitting, arrival: Arrival, address: Address) -> Proof:
+def prove(sitting: Sitting, mail: Inbound, arrival: Arrival, address: Address) -> Proof:
+    letter, proof = arrival.letter, _own_proof(sitting, arrival, address)
+    by_list = letter if isinstance(letter, ListLetter) else None
+    if by_list and (_lists_word(arrival) or mail.released):  # a forger can bring about neither
+        bulletins.note_signing(sitting, signs=bool(_lists_word(arrival)))
+    if mail.released:
+        return Proof.VOUCHED
+    if mail.vouched and not letter.doubled:
+        # What was vouched for is its From, which may be the list's.
+        return Proof.LIST if by_list and by_list.rewritten else Proof.VOUCHED
+    return proof
+
+
+def among(copies: Copies, arrival: Arrival, proof: Proof) -> Proof:
+    """Every subscriber holds a signed copy, and could send it again under another Message-ID."""
+    letter, signature = arrival.letter, _lists_word(arrival)
+    if proof is Proof.VOUCHED or not (signature and isinstance(letter, ListLetter)):
+        return proof
+    return (
+        proof if letter.has_id_signed_by(signature) or not copies.any_was_played() else Proof.NONE
+    )
+
+
+def _own_proof(sitting: Sitting, arrival: Arrival, address: Address) -> Proof:
     letter, game = arrival.letter, {sitting.settings.address, sitting.settings.list.address}
     has_key = address.member in sitting.book.holders(tokens.keys_in(letter.references))
 
@@ -42,18 +69,18 @@ def prove(sitting: Sitting, arrival: Arrival, address: Address) -> Proof:
         return Proof.SIGNATURE if fresh else Proof.REPLAY
     if has_key and not (address.verified or letter.doubled):
         return Proof.KEY
-    return Proof.LIST if sitting.settings.list.trust and lists_word(arrival) else Proof.NONE
+    return Proof.LIST if sitting.settings.list.trust and _lists_word(arrival) else Proof.NONE
 
 
 def is_enough(proof: Proof, post: Submission) -> bool:
     """A reply key can leak and a list can be lied to, so neither runs the QM's commands."""
     commands = any(isinstance(part, Typed) for part in post.parts)
-    return proof is Proof.SIGNATURE or (
+    return proof in (Proof.SIGNATURE, Proof.VOUCHED) or (
         proof in (Proof.KEY, Proof.LIST) and not (commands and post.author.key == QM)
     )
 
 
-def lists_word(arrival: Arrival) -> Signature | None:
+def _lists_word(arrival: Arrival) -> Signature | None:
     """The signature by which the game's list vouches for the author."""
     if not isinstance(letter := arrival.letter, ListLetter):
         return None

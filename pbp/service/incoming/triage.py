@@ -13,12 +13,11 @@ from pbp.service.incoming.copies import Copies
 from pbp.service.incoming.letters import answering, submission_from
 from pbp.service.incoming.senders import (
     Proof,
+    among,
     is_enough,
-    lists_word,
     prove,
     retire_exposed_keys,
 )
-from pbp.service.outgoing import bulletins
 from pbp.service.posting import accept
 from pbp.service.sitting import Sitting
 from pbp.store.tables import Fate, Inbound
@@ -49,7 +48,7 @@ def triage(sitting: Sitting, mail: Inbound, arrival: Arrival) -> None:
     elif later := loops.next_free_moment(sitting, member.key):
         mail.attempts, mail.not_before, mail.why = 0, later, "its sender is at the hourly cap"
     else:
-        proof = prove(sitting, arrival, address)
+        proof = prove(sitting, mail, arrival, address)
         retire_exposed_keys(sitting, letter, member.key)
         _from_member(sitting, mail, arrival, member, proof)
 
@@ -67,43 +66,26 @@ def _from_member(
         _refuse(sitting, mail, letter, member, "notices.unreadable", reason=str(refusal))
         return
 
-    vouched = mail.released or (mail.vouched and not letter.doubled)
-    copies = Copies(sitting, mail, letter, post) if sitting.settings.list.address else None
-    if copies and isinstance(letter, ListLetter):
-        vouched, proof = _weigh_list(sitting, mail, arrival, copies, vouched, proof)
+    copies = Copies.noting(sitting, mail, letter, post) if sitting.settings.list.address else None
+    if copies:
+        proof = among(copies, arrival, proof)
 
     played = sitting.ledger.fingerprint_of(post.key)
     repeat = played == post.fingerprint or (copies and copies.twin_was_played())
-    if repeat or (proof is Proof.REPLAY and not vouched):
+    if repeat or proof is Proof.REPLAY:
         mail.fate = Fate.DUPLICATE
     elif confirmations.take_answer(sitting, letter, post):
         mail.fate = Fate.CONFIRMATION
-    elif not (vouched or is_enough(proof, post)):
+    elif not is_enough(proof, post):
         if not (copies and copies.leave_to_twin()):
             confirmations.hold(sitting, mail, post)
     elif played is not None:
         _refuse(sitting, mail, letter, member, "notices.same_id")
-    elif mail.released or not loops.hold_if_echo(sitting, mail, post):
+    elif mail.released or not loops.hold_if_looping(sitting, mail, post):
         mail.fate = Fate.PLAYED
         if copies:
             copies.supersede()
         loops.note_played(sitting, post, accept(sitting, post))
-
-
-def _weigh_list(
-    sitting: Sitting, mail: Inbound, arrival: Arrival, copies: Copies, vouched: bool, proof: Proof
-) -> tuple[bool, Proof]:
-    """Whether a mail that came by the list is really vouched for, and what its proof is worth."""
-    letter, signature = arrival.letter, lists_word(arrival)
-    assert isinstance(letter, ListLetter)
-    if signature or mail.released:  # a forger can bring about neither
-        bulletins.note_signing(sitting, signs=bool(signature))
-    if vouched and letter.rewritten and not mail.released:  # for its From, which is the list's
-        return False, Proof.LIST
-    # Every subscriber holds a signed copy, and could send it again under another Message-ID.
-    if signature and not letter.has_id_signed_by(signature) and copies.any_was_played():
-        return vouched, Proof.NONE
-    return vouched, proof
 
 
 def _refuse(

@@ -12,15 +12,18 @@ from filelock import FileLock, Timeout
 
 from pbp.game.audience import QM
 from pbp.refusal import Refusal
-from pbp.service import settings
+from pbp.service import erasure, settings
 from pbp.service.campaign import BACKUPS, DATABASE, Campaign
-from pbp.service.keeping import archives, erasure
+from pbp.service.keeping import archives
 from pbp.service.keeping.archives import Manifest, Progress
 from pbp.service.nightly import digest
 from pbp.service.sitting import Sitting
 from pbp.store import upkeep
+from pbp.store.facts import Fact
 
 NIGHTS_KEPT = 7
+TROUBLE = Fact("backup.trouble", str)
+_LAST_NIGHT = Fact("backup.night", date)
 _SCRATCH = ".pbp-backup-"
 
 
@@ -60,8 +63,8 @@ def keep_nightly(campaign: Campaign) -> None:
             problem = str(error) if isinstance(error, Refusal) else f"{error}. Check the disk."
             campaign.log(f"the nightly backup failed: {problem}", logging.WARNING)
         with campaign.sitting() as sitting:
-            sitting.facts["backup.night"] = night.isoformat()
-            sitting.facts["backup.trouble"] = problem
+            sitting.facts[_LAST_NIGHT] = night
+            sitting.facts[TROUBLE] = problem
             if problem:
                 sitting.postman.notify(QM, "keeping.backup_failed", reason=problem)
 
@@ -73,7 +76,7 @@ def nightly(folder: Path) -> list[Path]:
 
 def _night_due(sitting: Sitting) -> date | None:
     night = digest.latest_night(sitting)
-    return night if night and night.isoformat() != sitting.facts["backup.night"] else None
+    return night if night and night != sitting.facts[_LAST_NIGHT] else None
 
 
 def _back_up_night(campaign: Campaign, night: date) -> None:

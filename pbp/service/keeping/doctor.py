@@ -23,8 +23,9 @@ from pbp.mail.transport.smtp import Courier
 from pbp.mail.wire import wire_domain
 from pbp.refusal import Refusal
 from pbp.service import credentials, settings
-from pbp.service.campaign import DATABASE, Campaign, now
+from pbp.service.campaign import DATABASE, now
 from pbp.service.keeping import backups
+from pbp.service.opening import open_campaign
 from pbp.service.templates import Templates
 from pbp.store import upkeep
 
@@ -95,7 +96,7 @@ class _Doctor:
             raise Refusal(f"You cannot write to {path}. Run pbp as its owner, or use chown.")
         if fault := upkeep.damage(path) if path.exists() else nightly and "it is missing":
             raise Refusal(f"{path} cannot be used ({fault}). Bring back a backup: {cure}")
-        self._campaign = campaign = Campaign(self._folder)
+        self._campaign = campaign = open_campaign(self._folder)
         self._connections.enter_context(closing(campaign.database))
         with campaign.sitting() as sitting:
             return f"Sound. Posts on record: {sitting.ledger.last_post:,}."
@@ -112,7 +113,7 @@ class _Doctor:
 
     def backups(self) -> str:
         with self._campaign.looking() as sitting:
-            if trouble := sitting.facts["backup.trouble"]:
+            if trouble := sitting.facts[backups.TROUBLE]:
                 raise Refusal(f"The last nightly backup failed. {trouble}")
         if nightly := backups.nightly(self._folder):
             return f"The latest is {nightly[-1]}."

@@ -14,6 +14,7 @@ from pbp.game.sheet import Settings
 from pbp.service import settings
 from pbp.service.campaign import Campaign, Clock, now
 from pbp.service.keeping.folders import making
+from pbp.service.opening import open_campaign
 
 WIDTH = 96
 HEADING = "A pbp campaign. Passwords do not go in this file: “pbp password” stores one."
@@ -30,7 +31,7 @@ def found(folder: Path, clock: Clock = now, /, **written: Any) -> Campaign:
     with making(folder):
         (folder / settings.FILE).touch(mode=0o600)
         (folder / settings.FILE).write_text(text, encoding="utf-8")
-        return Campaign(folder, clock)
+        return open_campaign(folder, clock)
 
 
 def name_for(folder: Path) -> str:

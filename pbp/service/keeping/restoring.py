@@ -8,14 +8,15 @@ from tempfile import TemporaryDirectory
 
 from pbp.dice.seeded import commitment
 from pbp.refusal import Refusal
-from pbp.service import settings
+from pbp.service import lost_stretch, settings
 from pbp.service.campaign import DATABASE, Campaign, Clock, now
 from pbp.service.clock import deadlines
-from pbp.service.keeping import archives, lost_stretch
+from pbp.service.keeping import archives
 from pbp.service.keeping.archives import Manifest, Progress
 from pbp.service.keeping.folders import making
-from pbp.service.keeping.lost_stretch import Holding
+from pbp.service.lost_stretch import Holding
 from pbp.service.nightly import digest
+from pbp.service.opening import open_campaign
 from pbp.service.sitting import Sitting
 from pbp.store import upkeep
 
@@ -30,7 +31,7 @@ def restore(path: Path, folder: Path, progress: Progress = int, clock: Clock = n
         if damage := upkeep.damage(stage / DATABASE):
             raise archives.damaged(path, damage)
         try:
-            held = _make_safe(Campaign(stage, clock), manifest)
+            held = _make_safe(open_campaign(stage, clock), manifest)
         except Refusal as refusal:
             problem = str(refusal).replace(f"{stage}{os.sep}", "its ")
             raise Refusal(f"{path} cannot be restored: {problem}") from None

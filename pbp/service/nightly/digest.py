@@ -14,12 +14,20 @@ from pbp.service.nightly.news import News
 from pbp.service.nightly.pages import MAX_HTML, Section, paginate, size_as_sent
 from pbp.service.nightly.worries import Worries, worries
 from pbp.service.outages import trouble
-from pbp.service.outgoing.postman import Draft
+from pbp.service.postman import Draft
 from pbp.service.sitting import Sitting
+from pbp.store.facts import Fact
 from pbp.store.tables import Stage
 
 OVERSLEPT = timedelta(minutes=15)
 PATIENCE = timedelta(minutes=2)
+
+THROUGH = Fact("digest.through", int)
+"""The last post that a digest has told of."""
+_LAST_DAY = Fact("digest.day", date)
+_WOKE = Fact("digest.woke", datetime)
+_JOINED = Fact("digest.joined", dict[str, str])
+_WORRIES_TOLD = Fact("digest.worries", list[str])
 
 
 @dataclass(frozen=True)
@@ -46,7 +54,7 @@ def send_if_due(campaign: Campaign) -> int:
 def queue_if_due(sitting: Sitting) -> int:
     if not (day := _day_due(sitting)):
         return 0
-    sitting.facts["digest.day"], sitting.facts["digest.woke"] = day.isoformat(), None
+    sitting.facts[_LAST_DAY], sitting.facts[_WOKE] = day, None
     return _queue(sitting, day)
 
 
@@ -54,7 +62,7 @@ def send_now(campaign: Campaign) -> int:
     """Queue what would go out tonight, in place of tonight's. Returns how many readers get one."""
     with campaign.sitting() as sitting:
         if queued := _queue(sitting, sitting.now.date()):
-            sitting.facts["digest.day"] = sitting.now.date().isoformat()
+            sitting.facts[_LAST_DAY] = sitting.now.date()
         return queued
 
 
@@ -67,7 +75,7 @@ def latest_night(sitting: Sitting) -> date | None:
 
 def _day_due(sitting: Sitting) -> date | None:
     day = latest_night(sitting)
-    return day if day and day.isoformat() > (sitting.facts["digest.day"] or "") else None
+    return day if day and day > (sitting.facts[_LAST_DAY] or date.min) else None
 
 
 def _is_worth_waiting(sitting: Sitting, day: date) -> bool:
@@ -76,13 +84,13 @@ def _is_worth_waiting(sitting: Sitting, day: date) -> bool:
     due = datetime.combine(day, sitting.settings.digest_time, now.tzinfo)
     if now - due < OVERSLEPT or trouble(sitting, "imap") or Unread(sitting).mailbox_read(due):
         return False
-    facts["digest.woke"] = woke = facts["digest.woke"] or now.timestamp()
-    return now - datetime.fromtimestamp(woke, UTC) < PATIENCE
+    facts[_WOKE] = woke = facts[_WOKE] or now
+    return now - woke.astimezone(UTC) < PATIENCE
 
 
 def _queue(sitting: Sitting, day: date) -> int:
-    news = News(sitting, after=sitting.facts["digest.through"] or 0)
-    sitting.facts["digest.through"] = sitting.ledger.last_post
+    news = News(sitting, after=sitting.facts[THROUGH] or 0)
+    sitting.facts[THROUGH] = sitting.ledger.last_post
     worried, newly_worried = _worries(sitting, news)
     edition = Edition(sitting, news, worried)
     # An epoch ends only when the whole table will be told the next commitment.
@@ -107,10 +115,10 @@ def _queue(sitting: Sitting, day: date) -> int:
 def _worries(sitting: Sitting, news: News) -> tuple[Worries, bool]:
     """What should worry the QM, and whether any of it is new tonight."""
     facts = sitting.facts
-    joined = facts["digest.joined"] or {}
+    joined = facts[_JOINED] or {}
     joined |= {member: post.at.isoformat() for member, post in news.joined.items()}
-    worried, told = worries(sitting, joined), set(facts["digest.worries"] or ())
-    facts["digest.joined"], facts["digest.worries"] = joined, sorted(worried.marks)
+    worried, told = worries(sitting, joined), set(facts[_WORRIES_TOLD] or ())
+    facts[_JOINED], facts[_WORRIES_TOLD] = joined, sorted(worried.marks)
     return worried, bool(worried.marks - told)
 
 

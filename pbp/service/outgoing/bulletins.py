@@ -6,6 +6,7 @@ from pbp.game.ledger import Post
 from pbp.game.members import Member
 from pbp.service.sitting import Sitting
 from pbp.service.submission import Answering, Attachment, Submission
+from pbp.store.facts import Fact
 
 
 def reaches(sitting: Sitting, member: Member) -> bool:
@@ -49,5 +50,5 @@ def _reply_to(sitting: Sitting) -> str:
     return listed.address if listed.address and vouches else game
 
 
-def _signs_fact(sitting: Sitting) -> str:
-    return f"signs {sitting.settings.list.address}"
+def _signs_fact(sitting: Sitting) -> Fact[bool]:
+    return Fact("signs", bool).of(sitting.settings.list.address)

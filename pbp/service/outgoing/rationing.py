@@ -1,16 +1,18 @@
 """Staying inside the provider's cap on recipients in a rolling day."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pbp.game.audience import QM
 from pbp.service.campaign import Campaign
 from pbp.service.sitting import Sitting
+from pbp.store.facts import Fact
 from pbp.store.tables import Outbound
 
 DAY = timedelta(days=1)
 NEAR_CAP = 0.8
 """Past this share of the cap, what is left is kept for receipts and digests."""
 TELL_AGAIN_AFTER = timedelta(weeks=1)
+_TOLD = Fact("cap.told", datetime)
 
 
 def count_sent(sitting: Sitting) -> int:
@@ -38,9 +40,9 @@ def next_batch(campaign: Campaign, most: int, sent_by_others: int = 0) -> list[O
 
 
 def _warn_once(sitting: Sitting, cap: int) -> bool:
-    if (sitting.facts["cap.told"] or 0) > (sitting.now - TELL_AGAIN_AFTER).timestamp():
+    if (told := sitting.facts[_TOLD]) and sitting.now - told < TELL_AGAIN_AFTER:
         return False
-    sitting.facts["cap.told"] = sitting.now.timestamp()
+    sitting.facts[_TOLD] = sitting.now
     sitting.postman.notify(QM, "notices.near_cap", cap=cap)
     sitting.events.append(f"near the cap of {cap} mails a day, so relays go in the digest")
     return True

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from pbp.service.campaign import Campaign
+from pbp.service.opening import open_campaign
 from pbp.service.outgoing import outbox
 
 PAUSE_SECONDS = 0.05
@@ -34,6 +34,6 @@ def _keep_sending(folder: Path, parent: Connection) -> None:
     """Stops when the parent closes its end of the pipe, or dies."""
     # The parent sends whatever is left, so it meets any trouble again and reports it.
     with suppress(Exception, KeyboardInterrupt):
-        campaign = Campaign(folder)
+        campaign = open_campaign(folder)
         while not parent.poll(PAUSE_SECONDS):
             outbox.deliver(campaign, most=BATCH)

@@ -6,7 +6,7 @@ from pbp.game.audience import EVERYONE, OUTSIDER, QM
 from pbp.game.ledger import Post
 from pbp.game.members import Member
 from pbp.service.outgoing import bulletins
-from pbp.service.outgoing.postman import Draft
+from pbp.service.postman import Draft
 from pbp.service.sitting import Sitting
 from pbp.service.submission import Attachment, Submission
 

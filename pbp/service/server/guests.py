@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from pbp.refusal import Refusal
-from pbp.service import rounds, settings
+from pbp.service import duties, settings
 from pbp.service.backoff import Setbacks
 from pbp.service.campaign import DATABASE, Campaign
 from pbp.service.clock import deadlines
+from pbp.service.opening import open_campaign
 from pbp.service.outgoing import rationing
 from pbp.service.outgoing.lines import Line
 from pbp.service.server.chores import Chore
@@ -69,7 +70,7 @@ class Guest:
             self._had_database = True
         elif self._had_database:  # it is being replaced, and an empty game must not begin there
             raise Refusal(f"{database} has gone. Put it back, or use “pbp restore”.")
-        campaign = Campaign(self.folder)
+        campaign = open_campaign(self.folder)
         with closing(campaign.database), campaign.looking() as sitting:
             self._host.connect(self, campaign)
             self.line.sent_today[campaign.id] = rationing.count_sent(sitting)
@@ -94,9 +95,9 @@ class Guest:
         if not self.campaign:
             self._try(OPENING, lambda: self._reopen(edited))
         if campaign := self.campaign:
-            duties = rounds.duties(campaign, self._carry_on, self.line)
-            duties["watching deadlines"] = lambda: self._read_before_deadline(campaign)
-            for name, duty in duties.items():
+            work = duties.of(campaign, self._carry_on, self.line)
+            work["watching deadlines"] = lambda: self._read_before_deadline(campaign)
+            for name, duty in work.items():
                 if self.campaign is campaign:
                     self._try(name, duty)
             campaign.database.close()  # an idle campaign needs no page cache
@@ -114,12 +115,12 @@ class Guest:
         if self.listener and deadlines.awaits_mailbox(campaign):
             self.listener.check_in(campaign)
 
-    def _try(self, name: str, duty: rounds.Duty) -> None:
+    def _try(self, name: str, duty: duties.Duty) -> None:
         if self.setbacks.pause(name):
             return
         try:
             # Sending is mostly waiting, perhaps on a server that hangs, so it takes no desk.
-            with nullcontext() if name == rounds.SENDING else self._host.desks:
+            with nullcontext() if name == duties.SENDING else self._host.desks:
                 self._carry_on(0)
                 duty()
         except _Stopping:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pbp.mail.transport.account import Outage
 from pbp.mail.transport.imap import Mailbox
-from pbp.service import rounds
+from pbp.service import duties
 from pbp.service.backoff import PAUSES, Setback, Setbacks
 from pbp.service.campaign import Campaign
 from pbp.service.incoming.collecting import Collector
@@ -59,7 +59,7 @@ class Listener:
                 self._nudged.clear()
                 continue
             try:
-                with rounds.open_mailbox(next(iter(self._serving))) as mailbox:
+                with duties.open_mailbox(next(iter(self._serving))) as mailbox:
                     self._stay(mailbox)
             except Exception as problem:
                 if isinstance(problem, Outage):

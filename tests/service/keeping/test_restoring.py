@@ -6,13 +6,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from pbp.dice.seeded import commitment
-from pbp.service import rounds
-from pbp.service.campaign import Campaign
+from pbp.service import duties
 from pbp.service.clock import deadlines
 from pbp.service.incoming import inbox
 from pbp.service.keeping import backups
 from pbp.service.keeping.restoring import restore
 from pbp.service.nightly import digest
+from pbp.service.opening import open_campaign
+from pbp.service.outages import note_working
 from pbp.store.tables import Fate
 from tests.support import game as games
 
@@ -29,7 +30,7 @@ def back_up(tmp_path):
             copies.append(twin := copy(game))
             twin.folder = tmp_path / "restored"
             restore(tmp_path / "backup.zip", twin.folder, clock=lambda: twin.now)
-            twin.campaign = Campaign(twin.folder, lambda: twin.now)
+            twin.campaign = open_campaign(twin.folder, lambda: twin.now)
             twin.wait(seconds=1)
             return twin
 
@@ -58,17 +59,17 @@ def test_mail_of_the_lost_stretch_waits_for_the_qm(
     mail, never = {"imap": dovecot.url, "smtp": smtp.url}, datetime.now(UTC) + timedelta(hours=1)
     game = new_game(address=dovecot.new_user(), mail=mail, digest_time=f"{never:%H:%M}")
     arrive("Ann", "[[1d6 # before]]")
-    rounds.poll(game.campaign)
+    duties.poll(game.campaign)
     arrive("Ann", "[[1d6 # unfetched]]")
     game.wait(minutes=1)
     bring_back = back_up(game)
     arrive("Bob", "[[1d6 # between]]")
     arrive("Bob", "[[1d6 # forged]]", replying_to=None)
-    rounds.poll(game.campaign)
+    duties.poll(game.campaign)
 
     game, _ = bring_back(), smtp.received.clear()
     arrive("Ann", "[[1d6 # after]]")
-    rounds.poll(game.campaign)
+    duties.poll(game.campaign)
     assert rolled(pbp, game) == ["before", "after"]
     assert not any(re.search(b"unfetched|between|forged", mail.raw) for mail in smtp.received)
     status = pbp("-C", game.folder, "status").output
@@ -128,7 +129,7 @@ def test_the_clock_does_not_catch_up_by_itself(pbp, new_game, back_up, mail):
     for each in (game, twin):
         each.wait(minutes=3)
         with each.campaign.sitting() as sitting:
-            sitting.facts["imap.worked"] = each.now.isoformat()
+            note_working(sitting, "imap")
         deadlines.keep_time(each.campaign)
         digest.send_if_due(each.campaign)
     assert (rolled(pbp, game), bool(game.sent(kind="digest"))) == (["listening"], True)

@@ -3,20 +3,22 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from pbp.game.audience import OUTSIDER, QM
 from pbp.game.members import Member
 from pbp.game.scene import current_scene
+from pbp.game.state import State
 from pbp.mail import marks, tokens
 from pbp.mail.composing import compose
+from pbp.service.settings import CampaignSettings
 from pbp.service.submission import Answering, Attachment
 from pbp.service.templates import Templates
+from pbp.store.addresses import AddressBook
+from pbp.store.outbound import OutTray
 from pbp.store.tables import Outbound, Stage
-
-if TYPE_CHECKING:
-    from pbp.service.sitting import Sitting
 
 REFERENCES_KEPT = 10
 
@@ -47,35 +49,39 @@ class _Reader(NamedTuple):
     code: str | None = None
 
 
+@dataclass
 class Postman:
-    def __init__(self, sitting: "Sitting") -> None:
-        self._sitting = sitting
+    game: CampaignSettings
+    templates: Templates
+    state: State
+    book: AddressBook
+    outtray: OutTray
+    now: datetime
 
     def draft(self, kind: str, subject: str | None = None, /, **context: Any) -> Draft:
         """From mail/KIND.txt and mail/KIND.html. The subject defaults to the scene's."""
-        sitting = self._sitting
-        name = sitting.settings.name
-        scene = current_scene(sitting.state)
+        name = self.game.name
+        scene = current_scene(self.state)
         context |= {
-            "campaign": sitting.settings,
+            "campaign": self.game,
             "scene": scene,
             "opening": marks.opening(name),
             "closing": marks.CLOSING,
         }
-        subject = sitting.phrase("mail.subject", campaign=name, topic=subject or scene.title)
-        return Draft(kind, subject, sitting.campaign.templates, context)
+        subject = self._phrase("mail.subject", campaign=name, topic=subject or scene.title)
+        return Draft(kind, subject, self.templates, context)
 
     def notify(
         self, member: str, kind: str, /, *, answering: Answering | None = None, **facts: Any
     ) -> None:
         """Send a short notice. The first line of its words is its subject."""
-        subject, _, words = self._sitting.phrase(kind, **facts).partition("\n")
+        subject, _, words = self._phrase(kind, **facts).partition("\n")
         draft = self.draft("notice", subject, title=subject, words=words.strip())
-        self.queue(self._sitting.member(member), draft, answering=answering, thread="notices")
+        self.queue(self.state.glance(Member)[member], draft, answering=answering, thread="notices")
 
     def report_undelivered(self, mail: Outbound, stage: Stage) -> None:
         """Tell the QM, once for each member. Call it before the mail is put at that stage."""
-        told = any(old.member == mail.member for old in self._sitting.outtray.at(stage))
+        told = any(old.member == mail.member for old in self.outtray.at(stage))
         if not told and mail.member != QM:
             self.notify(QM, "notices.undelivered", mail=mail)
 
@@ -92,15 +98,14 @@ class Postman:
         attachments: Sequence[Attachment] = (),
         headers: Mapping[str, str] | None = None,
     ) -> None:
-        sitting = self._sitting
-        game = sitting.settings
-        addresses = [each for each in sitting.book.of(member.key) if each != game.list.address]
+        game = self.game
+        addresses = [each for each in self.book.of(member.key) if each != game.list.address]
         if not addresses:
             return
         recipient = (
             answering.sender if answering and answering.sender in addresses else addresses[0]
         )
-        key = sitting.book.reply_key(member.key)
+        key = self.book.reply_key(member.key)
         self._file(
             draft,
             _Reader(member.key, member.name, recipient, key, code),
@@ -123,7 +128,7 @@ class Postman:
         attachments: Sequence[Attachment],
     ) -> None:
         """Write to the list: with no key, and with no Auto-Submitted, for which lists drop mail."""
-        address = self._sitting.settings.list.address
+        address = self.game.list.address
         assert address
         self._file(
             draft,
@@ -148,10 +153,9 @@ class Postman:
         speaker: str | None,
         **composing: Any,
     ) -> None:
-        sitting = self._sitting
-        game = sitting.settings
+        game = self.game
         token, domain = secrets.token_hex(8), game.address.partition("@")[2]
-        thread = thread or f"scene{current_scene(sitting.state).number}"
+        thread = thread or f"scene{current_scene(self.state).number}"
         # Outlook replaces a Message-ID but keeps References, so the secrets ride in both.
         references = [tokens.message_id(thread, reader.key, domain, reader.code)]
         subject, parent = draft.subject, answering.message_id if answering else None
@@ -160,27 +164,30 @@ class Postman:
             references += [id_ for id_ in earlier if id_ and not tokens.is_ours(id_)][
                 -REFERENCES_KEPT:
             ]
-            subject = sitting.phrase("mail.reply", subject=answering.subject or subject)
+            subject = self._phrase("mail.reply", subject=answering.subject or subject)
 
         write = partial(
             compose,
             sender=game.address,
-            sender_name=sitting.phrase("mail.sender", campaign=game.name, speaker=speaker),
+            sender_name=self._phrase("mail.sender", campaign=game.name, speaker=speaker),
             to=reader.address,
             to_name=reader.name,
             subject=subject,
             message_id=tokens.message_id(token, reader.key, domain, reader.code),
-            date=sitting.now,
+            date=self.now,
             in_reply_to=parent,
             references=references,
             **composing,
         )
-        sitting.outtray.add(
+        self.outtray.add(
             lambda: write(text=draft.text, html=draft.html),
             kind=draft.kind,
             member=reader.member,
             recipient=reader.address,
             token=token,
             post=post,
-            queued=sitting.now,
+            queued=self.now,
         )
+
+    def _phrase(self, kind: str, /, **facts: Any) -> str:
+        return self.templates.phrase(kind, facts)

@@ -8,9 +8,11 @@ from email.utils import parsedate_to_datetime
 from pbp.mail.reading import Letter, read
 from pbp.service import outages
 from pbp.service.sitting import Sitting
+from pbp.store.facts import Fact
 from pbp.store.tables import Fate, Inbound, Stage
 
 WHY = "it came before the restore, and may have been answered"
+_STRETCH = Fact("restore", tuple[datetime, datetime])
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def begin_holding(sitting: Sitting, backed_up: datetime) -> Holding:
     # Mail is dated in whole seconds.
     start, end = backed_up.replace(microsecond=0), sitting.now.replace(microsecond=0)
     end += timedelta(seconds=1)
-    sitting.facts["restore"] = [start.isoformat(), end.isoformat()]
+    sitting.facts[_STRETCH] = start, end
     outages.forget_working(sitting, "imap")
     for ours in sitting.outtray.at(Stage.QUEUED):
         ours.stage = Stage.HELD
@@ -81,9 +83,9 @@ def _count(sitting: Sitting, start: datetime, end: datetime) -> Holding:
 
 
 def _stretch(sitting: Sitting) -> tuple[datetime, datetime] | None:
-    if not (stamps := sitting.facts["restore"]):
+    if not (stamps := sitting.facts[_STRETCH]):
         return None
-    start, end = (datetime.fromisoformat(each).astimezone(sitting.settings.zone) for each in stamps)
+    start, end = (each.astimezone(sitting.settings.zone) for each in stamps)
     return start, end
 
 

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import TYPE_CHECKING
 
 from markupsafe import escape
 from sqlmodel import col, select
@@ -13,14 +12,15 @@ from pbp.mail import headers
 from pbp.mail.reading import read
 from pbp.mail.redacting import redacted
 from pbp.mail.wire import wire_address
+from pbp.service.campaign import Campaign
 from pbp.service.sitting import Sitting
 from pbp.store import upkeep
+from pbp.store.facts import Fact
 from pbp.store.tables import Fate, Inbound, Outbound, RawMail, Stage
 
-if TYPE_CHECKING:
-    from pbp.service.campaign import Campaign
-
 STAND_IN = "address@erased.invalid"
+_ORDERED = Fact("erasing", list[str])
+_UNLINKED = Fact("unlinked", list[str])
 
 # Erasing ann@example.org leaves jo.ann@example.org and ann@example.org.uk alone. In the ledger's
 # JSON, what comes before may be an escape such as \n.
@@ -30,20 +30,20 @@ _END = r"(?![a-z0-9]|[.-][a-z0-9])"
 
 def remember_unlinked(sitting: Sitting, member: str, address: str) -> None:
     """The ledger still spells it, so an erasure has to know whose it was."""
-    fact = f"unlinked {member}"
+    fact = _UNLINKED.of(member)
     sitting.facts[fact] = [*(sitting.facts[fact] or ()), address]
 
 
 def order(sitting: Sitting, member: str) -> None:
     """It is carried out after the commit, since the post in hand may spell the address too."""
-    sitting.facts["erasing"] = [*(sitting.facts["erasing"] or ()), member]
+    sitting.facts[_ORDERED] = [*(sitting.facts[_ORDERED] or ()), member]
     sitting.afterwards.append(partial(carry_out, sitting.campaign))
 
 
-def carry_out(campaign: "Campaign") -> None:
+def carry_out(campaign: Campaign) -> None:
     """Finish any erasure that was ordered. The order stands until the file is wiped."""
     with campaign.looking() as sitting:
-        if not (members := sitting.facts["erasing"]):
+        if not (members := sitting.facts[_ORDERED]):
             return
     with campaign.sitting() as sitting:
         for member in members:
@@ -51,17 +51,17 @@ def carry_out(campaign: "Campaign") -> None:
                 _erase(sitting, member)
     upkeep.wipe_deleted(campaign.database.path)
     with campaign.sitting() as sitting:
-        later = [member for member in sitting.facts["erasing"] or () if member not in members]
-        sitting.facts["erasing"] = later or None
+        later = [member for member in sitting.facts[_ORDERED] or () if member not in members]
+        sitting.facts[_ORDERED] = later or None
 
 
 def _erase(sitting: Sitting, member: str) -> None:
     book = sitting.book
-    addresses = {*book.of(member), *(sitting.facts[f"unlinked {member}"] or ())}
+    addresses = {*book.of(member), *(sitting.facts[_UNLINKED.of(member)] or ())}
     for address in book.of(member):
         book.unlink(address)
     book.rotate_key(member)
-    sitting.facts[f"unlinked {member}"] = None
+    sitting.facts[_UNLINKED.of(member)] = None
     for ours in sitting.session.exec(select(Outbound).where(Outbound.member == member)):
         ours.recipient, ours.stage, ours.raw, ours.why = STAND_IN, Stage.CLOSED, None, ""
 

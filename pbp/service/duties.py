@@ -1,4 +1,4 @@
-"""One round of work: fetch, resolve, do what the clock says is due, send."""
+"""What a running campaign needs done: fetch, resolve, do what the clock says is due, send."""
 
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
@@ -28,19 +28,14 @@ BACKLOG = 750
 
 def poll(campaign: Campaign, progress: Callable[[int], object] = int) -> None:
     """An outage is raised only after all that does not depend on it has been done."""
-    work = duties(campaign, progress) | {PLAYING: partial(_resolve_backlog, campaign, progress)}
+    work = of(campaign, progress) | {PLAYING: partial(_resolve_backlog, campaign, progress)}
     _do_all([partial(_fetch, campaign), *work.values()])
 
 
-def tend(campaign: Campaign, progress: Callable[[int], object] = int) -> None:
-    """Everything but fetching. The database says what is due, so this is safe at any moment."""
-    _do_all(duties(campaign, progress).values())
-
-
-def duties(
+def of(
     campaign: Campaign, progress: Callable[[int], object], line: Line | None = None
 ) -> dict[str, Duty]:
-    """What tending is, in order, by the names that the log uses. None needs another to work."""
+    """All but fetching, in order, by the names that the log uses. None needs another to work."""
     return {
         PLAYING: partial(inbox.resolve, campaign, progress),
         "keeping deadlines": partial(deadlines.keep_time, campaign),

@@ -1,6 +1,5 @@
 """What the commands share: the campaign in hand, files in, and words out."""
 
-import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import click
+from pydantic_core import to_json
 
 from pbp.game.splitting import cleaned
 from pbp.refusal import Refusal
@@ -48,7 +48,7 @@ def say(text: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+    click.echo(to_json(value, indent=2).decode())
 
 
 @contextmanager

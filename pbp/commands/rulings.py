@@ -9,7 +9,7 @@ from pbp.commands.undo import Past, Standing, check_it_stands, past_entry
 from pbp.commands.undo import void as strike_out
 from pbp.dice.roll import Modifier, Roll
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience, narrowed
-from pbp.game.ledger import Entry
+from pbp.game.ledger import Change, Entry, Trail
 from pbp.game.members import Role
 from pbp.game.names import fold
 from pbp.game.table import Table
@@ -143,7 +143,8 @@ class Ruling:
             self.table.tell(QM_ONLY, "undo.followed", entry=self.entry, followed=decided)
 
     def _outcomes_of(self, call: str) -> list[str]:
-        for entry in self.table.history.entries_after(self.entry.id - 1):
+        trail = Trail(changing=[Change(kind=Call.kind, key=call, path=())])
+        for entry in reversed([*self.table.history.entries_after(self.entry.id - 1, trail)]):
             if any((c.kind, c.key, c.path) == (Call.kind, call, ()) for c in entry.changes):
                 return [n.text for n in entry.notes if n.kind in ("calls.pooled", "calls.opposed")]
         return []

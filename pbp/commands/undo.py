@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar
 from pydantic import JsonValue
 
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
-from pbp.game.ledger import Change, Entry, Note
+from pbp.game.ledger import Change, Entry, Note, Trail
 from pbp.game.members import Member, Role
 from pbp.game.sheet import Sheet
 from pbp.game.state import Record
@@ -92,9 +92,9 @@ def _reach(note: Note) -> float:
     return float("inf") if note.audience == EVERYONE else len(note.audience)
 
 
-def _standing_since(table: Table, entry: Entry) -> Iterator[Entry]:
-    """Later entries, less those that are undone and the undos that cancel them."""
-    for later in table.history.entries_after(entry.id):
+def _standing_since(table: Table, entry: Entry, trail: Trail) -> Iterator[Entry]:
+    """Later entries, newest first, less those that are undone and the undos that cancel them."""
+    for later in table.history.entries_after(entry.id, trail):
         if not _undone_by(table, later) and (later.undoes or 0) < entry.id:
             yield later
 
@@ -115,7 +115,9 @@ def _dependant(table: Table, entry: Entry) -> Entry | None:
             or any(a.overlaps(b) for a in later.relies_on for b in entry.changes)
         )
 
-    return next(filter(builds_on, reversed(list(_standing_since(table, entry)))), None)
+    ruling = Change(kind=Standing.kind, key=str(entry.id), path=())
+    trail = Trail(changing=[*fixed, ruling], relying_on=entry.changes, characters=made)
+    return next(filter(builds_on, _standing_since(table, entry, trail)), None)
 
 
 def _is_count(table: Table, change: Change) -> bool:
@@ -135,7 +137,7 @@ def _revert(table: Table, entry: Entry) -> None:
         try:
             table.state.rewrite(kind, key, values)
         except Refusal:  # such as points that have been spent since
-            for later in reversed(list(_standing_since(table, entry))):
+            for later in _standing_since(table, entry, Trail(changing=entry.changes)):
                 if any(a.overlaps(b) for a in later.changes for b in entry.changes):
                     raise _depended_on(entry, later) from None
             raise

@@ -1,6 +1,6 @@
 """What the ledger holds: an entry for each command, and how much of it a reader is shown."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, Protocol, Self
@@ -168,6 +168,15 @@ def _joined(before: str, after: str) -> str:
     return left + max(gaps, key=lambda gap: (gap.count("\n"), len(gap))) + right
 
 
+@dataclass(frozen=True)
+class Trail:
+    """What to look for in later entries, so that the rest need not be read. Any one will do."""
+
+    changing: Sequence[Change] = ()
+    relying_on: Sequence[Change] = ()
+    characters: Collection[str] = ()
+
+
 class History(Protocol):
     """The ledger, as commands use it."""
 
@@ -176,6 +185,7 @@ class History(Protocol):
 
     def entry(self, number: int) -> Entry | None: ...
 
-    def entries_after(self, number: int) -> Iterable[Entry]: ...
+    def entries_after(self, number: int, trail: Trail) -> Iterable[Entry]:
+        """Newest first: all that are on the trail, and perhaps some others."""
 
     def append(self, entry: Entry) -> None: ...

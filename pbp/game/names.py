@@ -14,10 +14,18 @@ T = TypeVar("T")
 QM_NAMES = ("QM", "GM", "DM")
 EVERYONE_WORDS = ("all", "everyone", "everybody", "party", "the party")
 
-_LETTERS = str.maketrans(
-    {"æ": "ae", "œ": "oe", "þ": "th", "ð": "th", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ƿ": "w"}
-)
-_ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'’ʼ]")
+_LETTERS = {
+    "æ": "ae",
+    "œ": "oe",
+    "þ": "th",
+    "ð": "th",
+    "ø": "o",
+    "ł": "l",
+    "đ": "d",
+    "ı": "i",
+    "ƿ": "w",
+}
+_ORNATE = re.compile(f"[\u0300-\u036f'’ʼ{''.join(_LETTERS)}]")
 _NOT_WORD = re.compile(r"[^\w\s]|_")
 
 
@@ -33,8 +41,15 @@ def fold(name: str) -> str:
     """A name without its case, accents or punctuation: `Ælfstan's` is `aelfstans`."""
     if name.isascii() and name.isalnum():
         return name.lower()
-    plain = unicodedata.normalize("NFKD", name).casefold().translate(_LETTERS)
-    return " ".join(_NOT_WORD.sub(_space, _ACCENTS_AND_APOSTROPHES.sub("", plain)).split())
+    return " ".join(_NOT_WORD.sub(_space, plainly(name)).split())
+
+
+def plainly(text: str) -> str:
+    """Text without its case, accents or apostrophes. Each word of its `fold` is in this."""
+    if text.isascii():
+        return text.lower().replace("'", "")
+    lower = unicodedata.normalize("NFKD", text).casefold()
+    return _ORNATE.sub(lambda found: _LETTERS.get(found[0], ""), lower)
 
 
 def _space(found: re.Match[str]) -> str:

@@ -111,6 +111,8 @@ class State:
     def rewrite(self, kind: str, key: str, values: Mapping[tuple[str, ...], JsonValue]) -> None:
         """Set fields by path, all or none. The empty path is the whole record."""
         root: Fields = {"": self._current(kind, key)}
+        if not root[""] and () not in values:
+            raise Refusal(f"The {kind.replace('_', ' ')} that it changed is gone.")
         for path, value in values.items():
             *branch, leaf = ("", *path)
             holder = root

@@ -50,10 +50,11 @@ def search(sitting: Sitting, reader: Member, query: Query, *, newest_first: bool
     sheet = table.character(query.character) if query.character else None
     kind = choose("kind", query.kind, [*KINDS, *table.ruleset.vocabulary]) if query.kind else None
     verb = table.ruleset.vocabulary[kind].name if kind and kind not in KINDS else None
-    words = (query.search or "").split()
+    words = [fold(word) for word in (query.search or "").split()]
     stretches = _posts_of_scene(sitting, query.scene) if query.scene else ()
     span = views.Span(
         verb=verb,
+        holding=fold(query.search or "").split(),
         after=stretches[0].start - 1 if stretches else 0,
         through=stretches[-1][-1] if stretches else None,
         since=datetime.combine(query.since, time(), zone) if query.since else None,
@@ -62,7 +63,7 @@ def search(sitting: Sitting, reader: Member, query: Query, *, newest_first: bool
 
     def mentions(*texts: str | None) -> bool:
         folded = fold(" ".join(filter(None, texts))) if words else ""
-        return all(fold(word) in folded for word in words)
+        return all(word in folded for word in words)
 
     for post in views.posts(sitting.session, reader.key, span, newest_first=newest_first):
         if stretches and not any(post.id in stretch for stretch in stretches):

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import partial
 
-from sqlalchemy import bindparam, delete, func
+from sqlalchemy import ColumnElement, bindparam, delete, func, or_, true
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, select
 
 from pbp.game.audience import EVERYONE
-from pbp.game.ledger import Entry, Post
+from pbp.game.ledger import Change, Entry, Post, Trail
 from pbp.game.state import Fields, State
 from pbp.store.pending import pending
 from pbp.store.prepared import Prepared
@@ -42,6 +42,8 @@ _SECRETS = Prepared(
     .order_by(col(Secret.id).desc())
     .limit(bindparam("most"))
 )
+_MOST_MARKS = 100
+"""Past this the whole ledger is read, since SQLite limits the size of a condition."""
 _ADD_POST, _ADD_ENTRY, _ADD_SECRET = insert(PostRow), insert(EntryRow), insert(Secret)
 
 
@@ -88,10 +90,11 @@ class Ledger:
             return Entry.model_validate_json(stored)
         return next((entry for entry in self._in_play if entry.id == number), None)
 
-    def entries_after(self, number: int) -> Iterator[Entry]:
-        later = select(EntryRow.entry).where(EntryRow.id > number).order_by(col(EntryRow.id))
-        yield from map(Entry.model_validate_json, self._db.scalars(later))
-        yield from (entry for entry in self._in_play if entry.id > number)
+    def entries_after(self, number: int, trail: Trail) -> Iterator[Entry]:
+        yield from (entry for entry in reversed(self._in_play) if entry.id > number)
+        later = select(EntryRow.entry).where(EntryRow.id > number, _on(trail))
+        stored = self._db.scalars(later.order_by(col(EntryRow.id).desc()))
+        yield from map(Entry.model_validate_json, stored)
 
     def add_post(self, post: Post, key: str, fingerprint: str) -> None:
         parts = [part if isinstance(part, str) else part.id for part in post.parts]
@@ -136,3 +139,26 @@ class Ledger:
 def _entry_row(entry: Entry, post: int) -> dict[str, object]:
     stored = entry.model_dump_json(exclude_defaults=True)
     return {"id": entry.id, "post": post, "verb": entry.verb, "entry": stored}
+
+
+def _on(trail: Trail) -> ColumnElement[bool]:
+    def field(name: str) -> ColumnElement[str]:
+        return func.json_extract(EntryRow.entry, f"$.{name}")
+
+    marks = [
+        func.instr(field(name), opening) > 0
+        for name, changes in (("changes", trail.changing), ("relies_on", trail.relying_on))
+        for opening in {opening for change in changes for opening in _openings(change)}
+    ]
+    if len(marks) > _MOST_MARKS:
+        return true()
+    return or_(field("character").in_(trail.characters), *marks)
+
+
+def _openings(change: Change) -> tuple[str, str]:
+    """How a stored change that overlaps this one must start: on its field, or its whole record."""
+    on_field, on_record = (
+        Change(kind=change.kind, key=change.key, path=path).model_dump_json(exclude_defaults=True)
+        for path in (change.path[:1], ())
+    )
+    return on_field.removesuffix("]}"), on_record.removesuffix("}")

@@ -1,20 +1,27 @@
 """The one reader of the game's history. It returns only what `seen_by` lets through."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, select
 
 from pbp.game.audience import OUTSIDER
 from pbp.game.ledger import Change, Draw, Entry, Post
+from pbp.game.names import plainly
 from pbp.game.sheet import Sheet
 from pbp.store.tables import EntryRow, Picture, PostRow, RecordRow
 
 PAGE = 200
+
+_ENTRIES = select(EntryRow.id, EntryRow.entry).where(col(EntryRow.post).in_(bindparam("posts")))
+_PICTURED = select(Picture.post).where(col(Picture.post).in_(bindparam("posts")))
+
+_Parts = list[str | int]
+"""A stored post's prose, with its entries' numbers in their places."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,8 @@ class Span:
     until: datetime | None = None
     verb: str | None = None
     entry: int | None = None
+    holding: Sequence[str] = ()
+    """Folded words. A post is passed over unparsed if it surely lacks one of them."""
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
         yield col(PostRow.id) > self.after
@@ -60,14 +69,17 @@ def posts(
     """The posts in which this reader may see anything, if only a picture."""
     db = session.connection()
     order = col(PostRow.id).desc() if newest_first else col(PostRow.id)
-    query = select(PostRow).where(*(span or Span()).conditions()).order_by(order)
+    span = span or Span()
+    query = select(PostRow).where(*span.conditions()).order_by(order)
     for page in db.execute(query).partitions(PAGE):
-        numbers = [row.id for row in page]
-        stored = select(EntryRow.id, EntryRow.entry).where(col(EntryRow.post).in_(numbers))
-        pictured = set(db.scalars(select(Picture.post).where(col(Picture.post).in_(numbers))))
-        entries = {number: Entry.model_validate_json(text) for number, text in db.execute(stored)}
+        numbers = {"posts": [row.id for row in page]}
+        stored = dict(db.execute(_ENTRIES, numbers).all())
+        pictured = set(db.scalars(_PICTURED, numbers))
         for row in page:
-            post = _post(row, entries).seen_by(reader)
+            parts = json.loads(row.parts)
+            if span.holding and not _may_hold(span.holding, parts, stored):
+                continue
+            post = _post(row, parts, stored).seen_by(reader)
             if post.entries or post.prose or post.id in pictured:
                 yield post
 
@@ -127,8 +139,15 @@ def _whole_entries(
         yield post, at, Entry.model_validate_json(text)
 
 
-def _post(row: Any, entries: dict[int, Entry]) -> Post:
-    parts = (part if isinstance(part, str) else entries[part] for part in json.loads(row.parts))
+def _may_hold(words: Sequence[str], parts: _Parts, stored: dict[int, str]) -> bool:
+    prose = "".join([part for part in parts if isinstance(part, str)])
+    entries = (stored[part] for part in parts if isinstance(part, int))
+    text = " ".join(map(plainly, [prose, *entries]))
+    return all(word in text for word in words)
+
+
+def _post(row: Any, parts: _Parts, stored: dict[int, str]) -> Post:
+    read = (p if isinstance(p, str) else Entry.model_validate_json(stored[p]) for p in parts)
     return Post(
-        row.id, row.author, row.speaker, row.at, row.scene, row.source, row.message_id, (*parts,)
+        row.id, row.author, row.speaker, row.at, row.scene, row.source, row.message_id, (*read,)
     )

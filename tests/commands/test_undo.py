@@ -93,3 +93,19 @@ def test_voiding_an_answer_opens_the_call_again(game):
 def test_experience_dice_cannot_be_ruled_on(game):
     award = game.qm("[[award Pip dice 1]]", dice=[1])
     assert "no verdict" in game.refused("qm", f"[[rule {award.id} mod 5]]")
+
+
+def test_a_change_to_a_sheet_that_is_gone_cannot_be_brought_back(game):
+    sheet = game.import_sheet("npc", "Owl")
+    award = game.qm("[[award Owl glory 1]]")
+    undo = game.qm(f"[[undo {award.id}]]")
+    gone = game.qm(f"[[undo {sheet.id}]]")
+    assert f"[[undo {gone.id}]]" in game.refused("qm", f"[[undo {undo.id}]]")
+
+
+def test_what_depends_on_an_entry_is_found_whatever_its_names_hold(game):
+    game.import_sheet("npc", "Ægir Дракон")
+    first = game.qm("[[set Ægir name Þór: so]]")
+    game.qm("[[1d6]] [[award Pip glory 1]]")
+    second = game.qm("[[set Þór name Owl: so]]")
+    assert f"[[undo {second.id}]]" in game.refused("qm", f"[[undo {first.id}]]")

@@ -1,3 +1,6 @@
+import pytest
+
+from pbp.service import log
 from pbp.store import views
 
 
@@ -32,3 +35,15 @@ def test_only_fresh_open_dice_are_counted(game):
     rolled = game.post("Ann", "[[2d6 vs 8]] [[secret 1d20]] [[blind 1d8]]", dice=[3, 4, 20, 8])
     game.qm(f"[[rule {rolled.id} vs 7]]")
     assert draws(game) == [("ann", [3, 4])]
+
+
+@pytest.mark.parametrize("words", ["aelfrics", "ÆLFRIC’S", "cafe", "well-kept", "дракон", "ﬁre"])
+@pytest.mark.parametrize("post", ["{}", "[[ooc: {}]]", "[[1d6 # {}]]"])
+def test_a_search_finds_words_however_they_are_stored(game, words, post):
+    game.post("Ann", "Nothing here. [[1d6]]")
+    said = game.post("Ann", post.format('"Ælfric\'s" CAFÉ: a well kept fire\tДракон'))
+    with game.campaign.looking() as sitting:
+        found = log.search(
+            sitting, sitting.member("bob"), log.Query(search=words), newest_first=True
+        )
+        assert [each.id for each in found] == [said.post.id]

@@ -6,7 +6,7 @@ from pbp.commands.characters import enrol
 from pbp.game.audience import QM_ONLY
 from pbp.game.members import Member, Role
 from pbp.game.names import fold
-from pbp.game.sheet import SLOTS, Belief, Sheet
+from pbp.game.sheet import SLOTS, Belief, Sheet, Slot
 from pbp.game.state import Fields, explain
 from pbp.game.table import Table
 from pbp.game.typed_sheet import TypedSheet
@@ -22,14 +22,13 @@ NO_PLAN = "(no plan yet)"
 def sheet_import(
     table: Table, player: Member | None = None, *, npc: bool = False, sheet: Passage
 ) -> None:
-    """Read a typed sheet, for a player or as an NPC. It replaces a living namesake's.
+    """Read a typed sheet, for a player or as an NPC. It updates a living namesake's.
 
-    Experience, Glory and beliefs that the typed sheet does not mention are kept.
+    Whatever the typed sheet does not mention is kept. To empty a list or a belief, write “none”.
     """
     if bool(player) == npc:
         raise Refusal("Say whose sheet this is: a player's name, or “npc”.")
-    typed = TypedSheet(sheet, {**_SECTIONS, **table.ruleset.sections})
-    read = _read(table, typed)
+    typed, read = _read(table, sheet)
     living = (s for s in table.nameable() if s.status == "active" or s.status == read.status)
     if old := next((s for s in living if fold(s.name) == fold(read.name)), None):
         if old.npc != npc or (player and player.key not in old.players):
@@ -37,8 +36,7 @@ def sheet_import(
                 f"{old.name} is already in the game, and is not {'an NPC' if npc else 'theirs'}. "
                 "Use another name, or hand the character over with “assign”."
             )
-        for kept in Sheet.model_fields.keys() - read.model_fields_set:
-            setattr(read, kept, getattr(table.sheet(old.key), kept))
+        typed, read = _read(table, sheet, old)  # only now is it known whose sheet this is
         table.credit(table.state.put(read))
     else:
         read.players, read.npc = [player.key] if player else [], npc
@@ -51,15 +49,15 @@ def sheet_import(
         table.tell(QM_ONLY, "characters.read", notes=notes, disagreements=typed.disagreements)
 
 
-def _read(table: Table, typed: TypedSheet) -> Sheet:
-    common = _common_fields(typed)
+def _read(table: Table, text: str, old: Sheet | None = None) -> tuple[TypedSheet, Sheet]:
+    typed = TypedSheet(text, {**_SECTIONS, **table.ruleset.sections}, old)
+    common = _common_fields(typed) | {"beliefs": _beliefs(typed, old)}
     try:
-        own = table.ruleset.read_sheet(typed, table.house)
+        own = table.ruleset.read_sheet(typed, table.house).model_dump(exclude_unset=True)
         if (glory := typed.number("glory")) is not None:
             common["glory"] = glory
-        if notes := [line.typed.removeprefix("- ") for line in typed.left_over()]:
-            common["notes"] = notes
-        return table.ruleset.sheet.model_validate(own.model_dump(exclude_unset=True) | common)
+        fields = (old.model_dump() if old else {}) | own | common | {"notes": _notes(typed, old)}
+        return typed, table.ruleset.sheet.model_validate(fields)
     except ValidationError as error:
         raise Refusal(f"The sheet cannot be right: {explain(error)}.") from None
 
@@ -74,9 +72,23 @@ def _common_fields(typed: TypedSheet) -> Fields:
         if line.label == "status" and fold(line.value) in ("active", "dead", "retired"):
             fields["status"] = fold(line.value)
             typed.take([line])
+    return fields
+
+
+def _beliefs(typed: TypedSheet, old: Sheet | None) -> dict[Slot, Belief]:
+    beliefs = dict(old.beliefs) if old else {}
     for slot in SLOTS:
         if line := typed.field(slot, f"{slot} belief"):
             belief = Belief.read(line.value.removesuffix(NO_PLAN))
-            if fold(belief.declaration) not in ("", "none", "none yet"):
-                fields.setdefault("beliefs", {})[slot] = belief
-    return fields
+            if fold(belief.declaration) == "none":
+                beliefs.pop(slot, None)
+            elif fold(belief.declaration) not in ("", "none yet"):
+                beliefs[slot] = belief
+    return beliefs
+
+
+def _notes(typed: TypedSheet, old: Sheet | None) -> list[str]:
+    """Stray lines join the old notes. Only a section of notes replaces them."""
+    kept = old.notes if old and "notes" not in typed.mentioned else []
+    lines = (line.typed.removeprefix("- ") for line in typed.left_over())
+    return kept + [line for line in lines if line not in kept and fold(line) != "none"]

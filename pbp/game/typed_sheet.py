@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 from pbp.game.names import fold
+from pbp.game.sheet import Sheet
 from pbp.refusal import Refusal
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Sheet)
 
 _MARKUP = re.compile(r"\[/?(?:b|i|u|size|color|center|font|list)(?:=[^\]]*)?\]|\*\*|^#+\s", re.I)
 _RULE = re.compile(r"[-=_*~—–\s]{3,}")
@@ -63,10 +65,14 @@ class FreeList(tuple[str, ...]):
 
 
 class TypedSheet:
-    def __init__(self, text: str, sections: Mapping[str, Iterable[str]]) -> None:
+    def __init__(
+        self, text: str, sections: Mapping[str, Iterable[str]], old: Sheet | None = None
+    ) -> None:
         """`sections` gives the headings that each section may go by."""
         headings = {fold(h): name for name, others in sections.items() for h in (name, *others)}
-        self._headings = headings
+        self._headings, self._old = headings, old
+        self.mentioned: set[str] = set()
+        """The sections whose headings are there, even with nothing under them."""
         self.lines: list[Line] = []
         self.disagreements: list[str] = []
         free = {"notes", *(name for name in sections if isinstance(sections[name], FreeList))}
@@ -83,10 +89,15 @@ class TypedSheet:
                     section = ""
             elif heading and not (bullet and section):
                 section = heading
+                self.mentioned.add(heading)
             elif plain := plain[bullet.end() if bullet else 0 :]:
                 label, value = _labelled(plain) if section != "notes" else ("", plain)
                 line = Line(number, typed.strip(), plain, section, label, value, bool(bullet))
                 self.lines.append(line)
+
+    def old(self, model: type[S]) -> S | None:
+        """The sheet that this one updates, which keeps whatever is not mentioned."""
+        return self._old if isinstance(self._old, model) else None
 
     def field(self, *labels: str) -> Line | None:
         """Take the line with one of these labels, wherever it is."""
@@ -123,6 +134,7 @@ class TypedSheet:
             if line.taken or self._headings.get(line.label) != name:
                 lines.append(line)
                 continue
+            self.mentioned.add(name)
             for text in filter(None, map(str.strip, _COMMA.split(line.value))):
                 label, value = _labelled(text)
                 entry = replace(line, typed=text, text=text, label=label, value=value)

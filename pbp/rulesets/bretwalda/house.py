@@ -1,5 +1,6 @@
 """The house rules: what we supply where the rulebook is silent. Each is set in campaign.toml."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
@@ -166,3 +167,6 @@ class HouseRules(House):
         if level > len(self.glory_for_levels):
             return None
         return self.glory_for_levels[level - 1] + shame * self.shame_weight
+
+    def level_earned(self, glory: int, shame: int) -> int:
+        return 1 + bisect_right(self.glory_for_levels, glory - shame * self.shame_weight)

@@ -41,28 +41,37 @@ def read_sheet(typed: TypedSheet, house: HouseRules) -> Hero:
     for section in SECTIONS:
         typed.unfold(section)
     attributes, golden_child = read_scores(typed, house)
-    sheet = Hero.model_construct(attributes=attributes, golden_child=golden_child, name="", hp=0)
+    old = typed.old(Hero)
+    sheet = old.model_copy() if old else Hero.model_construct(name="", attributes={}, hp=0)
+    sheet.attributes, sheet.golden_child = attributes, golden_child or sheet.golden_child
     _read_renown(typed, house, sheet)
-    _read_hit_points(typed, house, sheet)
-    sheet.defence = typed.number("defence", "defense")
+    _read_hit_points(typed, sheet)
+    if (defence := typed.number("defence", "defense")) is not None:
+        sheet.defence = defence
     if line := typed.field("damage"):
         sheet.damage = line.value
     _compare_derived(typed, house, sheet)
     last_talent = typed.number("last talent at level")
     _read_name(typed, sheet)
 
-    sheet.skills = _skills(typed, house)
-    sheet.talents = [line.text for line in _entries(typed, "talents", listed["talents"])]
-    # A starting Talent counts against the next one.
+    if "skills" in typed.mentioned:
+        sheet.skills = _skills(typed, house)
+    if "talents" in typed.mentioned:
+        had = set(sheet.talent_names)
+        sheet.talents = [line.text for line in _entries(typed, "talents", listed["talents"])]
+        if set(sheet.talent_names) - had:  # even a starting Talent counts against the next one
+            sheet.last_talent_level = sheet.level
     sheet.last_talent_level = (
-        sheet.level * bool(sheet.talents) if last_talent is None else last_talent
+        min(sheet.last_talent_level, sheet.level) if last_talent is None else last_talent
     )
-    sheet.inventory = _inventory(typed, listed["inventory"])
+    if "inventory" in typed.mentioned:
+        sheet.inventory = _inventory(typed, listed["inventory"])
     return sheet
 
 
 def _read_name(typed: TypedSheet, sheet: Hero) -> None:
-    sheet.age = typed.number("age")
+    if (age := typed.number("age")) is not None:
+        sheet.age = age
     named = typed.field("name", "character name")
     epithet = typed.field("epithet", "known as")
     top = [line for line in typed.top() if not line.taken and fold(line.text) != "bretwalda"]
@@ -74,9 +83,10 @@ def _read_name(typed: TypedSheet, sheet: Hero) -> None:
     sheet.name = named.value
     if found := _AGED.fullmatch(named.value):
         sheet.name, sheet.age = found["name"], int(found["age"])
-        sheet.epithet = found["epithet"] or None
     below = [line for line in top if line.number > named.number and len(line.text) <= LONGEST_NAME]
-    if not (epithet or sheet.epithet) and below:
+    if found and found["epithet"]:
+        sheet.epithet = found["epithet"]
+    elif below and not epithet:
         (epithet,) = typed.take(below[:1])
     if epithet:
         sheet.epithet = epithet.value or None
@@ -94,28 +104,33 @@ def _part_of(line: Line) -> tuple[int, int | None]:
 def _read_renown(typed: TypedSheet, house: HouseRules, sheet: Hero) -> None:
     if line := typed.field("shame"):
         sheet.shame, lifetime = _part_of(line)
-        sheet.lifetime_shame = max(sheet.shame, lifetime or 0)
+        sheet.lifetime_shame = max(
+            sheet.shame, sheet.lifetime_shame if lifetime is None else lifetime
+        )
         if lifetime is not None:
             typed.compare(line, "lifetime Shame", lifetime, sheet.lifetime_shame)
-    needs = {
-        level: house.glory_needed(level, sheet.shame)
-        for level in range(1, len(house.glory_for_levels) + 2)
-    }
+    levels = range(1, len(house.glory_for_levels) + 2)
+    needs = {level: house.glory_needed(level, sheet.shame) for level in levels}
     needed = None
     if glory := typed.field("glory"):
         sheet.glory, needed = _part_of(glory)
-    level = typed.number("level", "lvl")
-    if level is None:
-        # Shame never costs a level, so "of 9" can show one that Glory alone would not.
-        aimed_at = [level for level, need in needs.items() if need and need == needed]
-        earned = [level for level, need in needs.items() if need is None or sheet.glory < need]
-        level = (aimed_at or earned)[0]
+    # Shame never costs a level, so "of 9" can show one that Glory alone would not.
+    aimed_at = next((level for level, need in needs.items() if need and need == needed), None)
+    old = typed.old(Hero)
+    if (level := typed.number("level", "lvl")) is None:
+        level = aimed_at or (house.level_earned(sheet.glory, sheet.shame) if glory else sheet.level)
+        if old and sheet.glory >= old.glory:
+            level = max(level, old.level)
+    elif old and level < (regained := min(old.level, house.level_earned(sheet.glory, shame=0))):
+        # Its Glory would bring those levels back, on new dice.
+        typed.disagreements.append(f"The level stays {regained}, which its Glory has earned.")
+        level = regained
     sheet.level = level
     if glory and needed is not None and needs.get(level):
         typed.compare(glory, f"the Glory needed for level {level + 1}", needed, needs[level])
 
 
-def _read_hit_points(typed: TypedSheet, house: HouseRules, sheet: Hero) -> None:
+def _read_hit_points(typed: TypedSheet, sheet: Hero) -> None:
     extra = typed.number("extra hp", "extra hit points")
     now = typed.number("current hp", "current hit points")
     most = None
@@ -131,21 +146,34 @@ def _read_hit_points(typed: TypedSheet, house: HouseRules, sheet: Hero) -> None:
             worked_out = re.search(r"= ?(\d{1,9})\D*$", line.value)
             most = int(worked_out[1]) if worked_out else figure
 
-    base = BASE_HIT_POINTS + sheet.attributes["con"]
-    if extra is None and sheet.level > 1:
-        # The dice of past levels are known only by their sum. Each gave at least 1.
-        extra = max(sheet.level - 1, (most or 0) - base)
-        if most is None:
-            typed.disagreements.append(
-                f"The sheet gives no hit points for level {sheet.level}, so they are the least "
-                f"that it allows: {base + extra}."
-            )
-    sheet.extra_hp = extra or 0
-    sheet.hp = sheet.max_hp if now is None else max(now, 0)
+    sheet.extra_hp = _extra_hit_points(typed, sheet, most) if extra is None else extra
+    if now is not None:
+        sheet.hp = max(now, 0)
+    elif not (old := typed.old(Hero)):
+        sheet.hp = sheet.max_hp
+    elif old.hp:  # an import neither heals nor fells
+        sheet.hp = max(old.hp + sheet.max_hp - old.max_hp, 1)
     if (source := full or line) and most is not None:
         typed.compare(source, "full hit points", most, sheet.max_hp)
     if line and sheet.hp > sheet.max_hp:
         typed.compare(line, "hit points", sheet.hp, f"at most {sheet.max_hp}")
+
+
+def _extra_hit_points(typed: TypedSheet, sheet: Hero, most: int | None) -> int:
+    """The dice of past levels are known only by their sum. Each gave at least 1."""
+    base, levels = BASE_HIT_POINTS + sheet.attributes["con"], sheet.level - 1
+    if most is not None and (most - base >= levels if levels else most == base):
+        return most - base
+    old = typed.old(Hero)
+    rolled, unknown = 0, levels
+    if old and old.level <= sheet.level:
+        rolled, unknown = old.extra_hp, sheet.level - old.level
+    if unknown and most is None:
+        typed.disagreements.append(
+            f"The sheet gives no hit points for level {sheet.level}, so they are the least "
+            f"that it allows: {base + rolled + unknown}."
+        )
+    return rolled + unknown
 
 
 def _compare_derived(typed: TypedSheet, house: HouseRules, sheet: Hero) -> None:

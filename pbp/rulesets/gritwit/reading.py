@@ -53,30 +53,31 @@ def read_sheet(typed: TypedSheet, house: GritWitHouse) -> Adventurer:
     bullets = {name: typed.take(typed.bullets(name)) for name in _LISTS}
     for name in ("attributes", *_LISTS):
         typed.unfold(name)
-    fields = {
-        "attributes": _attributes(typed),
-        "class": _class(typed),
-        "prime_requisite": _prime(typed),
-    }
+    old = typed.old(Adventurer)
+    fields = old.model_dump() if old else {}
+    fields |= {"attributes": _attributes(typed), "class": _class(typed)}
+    prime = typed.field("prime requisite", "prime")
+    if prime or (old and old.class_ != fields["class"]):
+        fields["prime_requisite"] = _prime(prime)
     figures = {figure: typed.field(*labels) for figure, labels in _FIGURES.items()}
     wounds, making = typed.field("wounds"), typed.field("creation")
     silver = typed.field("silver", "money", "coins")
-    name = _name(typed)
+    fields["name"] = _name(typed)
+    fields["unfinished"] = bool(making and fold(making.value) == "unfinished")
     lists = {name: list(_entries(typed, name, bullets[name])) for name in _LISTS}
     lots = [(line, lot(each)) for line, text in lists["inventory"] for each in counted_apart(text)]
-    sheet = Adventurer.model_validate(
-        fields
-        | {
-            "name": name,
-            "skills": _skills(lists["skills"]),
-            "specials": [text for _, text in lists["specials"]],
-            "followers": [text for _, text in lists["followers"]],
-            "silver": _silver(silver, lots),
-            "inventory": _inventory(lots),
-            "wounds": wounds.numbers[0] if wounds and wounds.numbers else 0,
-            "unfinished": bool(making and fold(making.value) == "unfinished"),
-        }
-    )
+    listed = {
+        "skills": _skills(lists["skills"]),
+        "specials": [text for _, text in lists["specials"]],
+        "followers": [text for _, text in lists["followers"]],
+        "inventory": _inventory(lots),
+    }
+    fields |= {name: entries for name, entries in listed.items() if name in typed.mentioned}
+    if (coins := _silver(silver, lots)) is not None:
+        fields["silver"] = coins
+    if wounds:
+        fields["wounds"] = wounds.numbers[0] if wounds.numbers else 0
+    sheet = Adventurer.model_validate(fields)
     if wounds and len(wounds.numbers) > 1:
         typed.compare(wounds, "the Wound limit", wounds.numbers[1], sheet.wound_limit)
     _compare_figures(typed, figures, sheet.derived(house))
@@ -98,8 +99,8 @@ def _class(typed: TypedSheet) -> str:
     return line.read(lambda typed: choose("class", typed, CLASSES))
 
 
-def _prime(typed: TypedSheet) -> Attribute | None:
-    if not (line := typed.field("prime requisite", "prime")) or fold(line.value) in ("", "none"):
+def _prime(line: Line | None) -> Attribute | None:
+    if not line or fold(line.value) in ("", "none"):
         return None
     return line.read(attribute_called, fold(line.value).split()[0])
 
@@ -147,7 +148,7 @@ def _skills(entries: list[tuple[Line, str]]) -> dict[str, int]:
     return skills
 
 
-def _silver(line: Line | None, lots: list[tuple[Line, Lot]]) -> int:
+def _silver(line: Line | None, lots: list[tuple[Line, Lot]]) -> int | None:
     """On a line of its own, or among the inventory."""
     sums = [(line, each.quantity) for line, each in lots if each.is_silver]
     if line:
@@ -158,7 +159,7 @@ def _silver(line: Line | None, lots: list[tuple[Line, Lot]]) -> int:
     for other, silver in sums[1:]:
         if silver != sums[0][1]:
             raise other.refusal(f"line {sums[0][0].number} gives other silver. Keep one of them.")
-    return sums[0][1] if sums else 0
+    return sums[0][1] if sums else None
 
 
 def _inventory(lots: list[tuple[Line, Lot]]) -> dict[str, int]:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pbp.commands.characters import sheet_text
+from pbp.game.splitting import Typed
 from pbp.game.typed_sheet import TypedSheet
 from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.reading import SECTIONS, read_sheet
@@ -195,3 +196,53 @@ def test_an_empty_sheet_imports_back_too(game):
     before = game.sheet("Old Ceorl")
     game.import_sheet("npc", shown(game, "Old Ceorl"))
     assert game.sheet("Old Ceorl") == before
+
+
+# Importing again
+
+
+@pytest.fixture
+def veteran(game):
+    """Ælfstan at level 3, with 31 of 35 hit points, 1 Shame, a Talent and two beliefs."""
+    game.qm("[[talent Aelfstan: Iron Will]] [[award Aelfstan glory 7]]", dice=[3, 4])
+    game.qm("[[shame Aelfstan]] [[harm Aelfstan 4]] [[set Aelfstan defence 9: mail]]")
+    game.post("Ann", "[[belief goal: The boar must die]] [[belief world: Wyrd is fickle]]")
+    return game
+
+
+def import_again(game, text):
+    return game.qm([Typed(f"sheet import Ann: {text}")], dice=[])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["", "Glory: 8", "Level: 1", "Level: 3", "HP = 8 + [CON] = 24", "HP: 35", "Talents: Iron Will"],
+)
+def test_importing_again_rolls_nothing_and_keeps_what_is_not_mentioned(veteran, lines):
+    before = veteran.sheet("Aelfstan")
+    import_again(veteran, typed(before.name, lines, **before.attributes))
+    assert veteran.sheet("Aelfstan").dump() == before.dump()
+    assert (before.level, before.hp, before.max_hp, before.shame) == (3, 31, 35, 1)
+
+
+def test_importing_again_changes_what_is_mentioned(veteran):
+    lines = ["Shame: 0", "Comrade: Hild is true", "World: none", "Goal: (none yet)", "Gear: none"]
+    import_again(veteran, typed("Ælfstan the Tall", *lines, con=17))
+    hero = veteran.sheet("Aelfstan")
+    assert (hero.level, hero.hp, hero.max_hp) == (3, 32, 36)
+    assert (hero.shame, hero.lifetime_shame, hero.inventory) == (0, 1, {})
+    assert set(hero.beliefs) == {"goal", "comrade"}
+
+
+def test_a_sheet_with_less_glory_takes_back_the_levels(veteran):
+    import_again(veteran, AELFSTAN)
+    hero = veteran.sheet("Aelfstan")
+    assert (hero.level, hero.glory, hero.max_hp) == (1, 1, 24)
+
+
+def test_stray_lines_join_the_notes_and_a_section_replaces_them(game):
+    for lines in ("Eyes: grey", "Hair: red", "Eyes: grey"):
+        import_again(game, typed("Ælfstan the Tall", lines))
+    assert game.sheet("Aelfstan").notes == ["Eyes: grey", "Hair: red"]
+    import_again(game, typed("Ælfstan the Tall", "Notes", "Owes a pig"))
+    assert game.sheet("Aelfstan").notes == ["Owes a pig"]

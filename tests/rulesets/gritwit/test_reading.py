@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pbp.game.splitting import Typed
+from tests.support.gritwit import party
 
 SHEET = """\
 Odile Marsh
@@ -153,3 +154,15 @@ def test_the_json_has_the_derived_values(game, pbp):
         "special_limit": 5,
     }
     assert {name: shown[name] for name in expected} == expected
+
+
+def test_importing_again_changes_only_what_is_mentioned(new_game):
+    game = party(new_game)
+    game.qm("[[wound Hob]] [[hire Wat as Hob]] [[special as Hob: Hold the Door]]")
+    game.qm("[[set Hob prime_requisite dex: by choice]]")
+    before = game.sheet("Hob").dump()
+    bare = "Hob Tanner\nClass: Fighter\nSTR 15, DEX 9, CON 14, CHA 8, INT 7, WIS 6\n"
+    game.import_sheet("Bob", bare)
+    assert game.sheet("Hob").dump() == before
+    game.import_sheet("Bob", bare + "Followers: none\nWounds: 0\nSilver: 0")
+    assert game.sheet("Hob").dump() == before | {"followers": [], "wounds": 0, "silver": 0}

@@ -128,6 +128,7 @@ def set_(
         now=now if isinstance(now, int) else value,  # the sheet may have bounded it
         reason=reason,
     )
+    table.ruleset.on_set(table, who, changed)
     table.ruleset.on_glory(table, changed)
 
 

@@ -35,6 +35,8 @@ class Ruleset:
     """The command probably meant by one with no verb, such as a bare skill, or a `roll` of one."""
     on_glory: Callable[["Table", Any], None] = lambda table, sheet: None
     """Called with a sheet whose Glory has changed."""
+    on_set: Callable[["Table", Any, Any], None] = lambda table, was, sheet: None
+    """Called with a sheet as it was before the QM's `set`, and as it is now."""
     owed_by: Callable[["Table", str], list[str]] = lambda table, member: []
     """What the rules wait on from a member, such as their turn in a fight, in words."""
     after_post: tuple[Hook, ...] = ()

@@ -41,6 +41,7 @@ RULESET = Ruleset(
         *verbs_in(muster, blows, turns, rounds, wounds, rulings),
     ),
     guess=guesses.guess,
+    on_set=wounds.die_at_the_limit,
     owed_by=_owed_by,
     after_post=(rounds.keep_moving, drafts.guide),
 )

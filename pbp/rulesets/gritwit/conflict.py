@@ -57,8 +57,17 @@ class Combatant(BaseModel):
     moved: int = 0
     """The latest round in which they moved."""
     order: str | None = None
-    """What the QM has a foe do when its turn comes."""
+    second_order: str | None = None
     last_blow: Blow | None = None
+
+    @property
+    def orders(self) -> list[str]:
+        """What the QM has a foe do when its turn comes: an action and a move, at most."""
+        return [order for order in (self.order, self.second_order) if order]
+
+    @orders.setter
+    def orders(self, orders: list[str]) -> None:
+        self.order, self.second_order = [*orders, None, None][:2]
 
     @property
     def foe(self) -> bool:

@@ -1,7 +1,8 @@
 """Followers, and their morale."""
 
 from pbp.commands.attempts import Attempt
-from pbp.game.names import find, fold
+from pbp.commands.calls import Call
+from pbp.game.names import find, fold, matching
 from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb
@@ -27,8 +28,8 @@ def morale(
 
     [[morale]] [[morale Tam dis: the dead are walking]]
     """
-    attempt = Attempt.of(table, Adventurer, follower)
-    leader = attempt.sheet
+    attempt = _attempt(table, follower)
+    leader, follower = attempt.sheet, follower or attempt.terms.get("follower", "")
     who = _follower(leader, follower) if follower else ""
     table.rely_on(leader, "attributes", "cha")
     roll_under(
@@ -39,6 +40,27 @@ def morale(
         edge=edge_of(attempt, adv=adv, dis=dis),
         mod=mod,
     )
+
+
+def _attempt(table: Table, follower: str) -> Attempt[Adventurer]:
+    """It answers any call on the same followers, however named, or it would be a free try."""
+    attempt = Attempt.of(table, Adventurer, follower)
+    if attempt.call:
+        return attempt
+    leader = attempt.sheet
+    for call in table.state.glance(Call).values():
+        ask = call.asked.get(leader.key)
+        if ask and ask.verb == "morale" and _overlap(leader, ask.topic, follower):
+            called = Attempt.of(table, Adventurer, ask.topic)
+            if called.call:
+                return called
+    return attempt
+
+
+def _overlap(leader: Adventurer, one: str, another: str) -> bool:
+    """With no name, it is all the followers."""
+    named = [(name, name) for name in leader.followers]
+    return not (one and another) or matching(one, named) == matching(another, named)
 
 
 @verb(aliases=("hire",))

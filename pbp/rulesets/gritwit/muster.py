@@ -166,6 +166,8 @@ def _line_up(fray: Fray, bands: list[Band], taken: list[str]) -> list[tuple[Comb
         sheet = None if kind.given or kind.size > 1 else _npc_called(fray.table, kind.name)
         if sheet and (fray.playing(sheet.key) or any(f.character == sheet.key for f, _ in foes)):
             raise Refusal(f"{sheet.name} is already in the {fray.title}.")
+        if sheet:
+            fray.table.rely_on(sheet, "key")
         for name in numbered(kind.name, kind.size, used):
             used.append(name)
             # It goes by the name that the QM typed: the rest of an NPC's name may be a secret.
@@ -190,6 +192,7 @@ def _fit_to_join(fray: Fray, hero: Adventurer) -> Adventurer:
         raise Refusal(f"{hero.name} is not one of the party. “assign” makes an NPC an ally.")
     if (one := fray.playing(hero.key)) and not one.left:
         raise Refusal(f"{hero.name} is already in the {fray.title}.")
+    fray.table.limit(fray.fight or not one, f"{hero.name} has conceded this Parley.")
     return check_ready(fray.table, hero)
 
 
@@ -215,7 +218,7 @@ def _bring_in(fray: Fray, hero: Adventurer) -> None:
 
 @verb(public=True)
 def join(table: Table) -> None:
-    """Come late to a Fight or a Parley, or come back to it.
+    """Come late to a Fight or a Parley, or come back to a Fight that you fled.
 
     [[join]]
     """

@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 from pbp.commands.early import drop_all_held, play_held
-from pbp.commands.pace.absence import absence_of
 from pbp.game.audience import EVERYONE, QM, QM_ONLY
 from pbp.game.grammar import quoted
 from pbp.game.members import Role
@@ -12,7 +11,9 @@ from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.rulesets.attendance import is_away, who_plays
 from pbp.rulesets.gritwit.conflict import Combatant, Fray, Someone
+from pbp.rulesets.gritwit.turns import give_order
 
 
 class Announced(Record):
@@ -39,9 +40,10 @@ def keep_moving(table: Table) -> None:
         if not one.foe and play_held(table, one.character or ""):
             table.tell(EVERYONE, "gritwit_conflict.turn_come", one=one)
             return
-        if one.order:
-            table.follow_up(QM, one.order)
-            one.order = None
+        if one.orders:
+            for order in one.orders:
+                table.follow_up(QM, order)
+            one.orders = []
             return
         if announced.played.get(one.name) != stage and (command := _unbidden(fray, one)):
             announced.played[one.name] = stage
@@ -64,8 +66,8 @@ def _unbidden(fray: Fray, one: Combatant) -> str | None:
 
 
 def _away(fray: Fray, hero: Combatant) -> bool:
-    players = sheet.players if (sheet := fray.sheet(hero)) else []
-    return bool(players) and all(absence_of(fray.table, player) for player in players)
+    sheet = fray.sheet(hero)
+    return sheet is not None and is_away(fray.table, sheet)
 
 
 def _wind_up(table: Table, fray: Fray | None) -> None:
@@ -80,9 +82,13 @@ def _wind_up(table: Table, fray: Fray | None) -> None:
 def owed_by(table: Table, member: str) -> list[str]:
     if not (fray := Fray.latest(table)) or fray.over:
         return []
-    own = [sheet.key for sheet in table.characters_of(member)]
-    up = [one for one in fray.up if (member == QM if one.foe else one.character in own)]
+    up = [one for one in fray.up if member in _who_owes(fray, one)]
     return [table.phrase("gritwit_conflict.owed", {"fray": fray, "up": up})] if up else []
+
+
+def _who_owes(fray: Fray, one: Combatant) -> list[str]:
+    sheet = None if one.foe else fray.sheet(one)
+    return who_plays(fray.table, sheet) if sheet else [QM]
 
 
 def _attack_by(fray: Fray, foe: Combatant, target: Combatant | None) -> str:
@@ -122,7 +128,7 @@ def foes_attack(table: Table, hero: Someone | None = None, *, auto: bool = False
         return
     foes = fray.standing(foes=True)
     for foe in foes:
-        foe.order = _attack_by(fray, foe, hero)
+        give_order(table, foe, _attack_by(fray, foe, hero))
     table.tell(QM_ONLY, "gritwit_conflict.ordered", foes=[foe.name for foe in foes])
 
 
@@ -135,7 +141,7 @@ def foes_wait(table: Table) -> None:
     fray = Fray.going_on(table)
     fray.conflict.auto = False
     for one in fray.everyone:
-        one.order = None
+        one.orders = []
     table.tell(QM_ONLY, "gritwit_conflict.waiting")
 
 
@@ -152,7 +158,7 @@ def next_(table: Table, who: Someone | None = None, *, reason: Text = "") -> Non
     if who and who not in fray.up:
         raise Refusal(f"{who.name} is not up. [[round]] says who is.")
     for one in passed:
-        one.acted, one.order = now, None
+        one.acted, one.orders = now, []
     if reason:
         table.tell(EVERYONE, "gritwit_conflict.passed", passed=passed, reason=reason)
     else:

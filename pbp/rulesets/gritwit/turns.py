@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pbp.commands.early import hold_for_turn
 from pbp.game.audience import EVERYONE, QM_ONLY
+from pbp.game.grammar import read_command
 from pbp.game.names import matching
 from pbp.game.table import Table
 from pbp.game.values import Text, between
@@ -58,7 +59,7 @@ class Turn:
         if not self.one.foe:
             hold_for_turn(table, table.sheet(self.one.character or ""))
         else:
-            self.one.order = table.entry.command
+            give_order(table, self.one, table.entry.command or "")
             table.tell(QM_ONLY, "gritwit_conflict.ordered", foes=[self.one.name])
         return True
 
@@ -67,6 +68,15 @@ class Turn:
         self.fray.table.limit(not self.spent, f"{self.one.name} has had this turn’s action.")
         if self.up:
             self.one.acted, self.one.acted_in_post = self.fray.round, self.fray.table.post
+
+
+def give_order(table: Table, foe: Combatant, command: str) -> None:
+    """A new move takes the place of an earlier move, and a new action of an earlier action."""
+
+    def is_move(order: str) -> bool:
+        return read_command(table.ruleset, order).verb in (walk, run, shift)
+
+    foe.orders = [*(order for order in foe.orders if is_move(order) != is_move(command)), command]
 
 
 def _move(table: Table, pace: str, units: int | None, where: str) -> None:

@@ -20,6 +20,15 @@ def set_wounds(sheet: Adventurer, wounds: int) -> None:
         sheet.status = "active"
 
 
+def die_at_the_limit(table: Table, was: Adventurer, sheet: Adventurer) -> None:
+    """The QM's “set” can reach the limit too, with more Wounds or a lower CON."""
+    worse = sheet.wounds > was.wounds or sheet.wound_limit < was.wound_limit
+    fatal = sheet.status == "active" and sheet.wounds >= sheet.wound_limit
+    if worse and fatal and table.overruling is None:
+        set_wounds(sheet, sheet.wounds)
+        table.tell(sheet.audience, "gritwit.wounded", sheet=sheet, reason="")
+
+
 @verb(by=Role.QM)
 def wound(table: Table, who: Adventurer, wounds: Count = 1, *, reason: Text = "") -> None:
     """Wound a character outright, whatever their Grit. At the Wound limit they die.
@@ -41,5 +50,6 @@ def heal(table: Table, who: Adventurer, wounds: Count | None = None, *, reason: 
     table.limit(who.status != "dead", f"{who.name} is dead.")
     if not who.wounds and who.status != "dead":
         raise Refusal(f"{who.name} has no Wounds.")
-    set_wounds(table.credit(who), max(0, who.wounds - wounds) if wounds else 0)
+    had = min(who.wounds, who.wound_limit)  # a sheet may be past its limit, and healing never kills
+    set_wounds(table.credit(who), max(0, had - wounds) if wounds else 0)
     table.tell(who.audience, "gritwit.healed", sheet=who, reason=reason)

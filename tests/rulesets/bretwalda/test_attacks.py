@@ -128,6 +128,12 @@ def test_a_players_instant_attack_needs_the_qms_word(battle):
     assert fight_of(battle).spent("hild") == []
 
 
+def test_the_mod_of_an_approved_instant_is_the_players_and_the_leave_is_for_one(battle):
+    asked = battle.post("Bob", "[[attack wolf instant mod -5]]", dice=[])
+    assert "-5 Bob’s own" in battle.qm(f"[[approve {asked.id}]]", dice=MISS)
+    assert not battle.post("Bob", "[[attack wolf instant]]", dice=[]).rolls
+
+
 def test_instants_declared_together_can_fell_each_other(battle):
     battle.qm("[[harm Hild 17]] [[harm Wolf 1 8]]")
     both = "[[attack Wolf 1 instant as Hild]] [[attack Hild instant as Wolf 1]]"

@@ -85,3 +85,9 @@ def test_an_open_call_outlives_the_foe_in_it(battle):
 def test_harm_to_a_foe_who_is_gone_is_not_undone_behind_the_ending(battle):
     harm, peace = battle.qm("[[harm Wolf 1 2]]"), battle.qm("[[peace]]")
     assert f"[[undo {peace.id}]]" in battle.refused("qm", f"[[undo {harm.id}]]")
+
+
+def test_the_import_of_an_npc_who_is_fighting_is_not_undone(game):
+    imported = game.import_sheet("npc", typed("Cynric"))
+    added = game.qm("[[foes Cynric]]")
+    assert f"[[undo {added.id}]]" in game.refused("qm", f"[[undo {imported.id}]]")

@@ -85,6 +85,15 @@ def test_no_turn_waits_for_a_player_who_is_away_unless_all_are(battle):
     assert who_is_up(battle) == ["Hild"]
 
 
+def test_no_turn_waits_for_a_player_who_has_left_and_the_last_is_the_qms(battle):
+    battle.qm("[[foes attack always]]")
+    battle.post("Ann", "[[leave]]", dice=MISS)
+    assert who_is_up(battle) == ["Hild"]
+    battle.post("Bob", "[[leave]]", dice=[])
+    assert "Hild" in battle.qm("[[status]]")
+    assert "Hild" not in battle.qm("[[peace]] [[status]]")
+
+
 def test_the_fallen_and_the_retired_lose_their_turns(battle):
     battle.qm("[[harm Wolf 1 9]]")
     battle.post("Ann", "[[retire]]")

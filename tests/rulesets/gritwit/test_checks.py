@@ -107,3 +107,14 @@ def test_followers_come_and_go(game):
     assert "already follows" in game.refused("Ann", "[[hire tam small]]")
     game.post("Ann", "[[follower remove Tam]]")
     assert "no follower" in game.refused("Ann", "[[morale Tam]]")
+
+
+@pytest.mark.parametrize(
+    ("called", "rolled", "answers"),
+    [("", "Wat", True), ("Wat", "", True), ("Wat", "Wat Tyler", True), ("Wat", "Tam", False)],
+)
+def test_morale_answers_any_call_on_the_same_followers(game, called, rolled, answers):
+    game.post("Ann", "[[hire Wat Tyler]] [[hire Tam]]")
+    game.qm(f"[[call Isolde morale {called}]]")
+    result = game.post("Ann", f"[[morale {rolled}]]", dice=[5])
+    assert ("answers #" in result, "Wat Tyler" in result) == (answers, answers)

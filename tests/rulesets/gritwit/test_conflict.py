@@ -172,6 +172,30 @@ def test_no_turn_waits_for_one_who_is_away_unless_all_are(fight):
     assert up(fight) == "1: Hob Tanner"
 
 
+def test_no_turn_waits_for_a_player_who_has_left_and_the_last_is_the_qms(fight):
+    fight.post("Ann", "[[leave]]")
+    fight.qm("[[next]] [[player remove Bob]]")
+    assert "turn for Hob Tanner" in fight.qm("[[status]]")
+
+
+@pytest.mark.parametrize(
+    ("orders", "verbs"),
+    [
+        ("[[walk as wolf 1]] [[attack as wolf 1]]", ["walk", "attack"]),
+        ("[[attack as wolf 1]] [[run as wolf 1]]", ["attack", "run"]),
+        (
+            "[[done as wolf 1]] [[run as wolf]] [[walk as wolf]] [[attack as wolf]]",
+            ["walk", "attack"],
+        ),
+        ("[[shift as wolf 1]] [[foes attack]]", ["shift", "attack", "attack"]),
+    ],
+)
+def test_a_foe_keeps_its_latest_move_and_its_latest_action(fight, orders, verbs):
+    fight.qm(orders, dice=[])
+    result = fight.post("Ann", "[[done]]", dice=[MISS, 1] * verbs.count("attack"))
+    assert [entry.verb for entry in result.post.entries[1:] if entry.verb] == verbs
+
+
 def test_the_qm_can_play_an_absent_hero_or_allow_an_extra_action(fight):
     fight.qm("[[overrule attack as Hob]] [[attack as Isolde]]", dice=[MISS, 1, MISS, 1])
     fight.qm("[[next wolf]] [[next wolf]]")
@@ -229,6 +253,26 @@ def test_wounds_outlast_the_fight_until_the_qm_heals_them(fight):
     assert wounds_and_status(fight) == (0, "active")
 
 
+@pytest.mark.parametrize("field", ["wounds 4", "wounds 9", "con 6"])
+def test_a_limit_reached_by_set_is_death(game, field):
+    game.qm("[[set Hob wounds 2: a fall]]")
+    assert "dies" in game.qm(f"[[set Hob {field}: a curse]]")
+    game.qm("[[set Hob status active: a miracle]] [[set Hob silver 1: the fee]]")
+    assert game.sheet("Hob").status == "active"
+
+
+def test_healing_never_kills(game):
+    game.qm("[[overrule set Hob wounds 6: too proud to fall]] [[heal Hob 1]]")
+    assert wounds_and_status(game) == (3, "active")
+
+
+def test_one_who_concedes_stays_out_of_the_parley(game):
+    game.qm("[[parley reeve]]")
+    game.post("Ann", "[[concede]]")
+    assert "has conceded" in game.refused("Ann", "[[join]]")
+    assert "is back" in game.qm("[[overrule join as Isolde]]")
+
+
 def test_a_parley_uses_int_wit_and_concessions_which_clear(game):
     begun = game.qm("[[parley with the reeve wit 4]]", dice=[13, 1, 1, 1, 8, 2])
     assert [roll.target for roll in begun.rolls] == [13, None, 7, None]
@@ -277,6 +321,12 @@ def test_an_npc_fights_from_its_sheet_which_stays_secret(game):
     assert posts[1].rolls[0].target == 17
     assert game.sheet("Varn").status == "dead"
     assert not re.search("Poisoner|17|12 units", "".join(seen(game, "bob", p) for p in posts))
+
+
+def test_the_import_of_an_npc_who_is_fighting_is_not_undone(game):
+    imported = game.import_sheet("npc", VARN)
+    begun = game.qm("[[fight Varn]]")
+    assert f"[[undo {begun.id}]]" in game.refused("qm", f"[[undo {imported.id}]]")
 
 
 def test_foes_are_counted_in_words_and_named_in_the_singular(game):

@@ -4,7 +4,8 @@ from typing import ClassVar
 
 from pbp.commands.attempts import by_hand
 from pbp.commands.early import for_character
-from pbp.game.audience import EVERYONE, QM, QM_ONLY, with_qm
+from pbp.commands.undo import past_entry
+from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
 from pbp.game.members import Role
 from pbp.game.requests import Request
 from pbp.game.table import Table
@@ -12,7 +13,7 @@ from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.battle.blows import Blow
-from pbp.rulesets.bretwalda.battle.fight import Fight, Target, pick
+from pbp.rulesets.bretwalda.battle.fight import Fight, Target, current_fight, pick
 from pbp.rulesets.bretwalda.battle.turns import acts_now, fighting
 from pbp.rulesets.bretwalda.battle.weapons import OwnWeapon, Weapon, carried, wielded
 from pbp.rulesets.bretwalda.hero import Hero
@@ -31,7 +32,9 @@ class AskedInstant(Request):
 
     def grant(self, table: Table) -> None:
         table.tell(self.audience, "bretwalda_battle.instant_allowed", number=self.key)
-        table.follow_up(QM, self.command)
+        current_fight(table).fighters[self.character].allowed_in = table.post
+        # It is played as whoever asked, so that a “mod” is shown as theirs.
+        table.follow_up(past_entry(table, self.key).author, self.command)
 
 
 @verb(aliases=("strike",), public=True)
@@ -97,7 +100,7 @@ def _check_target(table: Table, fight: Fight, sheet: Hero, enemy: Hero, *, insta
 
 def _is_allowed_instant(table: Table, fight: Fight, sheet: Hero) -> bool:
     table.limit(sheet.hp > 0 or fight.just_out(sheet.key, table.post), f"{sheet.name} is down.")
-    if table.by_qm:
+    if table.by_qm or fight.fighters[sheet.key].allowed_in == table.post:
         return True
     if any(asked.character == sheet.key for asked in table.state.glance(AskedInstant).values()):
         raise Refusal(f"An Instant attack by {sheet.name} already awaits the QM.")

@@ -26,6 +26,8 @@ class Fighter(BaseModel):
     fled: bool = False
     out_in: int | None = None
     """The post in which they fled, or fell to an Instant. Its other Instants still involve them."""
+    allowed_in: int | None = None
+    """The post in which the QM last approved an Instant attack of theirs."""
     melee: list[str] = []
     """Those whom they have closed with."""
     spent: dict[str, list[Action]] = {}

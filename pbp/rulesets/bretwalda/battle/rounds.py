@@ -6,13 +6,13 @@ from typing import Any
 
 from pbp.commands.calls import Call
 from pbp.commands.early import EarlyTurn, drop_all_held, play_held
-from pbp.commands.pace.absence import absence_of
 from pbp.game.audience import EVERYONE, QM, QM_ONLY, Audience, with_qm
 from pbp.game.members import Role
 from pbp.game.table import Table, handle
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.rulesets.attendance import is_away, who_plays
 from pbp.rulesets.bretwalda.battle.attacks import AskedInstant
 from pbp.rulesets.bretwalda.battle.fight import SIDES, Fight, Side, current_fight
 from pbp.rulesets.bretwalda.battle.initiative import Tie, roll_initiative
@@ -115,12 +115,8 @@ def _remind_of_main_action(table: Table, fight: Fight, up: list[Hero]) -> None:
 
 def _can_be_passed(table: Table, fight: Fight, sheet: Hero) -> bool:
     """No turn waits for a player who is away. If every player is, the whole fight waits."""
-
-    def is_away(one: Hero) -> bool:
-        return all(absence_of(table, player) for player in one.players)
-
     played = [one for one in fight.able(table) if one.players]
-    return sheet in played and is_away(sheet) and not all(map(is_away, played))
+    return is_away(table, sheet) and not all(is_away(table, one) for one in played)
 
 
 def _pass(table: Table, fight: Fight, sheets: list[Hero], *, away: bool = False) -> None:
@@ -172,7 +168,7 @@ def turns_owed(table: Table, member: str) -> list[str]:
             "bretwalda_battle.action_owed", {"sheet": sheet, "spent": fight.spent(sheet.key)}
         )
         for sheet in up
-        if member in (sheet.players or [QM])
+        if member in who_plays(table, sheet)
     ]
 
 

@@ -3,16 +3,21 @@
 import re
 from urllib.parse import quote
 
-_LOOK_ALIKES = str.maketrans("[]［］", "⟨⟩⟨⟩")
-_SIGNED_FIGURE = re.compile(r"(\[[-+]\d{1,3}\])")
+_LOOK_ALIKES = str.maketrans("[]［］【】", "⟨⟩⟨⟩⟨⟩")
+_BRACKETS = re.compile(r"\[(?P<figure>[-+]\d{1,3})\]|[\[\]［］]|【【+|】】+")
 _ROLLER = re.compile(r"^([^\S\n]*)(?=[/!][rw]|dice\+)", re.I | re.M)
+_MAY_ACT = re.compile(r"[\[\]［］【】/!+]")
 
 
 def inert(text: str) -> str:
     """Nothing in the result is a tag, a command or a vote. A sheet's `[+3]` is none of those."""
-    pieces = _SIGNED_FIGURE.split(_ROLLER.sub(r"\1›", text))
-    pieces[::2] = [piece.translate(_LOOK_ALIKES) for piece in pieces[::2]]
-    return "".join(pieces)
+    if not _MAY_ACT.search(text):
+        return text
+    return _BRACKETS.sub(_look_alike, _ROLLER.sub(r"\1›", text))
+
+
+def _look_alike(found: re.Match[str]) -> str:
+    return found[0] if found["figure"] else found[0].translate(_LOOK_ALIKES)
 
 
 def link_target(address: str) -> str | None:

@@ -14,6 +14,7 @@ from jinja2 import (
     select_autoescape,
 )
 
+from pbp.forum.escaping import inert
 from pbp.game.audience import EVERYONE, QM
 from pbp.game.ledger import Entry
 from pbp.refusal import Refusal
@@ -73,6 +74,7 @@ def _environment(*overrides: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        cache_size=-1,
         bytecode_cache=FileSystemBytecodeCache(),
     )
     environment.globals |= {"EVERYONE": EVERYONE, "QM": QM}
@@ -82,6 +84,7 @@ def _environment(*overrides: Path) -> Environment:
         "emphasised": prose.emphasised,
         "listed": prose.listed,
         "lines": prose.lines,
+        "inert": inert,
         "signed": lambda number: f"{number:+}",
     }
     return environment

@@ -1,61 +1,21 @@
-"""How the mail is doing, and the status screen."""
-
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+"""The status screen."""
 
 from pbp.commands.agenda import agenda
 from pbp.game.audience import QM
 from pbp.game.members import Member
 from pbp.game.verbs import verb
-from pbp.service import lost_stretch
-from pbp.service.outages import Trouble, last_worked, trouble
+from pbp.service.host.desk import desk
+from pbp.service.host.mail_health import health
 from pbp.service.sitting import HostTable, Sitting
-from pbp.store.inbound import HELD
-from pbp.store.tables import Fate, Inbound, Outbound, Stage
-
-SHOWN = 5
-
-
-@dataclass
-class Health:
-    last_poll: datetime | None
-    troubles: list[Trouble]
-    waiting: list[Inbound]
-    """Received, but put off or not yet played."""
-    held: list[Inbound]
-    held_count: int
-    strangers: int
-    queued: int
-    sent_today: int
-    cap: int | None
-    undelivered: list[Outbound]
-    restored: lost_stretch.Holding | None
-
-
-def health(sitting: Sitting) -> Health:
-    intray, outtray = sitting.intray, sitting.outtray
-    members_mail = [fate for fate in HELD if fate != Fate.STRANGER]
-    return Health(
-        last_poll=last_worked(sitting, "imap"),
-        troubles=list(filter(None, [trouble(sitting, "imap"), trouble(sitting, "smtp")])),
-        waiting=intray.having(Fate.WAITING, most=SHOWN),
-        held=intray.having(*members_mail, most=SHOWN),
-        held_count=intray.count(*members_mail),
-        strangers=intray.count(Fate.STRANGER),
-        queued=outtray.count_queued(),
-        sent_today=outtray.count_sent(sitting.now - timedelta(days=1)),
-        cap=sitting.settings.mail.daily_cap,
-        undelivered=[*outtray.at(Stage.FAILED, Stage.BOUNCED, most=SHOWN), *outtray.delayed(SHOWN)],
-        restored=lost_stretch.holding(sitting),
-    )
 
 
 def status_facts(sitting: Sitting, reader: Member) -> tuple[str, dict[str, object]]:
     """The kind of note that is this reader's status screen, and its facts."""
-    facts: dict[str, object] = {"agenda": agenda(sitting.table(reader), reader.key)}
-    if reader.key == QM:
-        return "status.qm", {**facts, "health": health(sitting)}
-    return "status.player", facts
+    open_ = agenda(sitting.table(reader), reader.key)
+    if reader.key != QM:
+        return "status.player", {"agenda": open_}
+    mail = health(sitting)
+    return "status.qm", {"agenda": desk(sitting, open_, mail), "health": mail}
 
 
 @verb(aside=True)

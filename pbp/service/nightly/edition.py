@@ -10,12 +10,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from pbp.commands.agenda import agenda
+from pbp.commands.agenda import Agenda, agenda
 from pbp.commands.pace.schedules import zone_of
 from pbp.game.audience import QM
 from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
 from pbp.service import prose
+from pbp.service.host.desk import Item, desk
 from pbp.service.nightly.brevity import Place, places
 from pbp.service.nightly.news import News, Telling
 from pbp.service.nightly.pages import Block, Parts, Section, halves
@@ -34,7 +35,8 @@ class Edition:
         self._rendered: dict[Hashable, list[Block]] = {}
 
     def sections(self, reader: Member, tellings: list[Telling]) -> Iterator[Section]:
-        yield from self._desk(reader)
+        open_ = agenda(self._sitting.table(reader), reader.key)
+        yield from self._desk(open_) if reader.key == QM else self._owed(open_)
         listed: dict[str, list[Block]] = defaultdict(list)
         for scene, told in groupby(tellings, key=lambda telling: self._news.scene_of(telling.post)):
             story = []
@@ -66,42 +68,32 @@ class Edition:
         macro = self._sitting.campaign.templates.macro
         return Block.of(*(macro(f"mail/digest.blocks.{x}", kind, facts) for x in ("html", "txt")))
 
-    def _desk(self, reader: Member) -> Iterator[Section]:
-        """What the reader owes, and for the QM all else that wants seeing to."""
-        open_ = agenda(self._sitting.table(reader), reader.key)
-        if reader.key != QM:
-            yield Section(Block.of("", ""), [self.block("owed", agenda=open_)])
-            yield self.section("pending", [self._item("awaiting", request=r) for r in open_.queue])
-            return
+    def _owed(self, open_: Agenda) -> Iterator[Section]:
+        yield Section(Block.of("", ""), [self.block("owed", agenda=open_)])
+        yield self._listing("pending", [self._item("awaiting", request=r) for r in open_.queue])
 
-        health, zone = self._worries.health, open_.zone
-        stalls = self._worries.stalls
+    def _desk(self, open_: Agenda) -> Iterator[Section]:
+        """What the status screen shows the QM, and the night's worries."""
+        health, stalls = self._worries.health, self._worries.stalls
         own_stalls = {stall.owed for stall in stalls if not stall.name}
-        queue = [self._item("stalled", stall=stall) for stall in stalls]
-        queue += [self._item("own_debt", owed=o) for o in open_.owed if o not in own_stalls]
-        queue += [self._item("request", request=request) for request in open_.queue]
-        yield self.section("queue", queue or [self._item("nothing")])
+        not_stalled = [owed for owed in open_.owed if owed not in own_stalls]
+        qms = desk(self._sitting, replace(open_, owed=not_stalled), health)
 
-        mail = [self._item("restored")] if health.restored else []
-        mail += [self._item("outage", trouble=each, zone=zone) for each in health.troubles]
-        mail += [self._item("undelivered", mail=each) for each in health.undelivered]
-        mail += [self._item("held", mail=each) for each in health.held]
-        if more := health.held_count - len(health.held) + health.strangers:
-            mail.append(self._item("more_held", more=more))
-        yield self.section("mail", mail)
+        stalled = [self._item("stalled", stall=stall) for stall in stalls]
+        queue = [*stalled, *qms.own_debts, *qms.decisions]
+        yield self._listing("queue", queue or [self._item("nothing")])
+        restored = [self._item("after_restore", "status")] if health.restored else []
+        yield self._listing("mail", [*restored, *qms.outages, *qms.undelivered, *qms.held])
+        fading = [self._item("fading", fading=each) for each in self._worries.fading]
+        yield self._listing("players", [*qms.on_players, *fading])
 
-        players = [self._item("turn", turn=turn) for turn in open_.turns]
-        players += [self._item("debt", name=n, owed=owed) for n, owed in open_.others_owe.items()]
-        players += [self._item("request", request=call) for call in open_.with_players]
-        players += [self._item("away", name=n, moment=until) for n, until in open_.away.items()]
-        players += [self._item("fading", fading=each) for each in self._worries.fading]
-        yield self.section("players", players)
+    def _item(self, kind: str, *commands: str, **facts: Any) -> Item:
+        return Item(self._sitting.phrase(f"digest.{kind}", **facts), commands)
 
-    def _item(self, kind: str, **facts: Any) -> Block:
-        """The last line of its words may be an arrow and the commands that settle it."""
-        words, *cure = self._sitting.phrase(f"digest.{kind}", **facts).rsplit("\n→ ", 1)
-        commands = cure[0].split(" · ") if cure else []
-        return self.block("item", words=words, commands=commands, to=self._sitting.settings.address)
+    def _listing(self, kind: str, items: list[Item]) -> Section:
+        to = self._sitting.settings.address
+        blocks = [self.block("item", words=i.words, commands=i.commands, to=to) for i in items]
+        return self.section(kind, blocks)
 
     def _places(self, entry: Entry, telling: Telling) -> dict[Place, Entry]:
         if not telling.in_full:

@@ -1,6 +1,7 @@
 """What has happened since the last digest, read once and then narrowed for each reader."""
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -53,6 +54,23 @@ class Edit:
     """What each step of the path is called."""
     before: JsonValue
     after: JsonValue
+
+    @property
+    def is_of_a_list(self) -> bool:
+        return isinstance(self.before, list) and isinstance(self.after, list)
+
+    @property
+    def gained(self) -> list[JsonValue]:
+        return [json.loads(each) for each in (_bag(self.after) - _bag(self.before)).elements()]
+
+    @property
+    def lost(self) -> list[JsonValue]:
+        return [json.loads(each) for each in (_bag(self.before) - _bag(self.after)).elements()]
+
+
+def _bag(items: JsonValue) -> Counter[str]:
+    """As JSON, since an item may be a dict, which cannot be counted."""
+    return Counter(map(json.dumps, items if isinstance(items, list) else ()))
 
 
 class News:

@@ -9,7 +9,7 @@ from pbp.commands.votes.balloting import ballots_overdue
 from pbp.game.audience import QM
 from pbp.game.members import Presence
 from pbp.service.clock import debts
-from pbp.service.host.health import Health, health
+from pbp.service.host.mail_health import Health, health
 from pbp.service.sitting import Sitting
 
 FADING_AFTER = timedelta(days=7)

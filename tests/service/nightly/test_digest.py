@@ -11,6 +11,7 @@ from pbp.game.splitting import split_post
 from pbp.mail.limits import MAX_BYTES
 from pbp.service.clock.deadlines import keep_time
 from pbp.service.nightly import digest
+from pbp.service.nightly.news import Edit
 from pbp.service.outages import watching
 from pbp.service.posting import accept, post_from_shell
 from pbp.service.submission import Submission
@@ -98,6 +99,12 @@ def test_a_days_changes_to_a_field_are_one_line(game):
         "Knacks: + swimming − climbing",
         "Goal belief: Cheese | Steal it",
     ]
+
+
+def test_a_lists_change_counts_repeats_and_ignores_order():
+    axe = {"name": "axe"}
+    edit = Edit(("pack",), ["pack"], ["rope", axe, axe, "pie"], ["pie", axe, "rope", "rope"])
+    assert (edit.gained, edit.lost) == (["rope"], [axe])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,74 @@
+"""The QM's desk, for the status screen and the digest: what is open, and what would settle it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pbp.commands.agenda import Agenda
+from pbp.forum.escaping import inert
+from pbp.game.requests import Request
+from pbp.service.host.mail_health import Health
+from pbp.service.sitting import Sitting
+from pbp.store.tables import Fate, Inbound, Outbound, Stage
+
+_SETTLING_A_TURN = ("turn extend 24h", "turn end")
+_SETTLING_OURS = {Stage.FAILED: ("retry", "dismiss"), Stage.BOUNCED: ("dismiss",)}
+
+
+@dataclass(frozen=True)
+class Item:
+    words: str
+    commands: Sequence[str] = ()
+    """Those that would settle it, the likeliest first."""
+
+
+@dataclass
+class Desk(Agenda):
+    """The QM's agenda, with all that is on it and the mail's troubles as items."""
+
+    own_debts: list[Item]
+    decisions: list[Item]
+    outages: list[Item]
+    undelivered: list[Item]
+    held: list[Item]
+    on_players: list[Item]
+
+
+def desk(sitting: Sitting, agenda: Agenda, health: Health) -> Desk:
+    def item(kind: str, *commands: str, **facts: object) -> Item:
+        return Item(sitting.phrase(kind, **facts), commands)
+
+    def about(mail: Inbound | Outbound, kind: str, commands: Sequence[str]) -> Item:
+        """An outsider wrote some of its words, and those must not run from the QM's reply."""
+        return Item(inert(sitting.phrase(kind, mail=mail)), commands)
+
+    def requested(request: Request) -> Item:
+        return item("digest.awaiting", *request.settled_by, request=request)
+
+    held = [about(mail, "host.mail_line", settling(mail)) for mail in health.held]
+    if more := health.held_count - len(health.held):
+        held.append(item("status.more_held", "held", more=more))
+    if health.strangers:
+        held.append(item("status.strangers", "held", "discard strangers", mails=health.strangers))
+
+    return Desk(
+        **vars(agenda),
+        own_debts=[item("digest.own_debt", owed=owed) for owed in agenda.owed],
+        decisions=[requested(request) for request in agenda.queue],
+        outages=[item("digest.outage", trouble=each, zone=agenda.zone) for each in health.troubles],
+        undelivered=[
+            about(mail, "status.undelivered", _SETTLING_OURS.get(mail.stage, ()))
+            for mail in health.undelivered
+        ],
+        held=held,
+        on_players=[
+            *(item("status.turn_line", *_SETTLING_A_TURN, turn=turn) for turn in agenda.turns),
+            *(item("digest.debt", name=n, owed=owed) for n, owed in agenda.others_owe.items()),
+            *(requested(call) for call in agenda.with_players),
+            *(item("digest.away", name=n, moment=until) for n, until in agenda.away.items()),
+        ],
+    )
+
+
+def settling(held: Inbound) -> list[str]:
+    """The commands that settle a held mail."""
+    return [f"{'retry' if held.fate == Fate.PARKED else 'release'} {held.id}", f"discard {held.id}"]

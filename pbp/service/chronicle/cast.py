@@ -1,6 +1,5 @@
 """The players' characters: their sheets, and what they have believed and earned."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,11 +11,10 @@ from pbp.commands.characters import sheet_text
 from pbp.game.ledger import Change
 from pbp.game.sheet import SLOTS, Belief, Sheet
 from pbp.service.chronicle.outline import Award, Outline
+from pbp.service.chronicle.sheet_layout import Row, layout, sections
 from pbp.service.sitting import Sitting
 from pbp.store import views
 from pbp.store.views import SheetChange
-
-_BETWEEN_SECTIONS = re.compile(r"\n(?:[\s=_-]*\n)+")
 
 
 @dataclass
@@ -40,6 +38,10 @@ class Character:
     beliefs: dict[str, list[Held]]
     counts: dict[str, list[tuple[datetime, int]]]
     """Glory and experience, each time that they changed."""
+
+    @property
+    def layout(self) -> list[list[Row]]:
+        return layout(self.sections, self.sheet.name)
 
     @property
     def goal(self) -> Belief | None:
@@ -71,7 +73,7 @@ def cast(sitting: Sitting, outline: Outline) -> list[Character]:
                 glance=sitting.phrase(
                     f"{table.ruleset.name}.glance", sheet=sheet, house=table.house
                 ),
-                sections=[section.split("\n") for section in _BETWEEN_SECTIONS.split(text)],
+                sections=sections(text),
                 awards=outline.awards[sheet.key],
                 beliefs=_beliefs([each for each in changes if each.entry not in mistakes]),
                 counts={name: list(_counts(name, changes, mistakes)) for name in ("glory", "xp")},

@@ -76,16 +76,22 @@ def player_add(
 
 
 def welcome(sitting: Sitting, member: Member) -> None:
-    crib = sitting.phrase(f"{sitting.campaign.ruleset.name}.crib")
     draft = sitting.postman.draft(
         "welcome",
         sitting.phrase("mail.welcome", member=member),
         member=member,
         rules=sitting.campaign.ruleset.title,
-        crib=[line.split(" = ", 1) for line in crib.splitlines()],
+        crib=_crib(sitting),
         commitments={epoch.number: commitment(epoch.seed) for epoch in sitting.seeds.open},
     )
     sitting.postman.queue(member, draft, thread="welcome")
+
+
+def _crib(sitting: Sitting) -> list[tuple[str, str]]:
+    """A ruleset, or a QM's override, writes it as lines of `command = meaning`."""
+    lines = sitting.phrase(f"{sitting.campaign.ruleset.name}.crib").splitlines()
+    pairs = (line.strip().partition(" = ") for line in lines)
+    return [(command, meaning) for command, _, meaning in pairs if command]
 
 
 @verb(by=Role.QM, aside=True)

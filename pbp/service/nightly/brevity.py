@@ -16,7 +16,7 @@ def without_bookkeeping(entry: Entry, still_held: Container[int]) -> Entry:
     def is_stale(note: Note) -> bool:
         if note.kind == "table.held":
             return entry.id not in still_held
-        return ".turn_" in note.kind and not note.rolls
+        return _keeps_turns(note) and not note.rolls
 
     return _with(entry, [note for note in entry.notes if not is_stale(note)])
 
@@ -42,10 +42,19 @@ def places(entry: Entry, ruleset: Ruleset) -> dict[Place, Entry]:
 
 
 def _is_outcome(note: Note, *, only_rolls: bool) -> bool:
-    if note.audience != EVERYONE or note.kind == "calls.answered" or ".turn_" in note.kind:
+    if note.audience != EVERYONE or note.kind == "calls.answered" or _keeps_turns(note):
         return False
-    # Beside dice, a lone word such as “Initiative.” is only their caption.
-    return not note.rolls or (" " in note.text and not only_rolls)
+    return not note.rolls or not (only_rolls or _is_caption(note))
+
+
+def _keeps_turns(note: Note) -> bool:
+    """A ruleset marks a note of whose turn it is by starting its macro's name with `turn_`."""
+    return note.kind.partition(".")[2].startswith("turn_")
+
+
+def _is_caption(note: Note) -> bool:
+    """Beside dice, a lone word such as “Initiative.” only names them."""
+    return " " not in note.text
 
 
 def _with(entry: Entry, notes: list[Note]) -> Entry:

@@ -26,7 +26,7 @@ COMMANDS = {
     "log": "looking",
     "review": "review",
     "sheet": "sheets",
-    "tally": "forum",
+    "tally": "ballots",
     "import": "forum",
     "export": "exports",
     "verify": "exports",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import zip_longest
 
 from markdown_it.token import Token
 
@@ -9,7 +10,7 @@ from pbp.commands.votes.vote_lines import MARKER
 from pbp.forum.bbcode import TAGS
 from pbp.forum.escaping import inert, link_target
 from pbp.game.ledger import Entry
-from pbp.service.prose import SLOTS, markdown, unwrapped, with_slots
+from pbp.service.prose import SLOT, SLOTS, markdown, unwrapped, with_slots
 
 _WRAPPERS = {
     "strong": ("[b]", "[/b]"),
@@ -23,6 +24,9 @@ _WRAPPERS = {
 }
 _RULE = "— · —"
 _OFFER = re.compile(rf"([-\s]*)(?:{MARKER}|\[\s?\])(?:\[([\w ]{{1,40}})\])?(?!\])")
+_PLAIN_PARAGRAPH = re.compile(
+    rf"(?:\A|(?<=\n\n))((?:[^\W\d_]|{SLOT})[^\n*_`~\[<\\&]*+(?<!\s))(?:\n\n|\Z)"
+)
 _SLACK = re.compile(r"\n+(?=\[/quote\])|(?<=\n)\n+(?=\[/list\]|\[\*\])|(?<=\n\n)\n+")
 
 
@@ -37,11 +41,20 @@ def as_bbcode(
         entry = waiting.pop(int(found[1]), None)
         return show(entry) if entry else ""
 
-    tokens = markdown().parse(unwrapped(source))
     wrappers = _WRAPPERS | ({"s": ("[s]", "[/s]")} if strikes else {})
-    text = SLOTS.sub(fill, "".join(_write(tokens, wrappers, by_qm)))
+    text = SLOTS.sub(fill, "".join(_convert(unwrapped(source), wrappers, by_qm)))
     # Markdown can swallow a slot, in a link's address say. No result may go missing.
     return _SLACK.sub("", "\n\n".join([text, *map(show, waiting.values())])).strip()
+
+
+def _convert(source: str, wrappers: dict[str, tuple[str, str]], by_qm: bool) -> Iterator[str]:
+    """Markdown is slow, so paragraphs that have none go round it."""
+    pieces = [source] if "```" in source or "~~~" in source else _PLAIN_PARAGRAPH.split(source)
+    for marked, plain in zip_longest(pieces[::2], pieces[1::2]):
+        if marked:
+            yield from _write(markdown().parse(marked), wrappers, by_qm)
+        if plain:
+            yield f"{inert(plain)}\n\n"
 
 
 def _write(

@@ -1,4 +1,5 @@
 import re
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from pbp.commands.votes.vote_lines import read_choices
 from pbp.forum.bbcode import read_bbcode
 from pbp.game.splitting import Typed, split_post
+from pbp.service.forums import bbcode_prose
 from pbp.service.forums.bbcode_prose import as_bbcode
 from pbp.service.nightly import digest
 from pbp.service.rulebook import rulebook
@@ -44,12 +46,24 @@ PIECES = ["[", "]", "［", "］", "X", "img", "/", "1d6", "*", "`", "\n", "&#91;
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.lists(st.sampled_from([*PIECES, "(https://a.example)", "/roll ", "```\n"]), max_size=12))
+@given(
+    st.lists(
+        st.sampled_from([*PIECES, "(https://a.example)", "/roll ", "```\n", "【【"]), max_size=12
+    )
+)
 def test_a_players_text_makes_no_tag_command_or_vote(pieces):
     text = as_bbcode(["".join(pieces)], str, by_qm=False, strikes=True)
     assert tags(text) <= {"b", "i", "code", "list", "*"}
     assert not read_choices(text)
     assert not any(isinstance(part, Typed) for part in split_post(rulebook("toy"), text))
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES, "Rain", "\n\n", "\n\nRain\n\n", "- ", "> ", "```"])))
+def test_plain_paragraphs_come_out_as_markdown_would_have_them(pieces):
+    quick = as_bbcode(pieces, str, by_qm=True, strikes=True)
+    with patch.object(bbcode_prose, "_PLAIN_PARAGRAPH", re.compile("(?!)")):
+        assert quick == as_bbcode(pieces, str, by_qm=True, strikes=True)
 
 
 def test_only_what_is_public_and_new_goes_out(game, export):

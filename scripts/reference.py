@@ -8,8 +8,8 @@ import tomlkit
 from pbp import rulesets
 from pbp.cli.main import COMMANDS, main
 from pbp.commands import shared
+from pbp.game.house import House
 from pbp.game.members import Role
-from pbp.game.sheet import House
 from pbp.service.rulebook import HOST_VERBS
 from pbp.service.settings import CampaignSettings, ListSettings, MailSettings
 from scripts import outline

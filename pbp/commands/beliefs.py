@@ -2,9 +2,10 @@
 
 from typing import Annotated, ClassVar
 
+from pbp.game.house import Reward
 from pbp.game.members import Role
 from pbp.game.requests import Request
-from pbp.game.sheet import Belief, Event, Reward, Sheet, Slot
+from pbp.game.sheet import Belief, Event, Sheet, Slot
 from pbp.game.table import Table
 from pbp.game.values import Text, between
 from pbp.game.verbs import verb

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from pbp.game.sheet import House, Sheet
+from pbp.game.house import House
+from pbp.game.sheet import Sheet
 from pbp.game.typed_sheet import TypedSheet
 
 if TYPE_CHECKING:

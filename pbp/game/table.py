@@ -8,11 +8,12 @@ from typing import Any, ClassVar, TypeVar, overload
 from pbp.dice.notation import parse
 from pbp.dice.roll import Roll, Source
 from pbp.game.audience import EVERYONE, QM, Audience, narrowed
+from pbp.game.house import House
 from pbp.game.ledger import Change, Channel, Draw, Entry, History, Note
 from pbp.game.members import Member, Role
 from pbp.game.names import QM_NAMES, find, matching, no_one_called
 from pbp.game.ruleset import Ruleset
-from pbp.game.sheet import House, Sheet
+from pbp.game.sheet import Sheet
 from pbp.game.state import Record, State
 from pbp.refusal import Refusal
 

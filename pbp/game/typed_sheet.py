@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from pbp.game.names import fold
 from pbp.game.sheet import Sheet
+from pbp.game.values import at_commas
 from pbp.refusal import Refusal
 
 T = TypeVar("T")
@@ -18,7 +19,6 @@ _BULLET = re.compile(r"(?:[-*•–·]|\[\*\])\s*")
 _LABELLED = re.compile(r"([^:=：]{1,40}?)\s*[:=：]\s*(.*)")
 _FIGURE_WITHOUT_COLON = re.compile(r"([^\W\d][^\d:=]{0,39}?) (?:[-–—] )?([-+]?\d.*)")
 _OWNER = re.compile(r"^\w[\w ]{0,60}['’]s? ")
-_COMMA = re.compile(r"[,;](?!\d{3}\b)(?![^(\[]{0,80}[)\]])")
 _MINUS = str.maketrans("−–", "--")
 _TITLE = re.compile(r"\b(?:sheet|ruleset|character|campaign)\b", re.I)
 _NUMBER = re.compile(r"[-+]?\d{1,9}")
@@ -135,7 +135,7 @@ class TypedSheet:
                 lines.append(line)
                 continue
             self.mentioned.add(name)
-            for text in filter(None, map(str.strip, _COMMA.split(line.value))):
+            for text in at_commas(line.value):
                 label, value = _labelled(text)
                 entry = replace(line, typed=text, text=text, label=label, value=value)
                 lines.append(replace(entry, section=name, bulleted=False))

@@ -16,6 +16,19 @@ if TYPE_CHECKING:
 MAX_LINE = 1_000
 MAX_PASSAGE = 50_000
 
+_UNITS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = {
+    **dict(zip(_UNITS.split(), range(1, 20), strict=True)),
+    **dict(zip(_TENS.split(), range(20, 100, 10), strict=True)),
+}
+
+OUTSIDE_BRACKETS = r"(?![^(\[]{0,80}[)\]])"
+_COMMA = rf"(?i)(?:;|(?<!\d),|,(?!\d{{3}}\b)){OUTSIDE_BRACKETS}(?!\s*(?:rank\s*)?\d+\s*$)"
+
 
 @dataclass(frozen=True)
 class Reads:
@@ -48,6 +61,11 @@ def between(low: int, high: int) -> Reads:
 def listed(words: str) -> list[str]:
     """The names in `Ann, Bob and Cy`."""
     return [name for name in re.split(r"\s*(?:,|&|\band\b)\s*", words, flags=re.I) if name]
+
+
+def at_commas(text: str) -> list[str]:
+    """The entries of a list. `1,000 ants`, `pack (rope, hook)` and `Stealth, 2` are one each."""
+    return [entry for piece in re.split(_COMMA, text) if (entry := piece.strip())]
 
 
 def _within(limit: int, text: str) -> str:

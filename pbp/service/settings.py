@@ -14,8 +14,9 @@ from pydantic import Field, ValidationError, model_validator
 
 from pbp import rulesets
 from pbp.commands.pace.times import read_clock
+from pbp.game.house import House, Settings, checked
 from pbp.game.names import choose, fold, nearest
-from pbp.game.sheet import House, Name, Settings, checked
+from pbp.game.sheet import Name
 from pbp.game.state import explain
 from pbp.mail.lists import MailingList
 from pbp.mail.transport.account import Server

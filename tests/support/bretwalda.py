@@ -1,9 +1,9 @@
 """Bretwalda heroes to test with."""
 
 from pbp.game.audience import OUTSIDER
+from pbp.rulesets.attributes import ATTRIBUTES
 from pbp.rulesets.bretwalda.battle.fight import Fight
 from pbp.rulesets.bretwalda.house import HouseRules
-from pbp.rulesets.bretwalda.terms import ATTRIBUTES
 
 HOUSE = HouseRules()
 

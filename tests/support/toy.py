@@ -3,8 +3,9 @@
 from pbp.commands.attempts import Attempt
 from pbp.commands.characters import enrol, may_create
 from pbp.dice.roll import Modifier
+from pbp.game.house import House
 from pbp.game.ruleset import Ruleset
-from pbp.game.sheet import House, Sheet
+from pbp.game.sheet import Sheet
 from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
+from pbp.game.values import NUMBER_WORDS
 from pbp.refusal import Refusal
 
 DAY = timedelta(days=1)
@@ -28,8 +29,7 @@ _HOURS = {
 WORDS = (*WEEKDAYS, *MONTHS, *_DAYS_AHEAD, *_HOURS, "minutes", "hours", "days", "weeks", "until")
 """For spelling suggestions."""
 
-_COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_NUMBERS = {"a": 1, "an": 1, "next": 1} | {word: n for n, word in enumerate(_COUNTS, start=1)}
+_NUMBERS = {"a": 1, "an": 1, "next": 1} | NUMBER_WORDS
 _FILLER = re.compile(
     r"\b(?:in|within|for|by|until|till?|to|before|due|on|at|the|this|end|of|and|more|another"
     r"|o['’]?clock)\b|[,+]"

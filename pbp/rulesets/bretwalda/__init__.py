@@ -4,6 +4,7 @@ from pbp.game.names import fold
 from pbp.game.ruleset import Ruleset
 from pbp.game.table import Table
 from pbp.game.verbs import verbs_in
+from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 from pbp.rulesets.bretwalda import (
     advancement,
     creation,
@@ -18,7 +19,7 @@ from pbp.rulesets.bretwalda import (
 from pbp.rulesets.bretwalda.battle import actions, attacks, foes, initiative, opening, rounds
 from pbp.rulesets.bretwalda.hero import Hero
 from pbp.rulesets.bretwalda.house import HouseRules
-from pbp.rulesets.bretwalda.terms import ATTRIBUTE_NAMES, SAVES, SKILLS
+from pbp.rulesets.bretwalda.terms import SAVES, SKILLS
 from pbp.rulesets.guessing import guess_roll
 
 _ROLLS: dict[str, str] = {

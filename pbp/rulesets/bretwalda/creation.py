@@ -6,23 +6,16 @@ from typing import Annotated, ClassVar
 from pbp.commands.characters import enrol, may_create
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.names import fold
+from pbp.game.sheet import LONGEST_NAME
 from pbp.game.state import Record
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.bretwalda.hero import BASE_HIT_POINTS, LONGEST_NAME, Hero
+from pbp.rulesets.attributes import ATTRIBUTES, Attribute, attribute_called
+from pbp.rulesets.bretwalda.hero import BASE_HIT_POINTS, Hero
 from pbp.rulesets.bretwalda.house import HouseRules
-from pbp.rulesets.bretwalda.terms import (
-    ATTRIBUTES,
-    GOLDEN_CHILD,
-    SCORES,
-    SKILLS,
-    Attribute,
-    Skill,
-    attribute_called,
-    skill_called,
-)
+from pbp.rulesets.bretwalda.terms import GOLDEN_CHILD, SCORES, SKILLS, Skill, skill_called
 
 _NO_NAME = "NAME"
 _EXAMPLE_SKILLS = ("battle-craft", "exert", "notice", "talk")

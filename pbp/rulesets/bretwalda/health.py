@@ -1,27 +1,14 @@
 """Hit points. At 0 a hero is down, and the QM rules on their fate."""
 
-from typing import Annotated
-
-from pbp.dice.notation import looks_like_dice
 from pbp.game.audience import EVERYONE, QM
 from pbp.game.members import Role
 from pbp.game.table import Table
-from pbp.game.values import Characters, Reads, Text, between
+from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.rulesets.amounts import Amount, points
 from pbp.rulesets.bretwalda.battle.fight import is_fighting
 from pbp.rulesets.bretwalda.hero import Hero, heroes
-from pbp.rulesets.bretwalda.house import plain_dice
-
-
-def _amount(table: Table, word: str) -> str:
-    if word.isdecimal() or not looks_like_dice(word):
-        return str(between(1, 9999).read(table, word))
-    return plain_dice(word)
-
-
-Amount = Annotated[str, Reads(_amount, one_word=True)]
-"""A number of hit points, or the dice to roll for it."""
 
 
 def set_hit_points(table: Table, sheet: Hero, hp: int) -> None:
@@ -76,7 +63,6 @@ def _living(table: Table, who: Characters) -> list[Hero]:
 
 
 def _tell_amount(table: Table, sheet: Hero, amount: str, kind: str, reason: str) -> int:
-    rolls = [] if amount.isdecimal() else [table.roll(amount, sheet.audience)]
-    points = max(0, rolls[0].total) if rolls else int(amount)
-    table.tell(sheet.audience, kind, rolls=rolls, sheet=sheet, points=points, reason=reason)
-    return points
+    total, rolls = points(table, amount, sheet.audience)
+    table.tell(sheet.audience, kind, rolls=rolls, sheet=sheet, points=total, reason=reason)
+    return total

@@ -8,13 +8,14 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from pbp.game.names import fold
 from pbp.game.sheet import Name, Sheet
 from pbp.game.table import Table
-from pbp.game.things import listing
-from pbp.rulesets.bretwalda.house import Dice, HouseRules
-from pbp.rulesets.bretwalda.terms import ATTRIBUTES, SAVES, Attribute, Save, Skill
+from pbp.rulesets.amounts import Dice
+from pbp.rulesets.attributes import ATTRIBUTES, Attribute
+from pbp.rulesets.bretwalda.house import HouseRules
+from pbp.rulesets.bretwalda.terms import SAVES, Save, Skill
+from pbp.rulesets.things import listing
 
 BASE_HIT_POINTS = 8
 BASE_SAVE = 16
-LONGEST_NAME = 80
 
 # The holder must be the one who is not surprised: “no one escapes his ambush” is no guard.
 _GUARDS_AGAINST_SURPRISE = re.compile(

@@ -7,16 +7,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PositiveInt, field_validator
 
 from pbp.dice.notation import parse
+from pbp.game.house import House, checked
 from pbp.game.names import fold
-from pbp.game.sheet import House, checked
-from pbp.refusal import Refusal
-from pbp.rulesets.bretwalda.terms import (
-    SCORES,
-    Attribute,
-    Skill,
-    attribute_called,
-    skill_called,
-)
+from pbp.rulesets.amounts import Dice
+from pbp.rulesets.attributes import AnyAttribute, Attribute
+from pbp.rulesets.bretwalda.terms import SCORES, Skill, skill_called
 
 UNARMED = "unarmed"
 
@@ -53,14 +48,6 @@ _WEAPONS = {
 }
 
 
-def plain_dice(typed: str) -> str:
-    """One roll, with no label or target, in its standard spelling."""
-    first, *others = parse(typed)
-    if others or first.label or first.target is not None:
-        raise Refusal(f"“{typed}” should be dice alone, such as 1d6 or 2d4+1.")
-    return first.notation
-
-
 def _over(usual: Mapping[Any, Any], key: Callable[[str], str]) -> Any:
     """A table's rows may be in any letter case, and those left out keep their usual value."""
 
@@ -72,9 +59,7 @@ def _over(usual: Mapping[Any, Any], key: Callable[[str], str]) -> Any:
     return checked(complete, before=True)
 
 
-Dice = Annotated[str, checked(plain_dice)]
 _AnyCase = BeforeValidator(lambda typed: fold(typed) if isinstance(typed, str) else typed)
-_Attribute = Annotated[Attribute, checked(lambda typed: attribute_called(str(typed)), before=True)]
 
 
 class HouseRules(House):
@@ -92,11 +77,11 @@ class HouseRules(House):
     golden_child: bool = Field(
         default=True, description="A new hero adds 2 to one score, to 18 at most."
     )
-    skill_attributes: Annotated[dict[Skill, _Attribute], _over(_USUAL_ATTRIBUTES, skill_called)] = (
-        Field(
-            default=_USUAL_ATTRIBUTES,
-            description="The attribute that each skill uses when none is named.",
-        )
+    skill_attributes: Annotated[
+        dict[Skill, AnyAttribute], _over(_USUAL_ATTRIBUTES, skill_called)
+    ] = Field(
+        default=_USUAL_ATTRIBUTES,
+        description="The attribute that each skill uses when none is named.",
     )
     glory_for_levels: list[PositiveInt] = Field(
         default=[4, 8, 16, 24, 36, 52, 72, 96, 124],

@@ -2,11 +2,11 @@
 
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.table import Table
-from pbp.game.things import Things, counted_in_words, item_called, listing, lots, same_thing
 from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.hero import Hero
+from pbp.rulesets.things import Things, counted_in_words, item_called, listing, lots, same_thing
 
 MAX_KINDS = 200
 MAX_COUNT = 999_999

@@ -4,18 +4,15 @@ import re
 from collections import Counter
 
 from pbp.game.names import fold, nearest
-from pbp.game.things import counted, counted_apart
+from pbp.game.sheet import LONGEST_NAME
 from pbp.game.typed_sheet import FreeList, Line, TypedSheet
+from pbp.game.values import at_commas
 from pbp.refusal import Refusal
-from pbp.rulesets.bretwalda.hero import BASE_HIT_POINTS, LONGEST_NAME, Hero
+from pbp.rulesets.bretwalda.hero import BASE_HIT_POINTS, Hero
 from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.reading_scores import read_scores
-from pbp.rulesets.bretwalda.terms import (
-    SAVES,
-    SKILLS,
-    Skill,
-    skill_called,
-)
+from pbp.rulesets.bretwalda.terms import SAVES, SKILLS, Skill, skill_called
+from pbp.rulesets.things import counted, counted_apart
 
 SECTIONS = {
     "attributes": ("attribute", "stats", "abilities", "ability scores"),
@@ -31,7 +28,7 @@ _AGED = re.compile(
     re.I,
 )
 _OUT_OF = re.compile(r"(\d{1,9}) ?(?:/|(?:out )?of) ?(\d{1,9})", re.I)
-_LEVEL = re.compile(r"(?:[ :：=(\[|–—-]+(?:level |lvl )?\+?(\d{1,2})[)\]]?)?[ .|]*", re.I)
+_LEVEL = re.compile(r"(?:[ ,:：=(\[|–—-]+(?:level |lvl )?\+?(\d{1,2})[)\]]?)?[ .|]*", re.I)
 _UNTRAINED = re.compile(r"(?: ?[:：=] ?| )\(?(?:[-−–]1|[-–—]+|untrained)\)?", re.I)
 
 
@@ -195,7 +192,7 @@ def _skills(typed: TypedSheet, house: HouseRules) -> dict[Skill, int]:
     levels: dict[Skill, int] = {}
     for line in typed.section("skills"):
         line.taken = True
-        for text in filter(fold, re.split(r"[,;]", line.text)):
+        for text in filter(fold, at_commas(line.text)):
             name = re.split(r"[^\w -]|[ -]*(?:\d|level\b)", text.strip(" |"), flags=re.I)[0]
             if not nearest(name, SKILLS, cutoff=0.8):
                 line.taken = fold(line.text) == "none"  # anything else is kept as a note

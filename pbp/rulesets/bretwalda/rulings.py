@@ -8,10 +8,11 @@ from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.rulesets.attributes import AnyAttribute, Attribute
 from pbp.rulesets.bretwalda.battle.blows import Blow, put_right
 from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.skills import Check
-from pbp.rulesets.bretwalda.terms import AnyAttribute, Attribute, Skill
+from pbp.rulesets.bretwalda.terms import Skill
 
 
 @verb(by=Role.QM, public=True)

@@ -9,9 +9,10 @@ from pbp.dice.roll import Modifier
 from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb
+from pbp.rulesets.attributes import AnyAttribute, Attribute
 from pbp.rulesets.bretwalda.hero import Hero
 from pbp.rulesets.bretwalda.house import HouseRules
-from pbp.rulesets.bretwalda.terms import SKILLS, AnyAttribute, Attribute, Skill
+from pbp.rulesets.bretwalda.terms import SKILLS, Skill
 
 CHECK_DICE = "2d6"
 UNTRAINED = -1

@@ -1,11 +1,10 @@
-"""The rulebook's fixed lists: six attributes, nineteen skills and three saves."""
+"""The rulebook's fixed lists: nineteen skills and three saves."""
 
-from typing import Annotated, Literal, cast, get_args
+from typing import Literal, cast, get_args
 
 from pbp.game.names import choose
-from pbp.game.values import Reads
+from pbp.rulesets.attributes import Attribute
 
-Attribute = Literal["str", "con", "dex", "int", "wis", "cha"]
 Save = Literal["physical", "mental", "evasion"]
 Skill = Literal[
     "battle-craft",
@@ -30,17 +29,6 @@ Skill = Literal[
 ]
 
 SKILLS: tuple[Skill, ...] = get_args(Skill)
-ATTRIBUTES: dict[Attribute, str] = {
-    "str": "strength",
-    "con": "constitution",
-    "dex": "dexterity",
-    "int": "intelligence",
-    "wis": "wisdom",
-    "cha": "charisma",
-}
-ATTRIBUTE_NAMES: dict[str, Attribute] = {
-    name: short for short, long in ATTRIBUTES.items() for name in (short, long)
-}
 SAVES: dict[Save, tuple[Attribute, Attribute]] = {
     "physical": ("str", "con"),
     "mental": ("wis", "cha"),
@@ -54,13 +42,3 @@ GOLDEN_CHILD = 2
 
 def skill_called(typed: str) -> Skill:
     return cast("Skill", choose("skill", typed, SKILLS))
-
-
-def attribute_called(typed: str) -> Attribute:
-    return ATTRIBUTE_NAMES[choose("attribute", typed, ATTRIBUTE_NAMES)]
-
-
-AnyAttribute = Annotated[
-    Attribute, Reads(lambda table, word: attribute_called(word), one_word=True)
-]
-"""In a command: `str`, or `strength` in full."""

@@ -1,33 +1,15 @@
-"""The six attributes, and what the rulebook derives from them. Every division rounds up."""
+"""What the rulebook derives from the six attributes. Every division rounds up."""
 
 from collections.abc import Iterable
 from math import ceil
 from statistics import median_low
-from typing import Annotated, Literal, get_args
 
-from pydantic import BeforeValidator
+from pbp.rulesets.attributes import Attribute
 
-from pbp.game.names import choose, fold
-from pbp.game.values import Reads
-
-Attribute = Literal["str", "dex", "con", "cha", "int", "wis"]
-ATTRIBUTES: tuple[Attribute, ...] = get_args(Attribute)
-BODY, MIND = ATTRIBUTES[:3], ATTRIBUTES[3:]
-
-_IN_FULL = ("strength", "dexterity", "constitution", "charisma", "intelligence", "wisdom")
-SPELLINGS: dict[str, Attribute] = dict(zip((*ATTRIBUTES, *_IN_FULL), ATTRIBUTES * 2, strict=True))
-
-
-def attribute_called(typed: str) -> Attribute:
-    return SPELLINGS[choose("attribute", typed, SPELLINGS)]
-
-
-AnyAttribute = Annotated[
-    Attribute,
-    BeforeValidator(lambda typed: SPELLINGS.get(fold(str(typed)), typed)),
-    Reads(lambda table, words: attribute_called(words)),
-]
-"""Short or in full, in any letter case: in a setting, on a sheet or in a command."""
+BODY: tuple[Attribute, ...] = ("str", "dex", "con")
+MIND: tuple[Attribute, ...] = ("cha", "int", "wis")
+IN_ORDER = BODY + MIND
+"""As the rulebook lists them."""
 
 
 def pool_dice(scores: Iterable[int]) -> int:

@@ -6,20 +6,20 @@ So a ruling that turns a miss into a hit needs no new dice.
 from typing import Annotated, Any
 
 from pbp.commands.attempts import by_hand, whose
-from pbp.dice.notation import parse
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.members import Role
 from pbp.game.names import choose, fold
 from pbp.game.table import Table
-from pbp.game.things import kinds_in, without_article
 from pbp.game.values import Reads, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.rulesets.amounts import Amount, average, points
 from pbp.rulesets.gritwit.checks import Bonus, Edge, Trial, helping
-from pbp.rulesets.gritwit.conflict import Combatant, Fray, Someone, points
-from pbp.rulesets.gritwit.house import GritWitHouse, amount
+from pbp.rulesets.gritwit.conflict import Combatant, Fray, Someone
+from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.turns import Turn
+from pbp.rulesets.things import kinds_in, without_article
 
 UNARMED = "unarmed"
 
@@ -29,13 +29,6 @@ def _weapon(table: Table, words: str) -> str:
     last = fold(words).rpartition(" ")[2]  # “rusty sword”, but not the “2 sword” of “wolf 2 sword”
     described = last in weapons and not any(map(str.isdigit, words))
     return choose("weapon", last if described else without_article(words), weapons)
-
-
-def _amount(table: Table, word: str) -> str:
-    try:
-        return amount(word)
-    except ValueError as error:
-        raise Refusal(f"“{word}” {error}.") from None
 
 
 @verb()
@@ -144,13 +137,9 @@ def _armed(table: Table, sheet: Adventurer, named: str) -> tuple[str, str]:
     harms = {**house.weapons, UNARMED: house.unarmed_harm}
     carried = [kind for item in sheet.inventory for kind in kinds_in(item, house.weapons)]
     carried.append(UNARMED)
-    weapon = named or max(carried, key=lambda name: _at_best(harms[name]))
+    weapon = named or max(carried, key=lambda name: average(harms[name]))
     table.limit(weapon in carried, f"{sheet.name} carries no {weapon}.")
     return weapon, harms[weapon]
-
-
-def _at_best(harm: str) -> int:
-    return int(harm) if harm.isdigit() else parse(harm)[0].roll(lambda sides: sides).total
 
 
 def land(fray: Fray, target: Combatant, harm: int, entry: int) -> None:
@@ -165,7 +154,7 @@ def land(fray: Fray, target: Combatant, harm: int, entry: int) -> None:
 def harm(
     table: Table,
     who: Someone,
-    amount: Annotated[str, Reads(_amount, one_word=True)],
+    amount: Amount,
     *,
     reason: Text = "",
 ) -> None:

@@ -10,7 +10,8 @@ from pbp.game.table import Table
 from pbp.game.values import Reads, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.gritwit.attributes import ATTRIBUTES, SPELLINGS, Attribute, attribute_called
+from pbp.rulesets.attributes import ATTRIBUTE_NAMES, Attribute, attribute_called
+from pbp.rulesets.gritwit.attributes import IN_ORDER
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 
@@ -94,9 +95,9 @@ def roll_under(
 
 
 def _checked(table: Table, words: str) -> Attribute:
-    if not nearest(words, SPELLINGS, cutoff=0.75):
+    if not nearest(words, ATTRIBUTE_NAMES, cutoff=0.75):
         raise Refusal(
-            f"“{words}” is not one of {', '.join(ATTRIBUTES).upper()}. "
+            f"“{words}” is not one of {', '.join(IN_ORDER).upper()}. "
             "For a skill, use “test”, as in [[test stealth]]."
         )
     return attribute_called(words)

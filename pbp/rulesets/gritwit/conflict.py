@@ -10,18 +10,18 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, NonNegativeInt
 
-from pbp.dice.roll import Roll
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.names import find, matching, no_one_called
 from pbp.game.sheet import Name
 from pbp.game.state import Record
 from pbp.game.table import Table
-from pbp.game.things import kind_of, singular, without_article
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
+from pbp.rulesets.bands import kind_of
 from pbp.rulesets.gritwit.house import Foe, GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.wounds import set_wounds
+from pbp.rulesets.things import singular, without_article
 
 Form = Literal["fight", "parley"]
 
@@ -96,16 +96,6 @@ class Conflict(Record):
 def absorb(pool: int, harm: int) -> tuple[int, bool]:
     """What is left of a pool, and whether the harm went past it: one Wound, or one Concession."""
     return max(0, pool - harm), harm > pool
-
-
-def points(
-    table: Table, amount: str, audience: Audience, label: str, keep: str | None = None
-) -> tuple[int, list[Roll]]:
-    """An amount such as 2d6 or 7, and the roll to show for it if there is one."""
-    if amount.isdigit():
-        return int(amount), []
-    roll = table.roll(amount, audience, keep=keep, label=label)
-    return max(0, roll.total), [roll]
 
 
 @dataclass

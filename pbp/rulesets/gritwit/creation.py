@@ -6,20 +6,20 @@ from pbp.commands.characters import enrol, may_create
 from pbp.game.audience import QM
 from pbp.game.grammar import quoted
 from pbp.game.names import choose, fold
+from pbp.game.sheet import LONGEST_NAME
 from pbp.game.table import Table
-from pbp.game.things import without_article
 from pbp.game.values import Reads, Text, between, listed
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.gritwit.attributes import ATTRIBUTES, AnyAttribute
+from pbp.rulesets.attributes import AnyAttribute
+from pbp.rulesets.gritwit.attributes import IN_ORDER
 from pbp.rulesets.gritwit.classes import CLASSES, ClassName
 from pbp.rulesets.gritwit.drafts import Draft, Guided
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import MAX_SCORE, Adventurer
 from pbp.rulesets.gritwit.skills import FIRST_RANK, check_skill_limit, skill_called, skills_in_play
 from pbp.rulesets.gritwit.specials import check_special_limit
-
-MAX_NAME = 80
+from pbp.rulesets.things import without_article
 
 
 def _class(table: Table, words: str) -> str:
@@ -68,7 +68,7 @@ def _roll_up(table: Table, member: str, class_: ClassName) -> Draft:
     """3d6 for each attribute, and 3d6 x 10 silver. Hopeless roll 2d6 for both."""
     draft = Draft(key=member, class_=class_, totals=[], silver=0)
     dice, keep = f"{draft.character_class.dice}d6", f"creation:{member}"
-    scores = [table.roll(dice, draft.audience, keep=f"{keep}:{n}") for n in range(len(ATTRIBUTES))]
+    scores = [table.roll(dice, draft.audience, keep=f"{keep}:{n}") for n in range(len(IN_ORDER))]
     silver = table.roll(f"{dice}*10", draft.audience, keep=f"{keep}:silver", label="Silver")
     draft.totals, draft.silver = [roll.total for roll in scores], silver.total
     who = table.name_of(member)
@@ -101,7 +101,7 @@ def scores(
     [[scores str 15 dex 12 con 13 cha 8 int 10 wis 9]]
     """
     draft = _draft(table)
-    draft.attributes = dict(zip(ATTRIBUTES, (str_, dex, con, cha, int_, wis), strict=True))
+    draft.attributes = dict(zip(IN_ORDER, (str_, dex, con, cha, int_, wis), strict=True))
     table.limit(
         sorted(draft.attributes.values()) == sorted(draft.totals),
         f"Use each of your six totals once: {', '.join(map(str, draft.totals))}.",
@@ -127,8 +127,8 @@ def name(table: Table, name: str = "", *, in_full: Text = "") -> None:
 
 
 def _check_name(table: Table, name: str, member: str, own: str | None) -> None:
-    if not fold(name) or len(name) > MAX_NAME:
-        raise Refusal(f"Give a name of up to {MAX_NAME} letters, as in [[name: Brannoc]].")
+    if not fold(name) or len(name) > LONGEST_NAME:
+        raise Refusal(f"Give a name of up to {LONGEST_NAME} letters, as in [[name: Brannoc]].")
     others = [s.name for s in table.nameable() if s.status == "active" and s.key != own]
     if fold(name) in map(fold, others):
         raise Refusal(f"There is already a character called {name}.")

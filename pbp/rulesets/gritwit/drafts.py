@@ -6,7 +6,7 @@ from pbp.game.audience import EVERYONE, QM, QM_ONLY, Audience
 from pbp.game.sheet import Name
 from pbp.game.state import Record
 from pbp.game.table import Table
-from pbp.rulesets.gritwit.attributes import Attribute
+from pbp.rulesets.attributes import Attribute
 from pbp.rulesets.gritwit.classes import CLASSES, CharacterClass, ClassName
 from pbp.rulesets.gritwit.sheet import Adventurer
 

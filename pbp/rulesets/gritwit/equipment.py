@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pbp.game.names import Misspelt, choose, nearest
 from pbp.game.table import Table
-from pbp.game.things import Things, item_called, same_thing
 from pbp.game.values import Reads, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
@@ -12,6 +11,7 @@ from pbp.rulesets.gritwit.checks import check_ready
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.items import Lot, lots
 from pbp.rulesets.gritwit.sheet import Adventurer
+from pbp.rulesets.things import Things, item_called, same_thing
 
 
 def _lots(table: Table, sheet: Adventurer, things: str) -> list[Lot]:

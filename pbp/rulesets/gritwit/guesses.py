@@ -2,13 +2,13 @@
 
 import re
 
-from pbp.rulesets.gritwit.attributes import SPELLINGS
+from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.skills import TALENTS
 from pbp.rulesets.guessing import guess_roll
 
 _ROLLS = {
-    **{name: f"check {attribute}" for name, attribute in SPELLINGS.items()},
+    **{name: f"check {attribute}" for name, attribute in ATTRIBUTE_NAMES.items()},
     **{skill: f"test {skill}" for skill in (*TALENTS, *GritWitHouse().knowledge_skills)},
     "morale": "morale",
 }

@@ -1,29 +1,15 @@
 """The house rules: all that the rulebook leaves unsaid."""
 
-import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, StringConstraints
+from pydantic import AfterValidator, Field, NonNegativeInt
 
-from pbp.game.sheet import House, Settings
-from pbp.rulesets.gritwit.attributes import AnyAttribute
+from pbp.game.house import House, Settings
+from pbp.game.sheet import Name
+from pbp.rulesets.amounts import Amount
+from pbp.rulesets.attributes import AnyAttribute
 
-_AMOUNT = re.compile(r"(?:[1-9]\d?)?d[1-9]\d{0,2}(?:[-+]\d{1,3})?|\d{1,3}")
-
-
-def amount(typed: object) -> str:
-    """Points, as dice to roll or as a plain number."""
-    if not _AMOUNT.fullmatch(plain := str(typed).lower().replace(" ", "")):
-        raise ValueError("should be dice, such as 2d6 or 1d8+1, or a number up to 999")
-    return plain
-
-
-Amount = Annotated[str, BeforeValidator(amount)]
-Word = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=80),
-    AfterValidator(str.lower),
-]
+Word = Annotated[Name, AfterValidator(str.lower)]
 Choice = Annotated[list[AnyAttribute], Field(min_length=1)]
 
 

@@ -1,87 +1,22 @@
 """Beginning a Fight or a Parley, joining it and ending it."""
 
-import re
-from dataclasses import dataclass
-from typing import Annotated
-
-from pydantic import ValidationError
-
 from pbp.commands.early import drop_all_held
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.members import Role
-from pbp.game.names import Misspelt, find, fold, matching, nearest
-from pbp.game.state import explain
+from pbp.game.names import find, matching
 from pbp.game.table import Table
-from pbp.game.things import band, numbered, parts
-from pbp.game.values import MAX_LINE, Characters, Reads, Text
+from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.rulesets.amounts import points
+from pbp.rulesets.bands import numbered
 from pbp.rulesets.gritwit.checks import Edge, Trial, check_ready
-from pbp.rulesets.gritwit.conflict import Combatant, Conflict, Form, Fray, Place, points
-from pbp.rulesets.gritwit.house import Foe, GritWitHouse
+from pbp.rulesets.gritwit.conflict import Combatant, Conflict, Form, Fray, Place
+from pbp.rulesets.gritwit.foes import Band, Bands
+from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 
 MAX_FOES = 40
-MAX_NAME = 60
-_FIGURES = {
-    "grit": "pool",
-    "wit": "pool",
-    "pool": "pool",
-    "wounds": "limit",
-    "concessions": "limit",
-    "limit": "limit",
-    "score": "score",
-    "harm": "harm",
-}
-_FIGURE = re.compile(r"(?:^|\s)(?:--)?([a-wyz][a-z]+)\s+(d?\d\S*)$", re.I)
-_FORM = "Write foes as in “3 wolves grit 2d6 wounds 1 score 12 harm 1d6, ogre”."
-
-
-@dataclass
-class Band:
-    """Foes of one kind."""
-
-    name: str
-    size: int
-    given: dict[str, str]
-    """The figures that the QM gave."""
-
-
-def _bands(table: Table, words: str) -> list[Band]:
-    if len(words) > MAX_LINE:
-        raise Refusal(f"That list is over {MAX_LINE:,} characters long.")
-    bands: list[Band] = []
-    for text in parts(words):
-        given: dict[str, str] = {}
-        while (found := _FIGURE.search(text)) and _is_figure(found[1], after=text[: found.start()]):
-            given[_FIGURES[found[1].lower()]] = found[2]
-            text = text[: found.start()]
-        if bands and not text:  # “ogre, grit 3d6”
-            bands[-1].given |= given
-            continue
-        name, size = band(text.strip())
-        stray = set(fold(name).split()[1:]) & _FIGURES.keys() or re.search(r"\dd\d", name)
-        if stray or not (size and re.search(r"[^\W\d_]", name)) or len(name) > MAX_NAME:
-            raise Refusal(f"“{text.strip() or words}” is not clear. {_FORM}")
-        bands.append(Band(name, size, given))
-    if not bands:
-        raise Refusal(_FORM)
-    return bands
-
-
-def _is_figure(word: str, *, after: str) -> bool:
-    """A near miss would otherwise end up in the foe's name, where the players would see it."""
-    if word.lower() in _FIGURES:
-        return True
-    if after.strip():
-        problem = f"A foe has no figure called “{word}”."
-        if meant := nearest(word, _FIGURES):
-            raise Misspelt(problem, word, meant)
-        raise Refusal(f"{problem} {_FORM}")
-    return False
-
-
-Bands = Annotated[list[Band], Reads(_bands, greedy=True)]
 
 
 @verb(by=Role.QM, public=True)
@@ -159,10 +94,7 @@ def _line_up(fray: Fray, bands: list[Band], taken: list[str]) -> list[tuple[Comb
     used = [*taken, *(one.name for one in fray.everyone)]
     foes: list[tuple[Combatant, str]] = []
     for kind in bands:
-        try:
-            figures = Foe.model_validate(fray.house.foe.model_dump() | kind.given)
-        except ValidationError as error:
-            raise Refusal(f"For {kind.name}, the {explain(error)}.") from None
+        figures = fray.house.foe.model_copy(update=kind.given)
         sheet = None if kind.given or kind.size > 1 else _npc_called(fray.table, kind.name)
         if sheet and (fray.playing(sheet.key) or any(f.character == sheet.key for f, _ in foes)):
             raise Refusal(f"{sheet.name} is already in the {fray.title}.")

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from pbp.game.names import choose, fold
-from pbp.game.things import counted_apart
 from pbp.game.typed_sheet import FreeList, Line, TypedSheet
-from pbp.game.values import MAX_LINE
+from pbp.game.values import MAX_LINE, at_commas
 from pbp.refusal import Refusal
-from pbp.rulesets.gritwit.attributes import ATTRIBUTES, SPELLINGS, Attribute, attribute_called
+from pbp.rulesets.attributes import ATTRIBUTE_NAMES, Attribute, attribute_called
+from pbp.rulesets.gritwit.attributes import IN_ORDER
 from pbp.rulesets.gritwit.classes import CLASSES
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.items import Lot, lot
 from pbp.rulesets.gritwit.sheet import MAX_SCORE, SKILL_DIE, Adventurer
 from pbp.rulesets.gritwit.skills import FIRST_RANK, TOP_RANK
+from pbp.rulesets.things import counted_apart
 
 SECTIONS = {
     "attributes": ("stats", "abilities", "ability scores", "scores"),
@@ -45,7 +46,6 @@ _FIGURES = {
 _LISTS = ("skills", "specials", "followers", "inventory")
 
 _RANKED = re.compile(r"(.+?)[\s:：=(,–—-]*(?:rank\s*)?(\d+)(?:\s*(?:/|-?in-?)\s*6)?\)?", re.I)
-_SEPARATOR = re.compile(r"(?:;|(?<!\d),|,(?!\d{3}\b))(?![^(]*\))(?!\s*(?:rank\s*)?\d+\s*$)", re.I)
 
 
 def read_sheet(typed: TypedSheet, house: GritWitHouse) -> Adventurer:
@@ -108,16 +108,16 @@ def _prime(line: Line | None) -> Attribute | None:
 def _attributes(typed: TypedSheet) -> dict[Attribute, int]:
     """One to a line, or several."""
     scores: dict[Attribute, int] = {}
-    for line, name, score, _ in typed.figures(SPELLINGS):
+    for line, name, score, _ in typed.figures(ATTRIBUTE_NAMES):
         typed.take([line])
-        attribute = SPELLINGS[name]
+        attribute = ATTRIBUTE_NAMES[name]
         if not 1 <= score <= MAX_SCORE:
             raise line.refusal(f"a score should be from 1 to {MAX_SCORE}.")
         if scores.setdefault(attribute, score) != score:
             raise line.refusal(f"{attribute.upper()} is already given. Keep one of them.")
-    if missing := [name.upper() for name in ATTRIBUTES if name not in scores]:
+    if missing := [name.upper() for name in IN_ORDER if name not in scores]:
         raise Refusal(f"The sheet lacks {', '.join(missing)}. Write each as “{missing[0]}: 10”.")
-    return {name: scores[name] for name in ATTRIBUTES}
+    return {name: scores[name] for name in IN_ORDER}
 
 
 def _entries(typed: TypedSheet, section: str, bullets: list[Line]) -> Iterator[tuple[Line, str]]:
@@ -127,9 +127,9 @@ def _entries(typed: TypedSheet, section: str, bullets: list[Line]) -> Iterator[t
         if len(line.text) > MAX_LINE:
             raise Refusal(f"Line {line.number} of the sheet is over {MAX_LINE:,} characters long.")
         parted = not bullets and section in ("skills", "inventory")
-        for text in _SEPARATOR.split(line.text) if parted else [line.text]:
+        for text in at_commas(line.text) if parted else [line.text]:
             if fold(text) not in ("", "none", "none yet", "nothing"):
-                yield line, text.strip()
+                yield line, text
 
 
 def _skills(entries: list[tuple[Line, str]]) -> dict[str, int]:

@@ -14,7 +14,7 @@ from pbp.game.table import Table
 from pbp.game.values import Reads, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.gritwit.attributes import AnyAttribute, Attribute
+from pbp.rulesets.attributes import AnyAttribute, Attribute
 from pbp.rulesets.gritwit.blows import land
 from pbp.rulesets.gritwit.checks import Trial
 from pbp.rulesets.gritwit.conflict import Fray, Place

@@ -6,8 +6,9 @@ from typing import Annotated, Any, ClassVar
 from pydantic import ConfigDict, Field, NonNegativeInt, field_validator
 
 from pbp.game.sheet import SLOTS, Name, Sheet, Slot
+from pbp.rulesets.attributes import AnyAttribute, Attribute
 from pbp.rulesets.gritwit import attributes as derive
-from pbp.rulesets.gritwit.attributes import ATTRIBUTES, BODY, MIND, AnyAttribute, Attribute
+from pbp.rulesets.gritwit.attributes import BODY, IN_ORDER, MIND
 from pbp.rulesets.gritwit.classes import CLASSES, CharacterClass, ClassName
 from pbp.rulesets.gritwit.house import GritWitHouse, Word
 from pbp.rulesets.gritwit.items import Lot
@@ -40,7 +41,7 @@ class Adventurer(Sheet):
     @field_validator("attributes")
     @classmethod
     def _all_six(cls, scores: dict[Attribute, int]) -> dict[Attribute, int]:
-        if missing := [name.upper() for name in ATTRIBUTES if name not in scores]:
+        if missing := [name.upper() for name in IN_ORDER if name not in scores]:
             raise ValueError(f"should include {', '.join(missing)}")
         return scores
 

@@ -8,14 +8,14 @@ from pbp.commands.calls import Call
 from pbp.game.audience import may_see
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.table import Table
-from pbp.game.things import same_thing
 from pbp.game.values import Reads, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.gritwit.attributes import SPELLINGS
+from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 from pbp.rulesets.gritwit.checks import Bonus, Trial, check_ready, edge_of, roll_under
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import SKILL_DIE, Adventurer
+from pbp.rulesets.things import same_thing
 
 UNTRAINED_RANK, FIRST_RANK, TOP_RANK = 1, 2, 5
 COST_PER_RANK = 6
@@ -57,7 +57,7 @@ def skill_called(table: Table, words: str) -> str:
     known, wanted = skills_in_play(table), fold(typed)
     if skill := same_thing(typed, known):
         return skill
-    if wanted in SPELLINGS:
+    if wanted in ATTRIBUTE_NAMES:
         raise Refusal(f"That is an attribute, not a skill. To roll it: [[check {wanted}]].")
     if not wanted or len(typed) > 40 or re.search(r"[\d,]", typed):
         raise Refusal(f"“{typed}” will not do for a skill. Name one, in a word or two.")

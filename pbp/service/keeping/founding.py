@@ -10,7 +10,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Table
 
-from pbp.game.sheet import Settings
+from pbp.game.house import Settings
 from pbp.service import settings
 from pbp.service.campaign import Campaign, Clock, now
 from pbp.service.keeping.folders import making

@@ -36,7 +36,7 @@ MEANINGS = {
     "Thu 04 Mar 00:00": "12am",
     "Mon 08 Mar 23:59": "monday|next monday",
     "Wed 10 Mar 12:00": "a week|1w|next week|7 days|wednesday noon",
-    "Wed 17 Mar 12:00": "a fortnight|2 weeks",
+    "Wed 17 Mar 12:00": "a fortnight|2 weeks|fourteen days",
     "Sat 01 Jan 23:59": "1 jan",
 }
 

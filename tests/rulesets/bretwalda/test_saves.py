@@ -2,8 +2,8 @@ from itertools import product
 
 import pytest
 
+from pbp.rulesets.attributes import ATTRIBUTES
 from pbp.rulesets.bretwalda.hero import Hero
-from pbp.rulesets.bretwalda.terms import ATTRIBUTES
 from tests.support.bretwalda import HOUSE
 
 

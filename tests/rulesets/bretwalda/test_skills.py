@@ -3,8 +3,9 @@ from itertools import product
 import pytest
 
 from pbp.dice.roll import Roll
+from pbp.rulesets.attributes import ATTRIBUTES
 from pbp.rulesets.bretwalda.skills import Check
-from pbp.rulesets.bretwalda.terms import ATTRIBUTES, SKILLS
+from pbp.rulesets.bretwalda.terms import SKILLS
 from tests.support.bretwalda import HOUSE, in_public, typed
 
 

@@ -45,15 +45,24 @@ def test_each_band_has_its_own_figures(game):
     [
         ("wolf gritt 7", "[[fight wolf grit 7]]"),
         ("wolf hp 7", "no figure called"),
-        ("wolf grit lots", "not clear"),
-        ("wolf 2d6", "not clear"),
-        ("wolf wounds 0", "For Wolf"),
-        ("0 wolves", "not clear"),
+        ("wolf grit lots", "should be dice"),
+        ("wolf 2d6", "will not do"),
+        ("wolf wounds 0", "from 1 to 99"),
+        ("0 wolves", "will not do"),
+        ("wolf harm 1d6 + 1", "will not do"),
+        ("wolf harm 1d6vs3", "dice alone"),
         ("41 rats", "over 40"),
     ],
 )
 def test_unclear_foes_are_refused_before_any_roll(game, foes, cause):
     assert cause in game.refused("qm", f"[[fight {foes}]]")
+
+
+def test_figures_and_harm_take_any_dice(game):
+    dice = [HIT, 1, 1, 1, 2, 6]
+    begun = game.qm("[[fight ogre grit 2d6kh1 harm 1d6+1d4 only Hob]]", dice=dice)
+    assert "Ogre: 6 Grit, Wound limit 1, score 10, harm 1d6+1d4" in begun
+    assert "takes 5 harm" in game.qm("[[harm ogre 1d6+1d4]]", dice=[2, 3])
 
 
 def test_an_undone_fight_is_begun_again_on_the_heroes_same_dice(game):

@@ -88,5 +88,5 @@ def test_house_rules_are_read_in_any_case():
 
 
 def test_a_bad_house_rule_is_named():
-    with pytest.raises(Refusal, match=r"house\.weapons\.flail should be dice"):
+    with pytest.raises(Refusal, match=r"house\.weapons\.flail .* should be dice"):
         house(weapons={"flail": "lots"})

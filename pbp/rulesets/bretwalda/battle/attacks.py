@@ -12,6 +12,7 @@ from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.rulesets.attributes import AnyAttribute
 from pbp.rulesets.bretwalda.battle.blows import Blow
 from pbp.rulesets.bretwalda.battle.fight import Fight, Target, current_fight, pick
 from pbp.rulesets.bretwalda.battle.turns import acts_now, fighting
@@ -19,7 +20,7 @@ from pbp.rulesets.bretwalda.battle.weapons import OwnWeapon, Weapon, carried, wi
 from pbp.rulesets.bretwalda.hero import Hero
 from pbp.rulesets.bretwalda.house import UNARMED, HouseRules
 from pbp.rulesets.bretwalda.skills import CHECK_DICE, Check
-from pbp.rulesets.bretwalda.terms import AnyAttribute, Skill
+from pbp.rulesets.bretwalda.terms import Skill
 
 
 class AskedInstant(Request):

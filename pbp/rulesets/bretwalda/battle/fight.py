@@ -9,10 +9,11 @@ from pbp.game.names import fold, matching, no_one_called
 from pbp.game.sheet import Sheet
 from pbp.game.state import Record
 from pbp.game.table import Table, handle
-from pbp.game.things import kind_of, singular
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
+from pbp.rulesets.bands import kind_of
 from pbp.rulesets.bretwalda.hero import Hero, hero
+from pbp.rulesets.things import singular
 
 Side = Literal["heroes", "foes"]
 SIDES: tuple[Side, Side] = ("heroes", "foes")

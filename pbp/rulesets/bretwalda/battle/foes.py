@@ -5,20 +5,21 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 from pbp.game.audience import QM_ONLY
-from pbp.game.grammar import Command, bind
 from pbp.game.members import Role
 from pbp.game.names import fold
 from pbp.game.table import Table
-from pbp.game.things import band, numbered, parts
 from pbp.game.values import Reads, Verbatim, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.rulesets.amounts import Dice
+from pbp.rulesets.attributes import ATTRIBUTES
+from pbp.rulesets.bands import checked_band, clauses, numbered
 from pbp.rulesets.bretwalda.battle.fight import Fight, enlist
 from pbp.rulesets.bretwalda.battle.initiative import slot_in
 from pbp.rulesets.bretwalda.battle.weapons import ATTACK_SKILLS, weapon_called
-from pbp.rulesets.bretwalda.hero import BASE_HIT_POINTS, LONGEST_NAME, Hero, hero
-from pbp.rulesets.bretwalda.house import HouseRules, plain_dice
-from pbp.rulesets.bretwalda.terms import ATTRIBUTES, Skill
+from pbp.rulesets.bretwalda.hero import BASE_HIT_POINTS, Hero, hero
+from pbp.rulesets.bretwalda.house import HouseRules
+from pbp.rulesets.bretwalda.terms import Skill
 
 MAX_FIGHTERS = 50
 ORDINARY = 10
@@ -35,7 +36,7 @@ def _one_kind(
     hp: Annotated[int, between(1, 9999)] | None = None,
     defence: int | None = None,
     attack: Level = 0,
-    damage: Annotated[str, Reads(lambda _, word: plain_dice(word), one_word=True)] | None = None,
+    damage: Dice | None = None,
     weapon: Annotated[str, Reads(weapon_called)] | None = None,
     dex: Annotated[int, between(1, 30)] = ORDINARY,
     sneak: Level = 0,
@@ -80,8 +81,7 @@ def foes(table: Table, foes: Verbatim) -> None:
     """
     fight = table.state.ensure(Fight)
     before = set(fight.fighters)
-    for clause in _clauses(foes):
-        arguments = bind(table, Command(_one_kind, frozenset(), clause))
+    for arguments in clauses(table, foes, _one_kind):
         if known := _with_own_sheet(table, fight, arguments):
             enlist(table, fight, known, "foes")
         else:
@@ -95,18 +95,6 @@ def foes(table: Table, foes: Verbatim) -> None:
     )
 
 
-def _clauses(text: str) -> list[str]:
-    """In `wolf, hp 6, boar` only the second comma starts another kind."""
-    figures = {*_one_kind.keywords, *_one_kind.synonyms}
-    clauses: list[str] = []
-    for piece in parts(text.replace(":", " ")):
-        if clauses and fold(piece).split()[0] in figures:
-            clauses[-1] += f" {piece}"
-        else:
-            clauses.append(piece)
-    return clauses
-
-
 def _with_own_sheet(table: Table, fight: Fight, arguments: dict[str, Any]) -> Hero | None:
     if arguments.keys() == {"name"}:
         with suppress(Refusal):
@@ -117,12 +105,9 @@ def _with_own_sheet(table: Table, fight: Fight, arguments: dict[str, Any]) -> He
 
 
 def _names(table: Table, fight: Fight, typed: str) -> list[str]:
-    kind, count = band(typed)
-    if not (count and fold(kind)) or re.search(r"\d", kind) or len(kind) > LONGEST_NAME - 3:
-        raise Refusal(
-            f"“{typed[:40]}” will not do as a foe. Give a short name, as in “boar” or “3 wolves”, "
-            f"then any of {', '.join(_one_kind.keywords)}."
-        )
+    kind, count = checked_band(typed, _one_kind)
+    if re.search(r"\d", kind):
+        raise Refusal(f"Foes are numbered for you. Leave the number out of “{kind}”.")
     if len(fight.fighters) + count > MAX_FIGHTERS:
         raise Refusal(f"A fight can hold {MAX_FIGHTERS}. Let one foe stand for a band of them.")
     for sheet in table.nameable():

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pbp.dice.notation import parse
 from pbp.game.names import unknown
 from pbp.game.table import Table
-from pbp.game.things import kinds_in, words_of
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
+from pbp.rulesets.amounts import average
 from pbp.rulesets.bretwalda.hero import Hero
 from pbp.rulesets.bretwalda.house import UNARMED, HouseRules
 from pbp.rulesets.bretwalda.terms import Skill
+from pbp.rulesets.things import kinds_in, words_of
 
 ATTACK_SKILLS: tuple[Skill, ...] = ("battle-craft", "shoot", "smite")
 
@@ -67,9 +67,8 @@ OwnWeapon = Annotated[str, Reads(_own_weapon)]
 def wielded(sheet: Hero, house: HouseRules, named: str | None, *, close: bool) -> Weapon:
     """The weapon named, or else the best that is carried, and no missile at close quarters."""
 
-    def merit(kind: str) -> tuple[bool, int]:
-        middling = parse(house.weapons[kind])[0].roll(lambda sides: (sides + 1) // 2)
-        return not (close and kind in house.missile_weapons), middling.total
+    def merit(kind: str) -> tuple[bool, float]:
+        return not (close and kind in house.missile_weapons), average(house.weapons[kind])
 
     kind = named or max(carried(sheet, house), key=merit, default=None)
     if sheet.damage and not named:

@@ -1,7 +1,7 @@
 import pytest
 
-from pbp.game.things import band, counted, item_called, kinds_in, listing, lots, numbered, singular
 from pbp.refusal import Refusal
+from pbp.rulesets.things import counted, item_called, kinds_in, listing, lots, singular
 
 
 @pytest.mark.parametrize("text", ["12 arrows", "12x arrows", "arrows x12", "arrows (12)"])
@@ -36,6 +36,7 @@ def test_plurals():
         ("Flint & Steel and a dozen eggs", [("Flint & Steel", 1), ("eggs", 12)]),
         ("two hundred nails AND twenty-four pegs", [("nails", 200), ("pegs", 24)]),
         ("a black and white cloak", [("black and white cloak", 1)]),
+        ("sword, 1,000 silver", [("sword", 1), ("silver", 1000)]),
         ("bread-and-butter", [("bread-and-butter", 1)]),
         ("pack (rope, hook and nails) x2", [("pack (rope, hook and nails)", 2)]),
         ("50 ft rope, ten foot pole", [("50 ft rope", 1), ("ten foot pole", 1)]),
@@ -75,21 +76,3 @@ def test_a_part_is_not_taken_for_the_whole(item):
 @pytest.mark.parametrize("item", ["Sword +1", "Pair of swords", "Sword called Biter", "Longsword"])
 def test_what_counts_as_a_kind(item):
     assert kinds_in(item, ["sword"]) == ["sword"]
-
-
-@pytest.mark.parametrize(
-    ("text", "kind"),
-    [
-        ("three foot soldiers", "Foot soldier"),
-        ("3 men-at-arms", "Man-at-arms"),
-        ("elves x3", "Elf"),
-    ],
-)
-def test_a_band_is_named_in_the_singular(text, kind):
-    assert band(text) == (kind, 3)
-
-
-def test_numbering_goes_on_from_those_already_there():
-    assert numbered("Wolf", 1, ["Wolfhound"]) == ["Wolf"]
-    assert numbered("Wolf", 2, ["Wolf"]) == ["Wolf 2", "Wolf 3"]
-    assert numbered("Wolf", 1, ["Wolf 1", "Wolf 2"]) == ["Wolf 3"]

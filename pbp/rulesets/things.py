@@ -1,14 +1,14 @@
-"""How things and foes are listed, counted and named: `12 arrows`, `Arrows x12`, `three wolves`."""
+"""How things are listed, counted and named: `12 arrows`, `Arrows x12`, `a dozen eggs`."""
 
 import re
 from collections.abc import Collection, Iterable
 from typing import Annotated, NamedTuple
 
 from pbp.game.names import fold, unknown
-from pbp.game.values import Reads, reader_for
+from pbp.game.values import NUMBER_WORDS, OUTSIDE_BRACKETS, Reads, at_commas, reader_for
 from pbp.refusal import Refusal
 
-LONGEST_NAME = 200
+LONGEST_THING = 200
 MEASURES = ("ft", "feet", "foot", "m", "metre", "meter", "yard", "lb", "handed")
 """A number before one of these is part of a name: `50 ft rope` is not fifty of anything."""
 
@@ -18,15 +18,6 @@ _COUNTED = [
     re.compile(rf"(?P<item>.*?\S)(?: [x×] ?|: ?){_FIGURE}", re.I),
     re.compile(rf"(?P<item>.*?\S) ?[(\[][x×]?{_FIGURE}[)\]]", re.I),
 ]
-_UNITS = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBERS = {
-    **dict(zip(_UNITS.split(), range(1, 20), strict=True)),
-    **dict(zip(_TENS.split(), range(20, 100, 10), strict=True)),
-}
 _MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000}
 _PLURALS = [
     (re.compile(pattern, re.I), singular)
@@ -40,9 +31,7 @@ _PLURALS = [
     )
 ]
 
-_OUTSIDE_BRACKETS = r"(?![^(\[]{0,80}[)\]])"
-_COMMA = re.compile(rf"(?:;|(?<!\d),|,(?!\d{{3}}\b)){_OUTSIDE_BRACKETS}")
-_AND = re.compile(rf"((?:^| )(?:and|&) ){_OUTSIDE_BRACKETS}", re.I)
+_AND = re.compile(rf"((?:^| )(?:and|&) ){OUTSIDE_BRACKETS}", re.I)
 _SETS = (
     "flint and steel, flint and tinder, needle and thread, mortar and pestle, pen and ink, "
     "quill and ink, block and tackle, ball and chain, hook and line, hand and a half"
@@ -80,8 +69,8 @@ def counted_in_words(text: str, measures: Collection[str] = MEASURES) -> Lot:
     while " " in rest:
         first, after = rest.split(" ", 1)
         words = first.lower().split("-")
-        if all(word in _NUMBERS for word in words):
-            count += sum(_NUMBERS[word] for word in words)
+        if all(word in NUMBER_WORDS for word in words):
+            count += sum(NUMBER_WORDS[word] for word in words)
         elif first.lower() in _MULTIPLES:
             count = (count or 1) * _MULTIPLES[first.lower()]
         else:
@@ -114,8 +103,8 @@ def parts(text: str, known: Iterable[str] = ()) -> list[str]:
     """A list, cut at its commas and at each `and` that is not within a name, known or common."""
     names = [" ".join(words_of(name)) for name in (*known, *_SETS.split(", "))]
     found: list[str] = []
-    for clause in _COMMA.split(text):
-        first, *rest = _AND.split(clause.strip())
+    for clause in at_commas(text):
+        first, *rest = _AND.split(clause)
         found.append(first)
         for joint, after in zip(rest[::2], rest[1::2], strict=True):
             if _is_one_name(words_of(found[-1]), words_of(after), names):
@@ -137,7 +126,7 @@ def lots(text: str, known: Iterable[str] = (), measures: Collection[str] = MEASU
     found = []
     for part in parts(text, known):
         name, count = lot(without_article(part), measures)
-        if not (count and words_of(name)) or len(name) > LONGEST_NAME or part.startswith("-"):
+        if not (count and words_of(name)) or len(name) > LONGEST_THING or part.startswith("-"):
             raise Refusal(f"“{part[:40]}” should be a thing, or a number of them: “12 arrows”.")
         found.append(Lot(name, count))
     if not found:
@@ -147,7 +136,7 @@ def lots(text: str, known: Iterable[str] = (), measures: Collection[str] = MEASU
 
 def counted_apart(line: str) -> list[str]:
     """A line of a sheet is one thing, unless another is counted in it: `Bow and 12 arrows`."""
-    return re.split(rf",? (?:and|&) (?=[1-9][\d,]{{0,10}} \w){_OUTSIDE_BRACKETS}", line)
+    return re.split(rf",? (?:and|&) (?=[1-9][\d,]{{0,10}} \w){OUTSIDE_BRACKETS}", line)
 
 
 # Names
@@ -215,27 +204,3 @@ def kinds_in(item: str, kinds: Collection[str]) -> list[str]:
 def _plain(phrase: str) -> list[str]:
     """Its words without its figures, as in `Sword +1`."""
     return [word for word in words_of(phrase) if not re.search(r"\d", word)]
-
-
-# Foes
-
-
-def band(text: str) -> Lot:
-    """`three wolves of Kent` are 3 of the kind `Wolf of Kent`."""
-    kind, size = lot(without_article(text), measures=("handed",))
-    kind = singular(kind) if size > 1 else kind
-    return Lot(kind[:1].upper() + kind[1:], size)
-
-
-def numbered(kind: str, size: int, taken: Iterable[str]) -> list[str]:
-    """3 wolves are Wolf 1, Wolf 2 and Wolf 3, and the next to come is Wolf 4."""
-    alike = re.compile(rf"{re.escape(fold(kind))}(?: (\d+))?")
-    numbers = [int(found[1] or 1) for name in taken if (found := alike.fullmatch(fold(name)))]
-    if size == 1 and not numbers:
-        return [kind]
-    return [f"{kind} {max(numbers, default=0) + nth}" for nth in range(1, size + 1)]
-
-
-def kind_of(name: str) -> str:
-    """`Wolf 2` is a `Wolf`."""
-    return re.sub(r" \d+$", "", name)

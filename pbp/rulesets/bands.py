@@ -1,0 +1,73 @@
+"""Foes as the QM lists them, `3 wolves hp 6, boar`, and the names that they are given."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from pbp.game.grammar import Command, bind
+from pbp.game.names import Misspelt, fold, nearest
+from pbp.game.sheet import LONGEST_NAME
+from pbp.game.table import Table
+from pbp.game.verbs import Verb
+from pbp.refusal import Refusal
+from pbp.rulesets.things import Lot, lot, parts, singular, without_article
+
+LONGEST_KIND = LONGEST_NAME - len(" 999")
+
+_ENDS_IN_A_FIGURE = re.compile(r"\S ([^\W\d]{2,}) [-+]?d?\d\S*$")
+_NO_PART_OF_A_NAME = re.compile(r"\dd\d|[,+]| -\d")
+
+
+def clauses(table: Table, text: str, one_kind: Verb) -> list[dict[str, Any]]:
+    """Each kind of foe, read as the arguments of a verb: a `name`, then figures.
+
+    In `wolf, hp 6, boar` only the second comma starts another kind.
+    """
+    found: list[str] = []
+    for piece in parts(text.replace(":", " ")):
+        if found and fold(piece).split()[0] in _figures(one_kind):
+            found[-1] += f" {piece}"
+        else:
+            found.append(piece)
+    return [bind(table, Command(one_kind, frozenset(), clause)) for clause in found]
+
+
+def _figures(one_kind: Verb) -> list[str]:
+    return [*one_kind.keywords, *one_kind.synonyms]
+
+
+def checked_band(name: str, one_kind: Verb) -> Lot:
+    """A mistyped figure would otherwise end up in the name, where the players would see it."""
+    kind, size = band(name)
+    figures = ", ".join(one_kind.keywords)
+    cure = f"Give a short name, as in “boar” or “3 wolves”, then any of {figures}."
+    if stray := _ENDS_IN_A_FIGURE.search(kind):
+        problem = f"A foe has no figure called “{stray[1]}”."
+        if meant := nearest(stray[1], _figures(one_kind)):
+            raise Misspelt(problem, stray[1], meant)
+        raise Refusal(f"{problem} {cure}")
+    is_name = re.search(r"[^\W\d_]", kind) and not _NO_PART_OF_A_NAME.search(kind)
+    if not (size and is_name) or len(kind) > LONGEST_KIND:
+        raise Refusal(f"“{name[:40]}” will not do as a foe. {cure}")
+    return Lot(kind, size)
+
+
+def band(text: str) -> Lot:
+    """`three wolves of Kent` are 3 of the kind `Wolf of Kent`."""
+    kind, size = lot(without_article(text), measures=("handed",))
+    kind = singular(kind) if size > 1 else kind
+    return Lot(kind[:1].upper() + kind[1:], size)
+
+
+def numbered(kind: str, size: int, taken: Iterable[str]) -> list[str]:
+    """3 wolves are Wolf 1, Wolf 2 and Wolf 3, and the next to come is Wolf 4."""
+    alike = re.compile(rf"{re.escape(fold(kind))}(?: (\d+))?")
+    numbers = [int(found[1] or 1) for name in taken if (found := alike.fullmatch(fold(name)))]
+    if size == 1 and not numbers:
+        return [kind]
+    return [f"{kind} {max(numbers, default=0) + nth}" for nth in range(1, size + 1)]
+
+
+def kind_of(name: str) -> str:
+    """`Wolf 2` is a `Wolf`."""
+    return re.sub(r" \d+$", "", name)

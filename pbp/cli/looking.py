@@ -7,7 +7,7 @@ import click
 
 from pbp.cli.terminal import as_option, json_option, open_campaign, print_json, say
 from pbp.service import log as ledger
-from pbp.service.host.health import status_facts
+from pbp.service.host.status import status_facts
 
 SHOWN = 50
 _DAY = click.DateTime(["%Y-%m-%d"])

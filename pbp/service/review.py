@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pbp.commands.agenda import agenda
 from pbp.game.audience import QM
 from pbp.game.ledger import Post
+from pbp.service.host.desk import settling
 from pbp.service.host.mailroom import text_of
 from pbp.service.sitting import Sitting
 from pbp.store import views
@@ -34,8 +35,7 @@ def next_matter(sitting: Sitting, skipping: Container[str]) -> Matter | None:
     for mail in sitting.intray.having(Fate.UNPROVEN, Fate.ECHO, Fate.PARKED):
         if (name := f"mail {mail.id}") not in skipping:
             shown = sitting.phrase("host.held_mail", mail=mail, text=text_of(sitting, mail))
-            again = "retry" if mail.fate == Fate.PARKED else "release"
-            return Matter(name, shown, [f"{again} {mail.id}", f"discard {mail.id}"])
+            return Matter(name, shown, settling(mail))
     return None
 
 

@@ -6,9 +6,9 @@ from pbp import rulesets
 from pbp.commands import shared
 from pbp.game.ruleset import Ruleset
 from pbp.game.verbs import verbs_in
-from pbp.service.host import health, mailroom, previews, roster
+from pbp.service.host import mailroom, previews, roster, status
 
-HOST_VERBS = verbs_in(health, previews, roster, mailroom)
+HOST_VERBS = verbs_in(status, previews, roster, mailroom)
 
 
 @cache

@@ -1,15 +1,18 @@
 """Every word that is mailed or exported comes from a template, and a campaign can override any."""
 
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Mapping, MutableMapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import (
+    BaseLoader,
     Environment,
     FileSystemBytecodeCache,
     FileSystemLoader,
     StrictUndefined,
+    TemplateNotFound,
     TemplateSyntaxError,
     select_autoescape,
 )
@@ -24,8 +27,7 @@ from pbp.service.bundled import bundled
 
 class Templates:
     def __init__(self, overrides: Path | None) -> None:
-        self._environment = _environment(overrides) if overrides else _stock()
-        self._macros: dict[tuple[str, str], Callable[..., object]] = {}
+        self._environment = _environment(_Overriding(overrides)) if overrides else _stock()
         if overrides:
             self._check(overrides)
 
@@ -35,20 +37,15 @@ class Templates:
     def phrase(self, kind: str, facts: Mapping[str, Any]) -> str:
         """The words of a note: `beliefs.awarded` is that macro of notes/beliefs.txt."""
         file, _, name = kind.partition(".")
-        return self.macro(f"notes/{file}.txt", name, facts).strip()
-
-    def macro(self, path: str, name: str, facts: Mapping[str, Any]) -> str:
-        if (path, name) not in self._macros:
-            # An override needs only the macros that it changes.
-            own = getattr(self._environment.get_template(path).module, name, None)
-            self._macros[path, name] = own or getattr(_stock().get_template(path).module, name)
-        return str(self._macros[path, name](**facts))
+        macro = getattr(self._environment.get_template(f"notes/{file}.txt").module, name)
+        return str(macro(**facts)).strip()
 
     def _check(self, overrides: Path) -> None:
-        for name in FileSystemLoader(overrides).list_templates():
+        alone = self._environment.overlay(loader=_loader(overrides), cache_size=0)
+        for name in alone.list_templates():
             try:
                 if not name.rpartition("/")[2].startswith("."):
-                    self._environment.get_template(name)
+                    alone.get_template(name)
             except TemplateSyntaxError as error:
                 raise Refusal(f"{error.filename}, line {error.lineno}: {error.message}") from None
             except UnicodeDecodeError:
@@ -57,7 +54,28 @@ class Templates:
 
 @cache
 def _stock() -> Environment:
-    return _environment()
+    return _environment(_loader(bundled("templates")))
+
+
+def _loader(*folders: Path) -> FileSystemLoader:
+    return FileSystemLoader(folders, encoding="utf-8-sig")
+
+
+class _Overriding(BaseLoader):
+    """A campaign's file takes the place of ours, but in notes/ its macros follow ours, and win."""
+
+    def __init__(self, overrides: Path) -> None:
+        self._ours = _loader(bundled("templates"))
+        self._either = _loader(overrides, bundled("templates"))
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, None]:
+        source, path, _ = self._either.get_source(environment, template)
+        if template.startswith("notes/"):
+            with suppress(TemplateNotFound):
+                ours, our_path, _ = self._ours.get_source(environment, template)
+                if path != our_path:  # under a name of its own in the bytecode cache
+                    return f"{ours}\n{source}", f"{our_path} and {path}", None
+        return source, path, None
 
 
 class _Environment(Environment):
@@ -66,9 +84,9 @@ class _Environment(Environment):
         return {**self.globals, **(d or {})}
 
 
-def _environment(*overrides: Path) -> Environment:
+def _environment(loader: BaseLoader) -> Environment:
     environment = _Environment(
-        loader=FileSystemLoader([*overrides, bundled("templates")], encoding="utf-8-sig"),
+        loader=loader,
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,

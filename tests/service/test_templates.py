@@ -30,3 +30,20 @@ def test_a_broken_override_is_named(game):
 
 def test_the_welcome_has_a_five_line_crib(game):
     assert game.welcomes["ann"].text.count("[[") == 5
+
+
+def test_other_files_can_still_import_from_one_that_is_partly_overridden(game):
+    override(game, "notes/status.txt", "{% macro player(agenda) %}Quiet.{% endmacro %}")
+    assert "Quiet." in game.post("Ann", "[[status]]")
+    assert "Wed" in game.qm("[[turn 48h]]")
+
+
+def test_an_overridden_phrase_is_used_inside_others(game):
+    override(game, "notes/status.txt", "{% macro when(moment) %}cockcrow{% endmacro %}")
+    assert "cockcrow" in game.qm("[[turn 48h]]")
+    assert "cockcrow" in game.post("Ann", "[[status]]")
+
+
+def test_a_broken_phrase_is_named_by_its_own_line(game):
+    with pytest.raises(Refusal, match=r"talk\.txt, line 2"):
+        override(game, "notes/talk.txt", "\n{{ words | no_such_filter }}")

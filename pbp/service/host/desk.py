@@ -50,11 +50,15 @@ def desk(sitting: Sitting, agenda: Agenda, health: Health) -> Desk:
     if health.strangers:
         held.append(item("status.strangers", "held", "discard strangers", mails=health.strangers))
 
+    outages = [item("digest.outage", trouble=each, zone=agenda.zone) for each in health.troubles]
+    if health.room_left is not None:
+        outages.append(item("status.disk_full", megabytes=health.room_left))
+
     return Desk(
         **vars(agenda),
         own_debts=[item("digest.own_debt", owed=owed) for owed in agenda.owed],
         decisions=[requested(request) for request in agenda.queue],
-        outages=[item("digest.outage", trouble=each, zone=agenda.zone) for each in health.troubles],
+        outages=outages,
         undelivered=[
             about(mail, "status.undelivered", _SETTLING_OURS.get(mail.stage, ()))
             for mail in health.undelivered

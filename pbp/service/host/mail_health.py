@@ -1,5 +1,6 @@
 """How the mail is doing."""
 
+import shutil
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -10,6 +11,8 @@ from pbp.store.inbound import HELD
 from pbp.store.tables import Fate, Inbound, Outbound, Stage
 
 SHOWN = 5
+ROOM_NEEDED = 50
+"""Megabytes: a few mails of the largest size, each stored, journalled and relayed."""
 
 
 @dataclass
@@ -26,11 +29,14 @@ class Health:
     cap: int | None
     undelivered: list[Outbound]
     restored: lost_stretch.Holding | None
+    room_left: int | None
+    """Megabytes, if the disk is nearly full. A full one could not record that itself."""
 
 
 def health(sitting: Sitting) -> Health:
     intray, outtray = sitting.intray, sitting.outtray
     members_mail = [fate for fate in HELD if fate != Fate.STRANGER]
+    room = shutil.disk_usage(sitting.campaign.folder).free // 10**6
     return Health(
         last_poll=last_worked(sitting, "imap"),
         troubles=list(filter(None, [trouble(sitting, "imap"), trouble(sitting, "smtp")])),
@@ -43,4 +49,5 @@ def health(sitting: Sitting) -> Health:
         cap=sitting.settings.mail.daily_cap,
         undelivered=[*outtray.at(Stage.FAILED, Stage.BOUNCED, most=SHOWN), *outtray.delayed(SHOWN)],
         restored=lost_stretch.holding(sitting),
+        room_left=room if room < ROOM_NEEDED else None,
     )

@@ -46,6 +46,7 @@ class Worries:
         mail = self.health
         return {
             *(f"{trouble.service} down {trouble.since.timestamp()}" for trouble in mail.troubles),
+            *(["disk"] if mail.room_left is not None else []),
             *(f"held {each.id}" for each in mail.held),
             # The QM's own digest failing must not set off another.
             *(f"undelivered {each.id}" for each in mail.undelivered if each.member != QM),

@@ -62,7 +62,7 @@ class Roll(_Value):
 
     @property
     def total(self) -> int:
-        return self.subtotal + sum(modifier.value for modifier in self.modifiers)
+        return self.subtotal + sum([modifier.value for modifier in self.modifiers])
 
     @property
     def success(self) -> bool | None:

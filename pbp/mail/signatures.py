@@ -34,6 +34,7 @@ _ALGORITHMS = (b"rsa-sha256", b"ed25519-sha256")
 _SINGLE = (b"from", b"subject", b"content-type", b"content-transfer-encoding")
 _ADDRESSED = (b"to", b"cc")
 _HEAD_END = re.compile(rb"\n\r?\n")
+_SIGNATURE_DATA = re.compile(rb"(;\s*+b\s*+=)[^;]*")
 _SELECTOR = re.compile(rb"[\w.-]+")
 _COUNTRY_SUFFIX = re.compile(r"[^.]{1,3}\.[^.]{2}")  # co.uk, com.au, ne.jp
 _GARBAGE = (
@@ -109,7 +110,8 @@ class Verifier:
 
         digest = sha256()
         relevant = policy.canonicalize_headers([h for h in headers if h[0].lower() in named])
-        covered = dkim.hash_headers(digest, policy, relevant, names, header, tags)
+        unsigned = (header[0], _SIGNATURE_DATA.sub(rb"\1", header[1]))  # dkimpy's way is slow
+        covered = dkim.hash_headers(digest, policy, relevant, names, unsigned, tags)
         key = self._keys.find((tags[b"s"] + b"._domainkey." + tags[b"d"]).decode().lower())
         if key is None or not key.made(b64decode(tags[b"b"]), digest.digest()):
             return None

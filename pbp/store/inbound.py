@@ -6,13 +6,14 @@ from hashlib import sha256
 from sqlalchemy import bindparam, func, insert, or_, update
 from sqlmodel import Session, col, select
 
+from pbp.store.prepared import Prepared
 from pbp.store.tables import Fate, Inbound, RawMail
 
 HELD = (Fate.UNPROVEN, Fate.ECHO, Fate.PARKED, Fate.STRANGER, Fate.RESTORED)
 """Mail that stays where it is until someone decides."""
 
 _ADD = insert(Inbound).prefix_with("OR IGNORE")
-_ADD_RAW = insert(RawMail)
+_ADD_RAW = Prepared(insert(RawMail))
 _READY = or_(col(Inbound.not_before).is_(None), col(Inbound.not_before) <= bindparam("now"))
 _DUE = (
     select(Inbound)
@@ -33,7 +34,7 @@ class InTray:
         added = db.execute(_ADD, {"digest": _digest(raw), "size": size, **times})
         if not added.rowcount:
             return None
-        db.execute(_ADD_RAW, {"inbound": added.lastrowid, "raw": raw})
+        _ADD_RAW.run(db, inbound=added.lastrowid, raw=raw)
         return added.lastrowid
 
     def find(self, raw: bytes) -> Inbound:

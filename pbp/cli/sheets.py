@@ -27,7 +27,7 @@ def sheet() -> None:
 @click.option("--player", metavar="NAME", help="Who plays the character.")
 @click.option("--npc", is_flag=True, help="It is the QM's, and players cannot read it.")
 def import_(file: IO[bytes], player: str | None, npc: bool) -> None:
-    """Read a sheet as it was typed for a forum. It replaces a living namesake's."""
+    """Read a sheet as it was typed for a forum. It updates a living namesake's."""
     if bool(player) == npc:
         raise click.UsageError("Say whose sheet it is, with --player NAME or --npc.")
     text = read_text(file)

@@ -54,6 +54,7 @@ def undo(table: Table, number: Past, *, reason: Text = "") -> None:
     if later := _dependant(table, entry):
         raise _depended_on(entry, later)
     _revert(table, entry)
+    _check_cast_is_here(table, entry)
     _mark_undone(table, entry, "undo.undone", reason)
 
 
@@ -144,6 +145,16 @@ def _revert(table: Table, entry: Entry) -> None:
     for draw in entry.draws:
         if draw.keep:
             table.state.ensure(SetAside, draw.keep).dice += zip(draw.sides, draw.faces, strict=True)
+
+
+def _check_cast_is_here(table: Table, undo: Entry) -> None:
+    """Undoing an undo brings an entry back, and with it the need for what it relied on."""
+    first, times = undo, 0
+    while first.undoes and (earlier := table.history.entry(first.undoes)):
+        first, times = earlier, times + 1
+    for need in first.relies_on if times % 2 else ():
+        if need.kind == Sheet.kind and not table.state.get(Sheet, need.key):
+            raise Refusal(f"#{first.id} needs a character who has since been taken back.")
 
 
 def _depended_on(entry: Entry, later: Entry) -> Refusal:

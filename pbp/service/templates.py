@@ -37,8 +37,10 @@ class Templates:
     def phrase(self, kind: str, facts: Mapping[str, Any]) -> str:
         """The words of a note: `beliefs.awarded` is that macro of notes/beliefs.txt."""
         file, _, name = kind.partition(".")
-        macro = getattr(self._environment.get_template(f"notes/{file}.txt").module, name)
-        return str(macro(**facts)).strip()
+        return self.macro(f"notes/{file}.txt", name, facts).strip()
+
+    def macro(self, path: str, name: str, facts: Mapping[str, Any]) -> str:
+        return str(getattr(self._environment.get_template(path).module, name)(**facts))
 
     def _check(self, overrides: Path) -> None:
         alone = self._environment.overlay(loader=_loader(overrides), cache_size=0)
@@ -62,7 +64,7 @@ def _loader(*folders: Path) -> FileSystemLoader:
 
 
 class _Overriding(BaseLoader):
-    """A campaign's file takes the place of ours, but in notes/ its macros follow ours, and win."""
+    """A campaign's file replaces ours, except that a file of macros follows ours, and wins."""
 
     def __init__(self, overrides: Path) -> None:
         self._ours = _loader(bundled("templates"))
@@ -70,7 +72,7 @@ class _Overriding(BaseLoader):
 
     def get_source(self, environment: Environment, template: str) -> tuple[str, str, None]:
         source, path, _ = self._either.get_source(environment, template)
-        if template.startswith("notes/"):
+        if template.startswith(("notes/", "mail/digest.blocks.")):
             with suppress(TemplateNotFound):
                 ours, our_path, _ = self._ours.get_source(environment, template)
                 if path != our_path:  # under a name of its own in the bytecode cache

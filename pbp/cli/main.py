@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from pbp.cli import outline
+from pbp.game.prefixes import PREFIXES
 from pbp.refusal import Refusal, in_words
 
 COMMANDS = {
@@ -59,8 +60,11 @@ class Pbp(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         """Take the first words as a post would have them: `secret 1d20`, `ooc: hello`."""
         name, *rest = args
-        if name in ("secret", "blind", "overrule") and rest:
-            return self.resolve_command(ctx, [*rest, f"--{name}"])
+        if name.lower() in PREFIXES and rest:
+            found, command, rest = self.resolve_command(ctx, rest)
+            # First, since further on it could be taken for a value, or for text after `--`.
+            rest.insert(1 if isinstance(command, click.Group) else 0, f"--{name.lower()}")
+            return found, command, rest
         if re.match(r"\d*d[\d%f]", name, re.I):
             return super().resolve_command(ctx, ["roll", *args])
         name, colon, text = name.partition(":")

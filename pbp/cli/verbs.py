@@ -1,5 +1,6 @@
 """The game's verbs as shell commands, each made from the verb's own definition."""
 
+import re
 import shlex
 from functools import partial
 from typing import Any
@@ -8,9 +9,12 @@ import click
 
 from pbp import rulesets
 from pbp.cli.terminal import open_campaign, say
+from pbp.dice.notation import looks_like_dice
 from pbp.game.audience import QM
 from pbp.game.grammar import quoted, split_free_text
-from pbp.game.names import unknown
+from pbp.game.names import nearest, unknown
+from pbp.game.prefixes import PREFIXES
+from pbp.game.ruleset import Ruleset
 from pbp.game.splitting import Typed, cleaned
 from pbp.game.verbs import Form, Param, Verb
 from pbp.refusal import Refusal
@@ -20,11 +24,7 @@ from pbp.service.host.mailroom import release, retry
 from pbp.service.posting import post_from_shell
 from pbp.service.rulebook import rulebook
 
-_PREFIXES = {
-    "secret": "Show it only to its author and the QM.",
-    "blind": "Show it only to the QM.",
-    "overrule": "Pass the limits of the rules, on the record.",
-}
+_DASHED = re.compile(r"[-–—]+(?P<name>[^\W\d][\w-]*)\S*")
 
 
 def command_named(ctx: click.Context, name: str) -> click.Command:
@@ -55,10 +55,10 @@ def shell_command(verb: Verb) -> click.Command:
     params.append(
         click.Option(["--as", "as_"], metavar="NAME", help="For this player or character.")
     )
-    prefixes = (
-        _PREFIXES if verb.roll else () if verb.aside or verb.public else ("secret", "overrule")
-    )
-    params += [click.Option([f"--{name}"], is_flag=True, help=_PREFIXES[name]) for name in prefixes]
+    params += [
+        click.Option([f"--{prefix}"], is_flag=True, help=words, hidden=not _suits(prefix, verb))
+        for prefix, words in PREFIXES.items()
+    ]
     examples = "\n".join(f"pbp {_for_shell(verb, example)}" for example in verb.examples)
     return click.Command(
         verb.name.split()[-1],
@@ -67,9 +67,16 @@ def shell_command(verb: Verb) -> click.Command:
         help="\n\n".join([verb.summary, *verb.details]),
         short_help=verb.summary,
         epilog=f"\b\nFor example:\n{examples}" if examples else None,
-        # So that `-1` is a number. A mistyped option gets the grammar's own suggestion.
+        # So that `-1` is a number. `_check_options` refuses the rest.
         context_settings={"ignore_unknown_options": True},
     )
+
+
+def _suits(prefix: str, verb: Verb) -> bool:
+    """Whether help offers it. Every verb takes every prefix, and the engine refuses a misfit."""
+    if verb.roll or verb.aside:
+        return verb.roll
+    return prefix == "overrule" or (prefix == "secret" and not verb.public)
 
 
 def _option(param: Param) -> click.Option:
@@ -97,10 +104,14 @@ def _for_shell(verb: Verb, example: str) -> str:
 
 def _run(verb: Verb, words: tuple[str, ...], as_: str | None, **options: Any) -> None:
     """Spell the command as a post would, so that there is only one grammar."""
-    head, text = " ".join(words), ""
-    if not any(param.form is Form.VERBATIM for param in verb.params):
-        head, text = split_free_text(head)
-    pieces = [*(name for name in _PREFIXES if options.get(name)), verb.name, head]
+    campaign, author, line = open_campaign(), QM, " ".join(words)
+    values = [value for value in options.values() if isinstance(value, str)]
+    _check_options(campaign.ruleset, verb, [*words, ":", *values])
+    head, text = split_free_text(line)
+    head, label = head.rstrip(), ""
+    if any(param.form is Form.VERBATIM for param in verb.params):
+        text, label = "", line[len(head) :]
+    pieces = [*(name for name in PREFIXES if options.get(name)), verb.name, head]
     for param in verb.params:
         if value := options.get(f"arg_{param.name}"):
             if param.form is Form.TEXT:
@@ -108,12 +119,26 @@ def _run(verb: Verb, words: tuple[str, ...], as_: str | None, **options: Any) ->
             else:
                 pieces += [param.word] if value is True else [param.word, _word(value)]
 
-    campaign, author = open_campaign(), QM
     if as_ and _is_member(campaign, as_):
         author = as_
     elif as_:
         pieces += ["as", _word(as_)]
-    obey(campaign, " ".join(filter(None, pieces)) + (f": {text}" if text else ""), author)
+    obey(campaign, " ".join(filter(None, pieces)) + (f": {text}" if text else label), author)
+
+
+def _check_options(ruleset: Ruleset, verb: Verb, words: list[str]) -> None:
+    """Taken for words, a mistyped `--secret` would be published along with the secret."""
+    options = [*verb.keywords, "as", *PREFIXES]
+    # The grammar reads these itself, as in `pbp call all check notice --mod -1`.
+    passed_on = {*verb.synonyms, *(k for each in ruleset.verbs if each.roll for k in each.keywords)}
+    for word in words:
+        if (found := _DASHED.fullmatch(word)) and not looks_like_dice(word):
+            meant = nearest(found["name"], options, cutoff=0.7)
+            if (meant or word[0] == "-") and found["name"] not in passed_on:
+                cure = f"Did you mean “--{meant}”?" if meant else "--help lists the options."
+                raise Refusal(f"“{word}” is no option of “{verb.name}”, or is out of place. {cure}")
+        elif split_free_text(word)[0] != word:
+            passed_on = set()
 
 
 def _word(value: str) -> str:

@@ -1,13 +1,19 @@
 """Plain dice."""
 
+import re
+
 from pbp.commands.attempts import Attempt
 from pbp.dice.notation import parse
 from pbp.game.audience import narrowed, with_qm
-from pbp.game.names import fold
+from pbp.game.grammar import SECRETLY
+from pbp.game.names import fold, nearest
 from pbp.game.table import Table
 from pbp.game.values import Verbatim
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+
+_ENDS_SECRETLY = re.compile(f"{SECRETLY}$")
+_HINTS_AT_SECRECY = re.compile(rf"{SECRETLY}|\b(?:secret|blind(?:ly)?|hidden|private|whispered)\b")
 
 
 @verb(roll=True, aliases=("r", "dice"))
@@ -20,12 +26,19 @@ def roll(table: Table, dice: Verbatim) -> None:
     [[2d6+1 vs 8 # leap the ditch]] [[4d6kh3]] [[d20 adv]] [[secret 1d20]]
     """
     expressions = parse(dice)
-    words = fold(dice.partition("#")[0]).split()
-    if words[-1:] in (["secret"], ["secretly"]):
+    words = fold(dice.partition("#")[0])
+    if _ENDS_SECRETLY.search(words):
         table.veil = narrowed(table.veil, with_qm(table.author.key))
-    elif {"secret", "secretly", "blind", "hidden", "private"} & set(words):
+    elif _HINTS_AT_SECRECY.search(words) or _is_slip(words.rpartition(" ")[2]):
         raise Refusal(
             "To hide a roll, start it with “secret” or “blind”: [[secret 1d20]]. "
             "If that was a label, put it after #."
         )
     Attempt.plain(table, expressions[0].notation).throw(expressions)
+
+
+def _is_slip(word: str) -> bool:
+    """Such as “secrte”. A search for “secrets” is none."""
+    if not word.isalpha() or word.endswith("s"):
+        return False
+    return nearest(word, ["secret", "secretly", "privately"], cutoff=0.82) is not None

@@ -1,13 +1,14 @@
 """Playing a post: each command runs whole or not at all, and leaves an entry."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from functools import partial
 from itertools import count
 
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
-from pbp.game.grammar import bind, read_command, split_free_text
+from pbp.game.grammar import Command, bind, read_command, split_free_text
 from pbp.game.ledger import Entry
 from pbp.game.members import Member, Presence, Role
 from pbp.game.names import Misspelt
@@ -50,13 +51,20 @@ def rehearse(table: Table, commands: Sequence[Typed]) -> None:
     Call it before the running command edits anything, and never with an aside, which may reach
     past the game.
     """
-    stage, ticks = copy(table), count()
-    stage.dice = lambda place, secret: lambda sides: next(ticks) % sides + 1
-    try:
+    with _stage(table) as stage:
         for typed in commands:
             stage.entry = table.entry.model_copy(update={"command": typed.text}, deep=True)
             stage.acting_as, stage.veil, stage.follow_ups = None, EVERYONE, []
             _obey(stage, typed)
+
+
+@contextmanager
+def _stage(table: Table) -> Iterator[Table]:
+    stage, ticks = copy(table), count()
+    stage.dice = lambda place, secret: lambda sides: next(ticks) % sides + 1
+    stage.entry, stage.follow_ups = table.entry.model_copy(deep=True), []
+    try:
+        yield stage
     finally:
         table.state.abandon()
 
@@ -103,21 +111,28 @@ def _obey(table: Table, typed: Typed) -> None:
         if not table.by_qm:
             raise Refusal("Only the QM can overrule a limit.")
         table.overruling = split_free_text(command.rest)[1]
-    if command.prefixes & {"secret", "blind"}:
+    if command.is_hidden:
         if verb.public or not (verb.roll or table.by_qm):
             raise Refusal(f"“{verb.name}” cannot be secret: only a roll that changes nothing can.")
         table.veil = QM_ONLY if "blind" in command.prefixes else with_qm(table.author.key)
+        if not (verb.roll or verb.aside):  # if it edits a hero, that must show before it rolls
+            with _stage(table) as stage:
+                _carry_out(stage, command)
 
-    verb.run(table, **bind(table, command))
+    _carry_out(table, command)
 
-    if table.veil != EVERYONE and any(not sheet.npc for sheet in table.state.edited(Sheet)):
-        raise Refusal("Every player can read that sheet, so a change to it cannot be secret.")
     if table.overruling is not None and table.entry.notes:
         reason = " ".join(table.overruling.split())
         table.tell(table.entry.notes[0].audience, "table.overruled", reason=reason)
     if "blind" in command.prefixes and not table.by_qm:
         table.veil = EVERYONE
         table.reply("table.blind")
+
+
+def _carry_out(table: Table, command: Command) -> None:
+    command.verb.run(table, **bind(table, command))
+    if table.veil != EVERYONE and any(not sheet.npc for sheet in table.state.edited(Sheet)):
+        raise Refusal("Every player can read that sheet, so a change to it cannot be secret.")
 
 
 def _withhold(table: Table, part: Withheld) -> None:

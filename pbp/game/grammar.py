@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from pbp.dice.notation import looks_like_dice
 from pbp.game.members import Role
 from pbp.game.names import Misspelt, fold, nearest
+from pbp.game.prefixes import HIDING, PREFIXES
 from pbp.game.ruleset import Ruleset
 from pbp.game.verbs import Form, Param, Verb
 from pbp.refusal import Refusal
@@ -20,7 +21,11 @@ if TYPE_CHECKING:
     from pbp.game.table import Table
 
 MAX_WORDS = 40
-PREFIXES = ("secret", "blind", "overrule")
+SECRETLY = (
+    r"\b(?:secretly|privately|in (?:secret|private)|(?:secret|private)$"
+    r"|to (?:the )?[qgd]m|[qgd]ms? (?:eyes )?only)\b"
+)
+"""How people ask for a secret roll, in folded words, when they do not know of the prefix."""
 
 _AUTOCORRECTED = str.maketrans("–—−‑“”„", '----"""', "\u200b\u2060\ufeff\u00ad")
 _OPENING = re.compile(r"\s*([^\s:：#]*)(\s+[^\s:：#]+)?")
@@ -33,8 +38,9 @@ _TIDY = [
     (re.compile(r"\b(?:(?:with|at) )?(?:(dis)adv|(adv))(?:antage)?\b", re.I), r"\1\2"),
     (re.compile(r"\bmod(?=[-+]\d)", re.I), "mod "),
     (re.compile(r"(?<= )([-+]) (?=\d)"), r"\1"),
-    (re.compile(r"(?<=\w)=(?=\S)|\.$"), " "),
+    (re.compile(r"(?<=\w)=(?=\S)|\.(?=$| as )"), " "),
 ]
+_ENDS_IN_ACTOR = re.compile(r"(.*)\sas\s+(\S.{0,80}?)\s*", re.I | re.S)
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,10 @@ class Command:
     verb: Verb
     prefixes: frozenset[str]
     rest: str
+
+    @property
+    def is_hidden(self) -> bool:
+        return not self.prefixes.isdisjoint(HIDING)
 
 
 def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
@@ -68,7 +78,7 @@ def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
     problem = f"There is no command called “{opening[1]}”."
     _guess(ruleset, text, problem)
     for typed, cutoff in ((opening[0].strip(), 0.9), (opening[1], 0.65)):
-        if meant := nearest(typed, [*known, *PREFIXES[:2]], cutoff):
+        if meant := nearest(typed, [*known, *HIDING], cutoff):
             raise Misspelt(problem, typed, meant)
     raise Refusal(f"{problem} [[help]] lists them.")
 
@@ -90,6 +100,8 @@ def bind(table: "Table", command: Command) -> dict[str, Any]:
         raise _missing(verb, free)  # before its words are taken for a name
     arguments: dict[str, Any] = {}
     words = _take_keywords(table, verb, _words(verb, head), arguments)
+    if verb.roll and len(words) > 1 and re.search(SECRETLY, fold(" ".join(words))):
+        raise Refusal(f"To hide a roll, start it with “secret”: [[secret {verb.name} …]].")
     arguments |= _Positions(table, verb, words).match()
     if free and text:
         arguments[free.name] = free.reads.read(table, text)
@@ -102,12 +114,19 @@ def bind(table: "Table", command: Command) -> dict[str, Any]:
 
 
 def _take_actor(table: "Table", text: str) -> str:
-    """Verbatim text may end in `as NAME`, but “1d20 as I leap” is only a label."""
-    if found := re.fullmatch(r"(.*)\sas\s+(\S.{0,80}?)\s*", text, re.I | re.S):
-        with suppress(Refusal):
-            table.character(found[2])
-            table.acting_as = found[2]
-            return found[1]
+    """`as NAME` may end the dice, but “1d20 as I leap” is only a label.
+
+    It may end the label too, for one of the author's own: “# as fast as Ann” is not Ann's roll.
+    """
+    head = split_free_text(text)[0].rstrip()
+    for words, label in dict.fromkeys([(head, text[len(head) :]), (text, "")]):
+        if found := _ENDS_IN_ACTOR.fullmatch(words):
+            with suppress(Refusal):
+                sheet = table.character(found[2])
+                own = table.author.key in sheet.players or (table.by_qm and sheet.npc)
+                if words == head or own or found[2] == f"@{sheet.key}":
+                    table.acting_as = found[2]
+                    return found[1] + label
     return text
 
 
@@ -249,5 +268,5 @@ def is_private(ruleset: Ruleset, text: str) -> bool:
     """Whether a command's words are for only some. One that cannot be read is shown to no one."""
     with suppress(Refusal):
         command = read_command(ruleset, text[:200])
-        return command.verb.private or bool(command.prefixes & {"secret", "blind"})
+        return command.verb.private or command.is_hidden
     return True

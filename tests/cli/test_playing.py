@@ -136,3 +136,47 @@ def test_a_sheet_shown_imports_back_unchanged(game, run, tmp_path):
 )
 def test_the_shell_takes_a_command_as_a_post_would(run, words, shown):
     assert shown in run(*words).output
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "secret aloud: the reeve did it",
+        "Secret aloud -- : the reeve did it",
+        "blind ooc --words reeve",
+        "secret call all dare hiding vs 12: the reeve",
+        "blind award Pip dice 1: the reeve",
+        "secret turn extend 24h: the reeve",
+        "aloud: the reeve did it --secret",
+        "aloud: the reeve did it --secrte",
+        "aloud: the reeve did it -sceret",
+        "aloud: the reeve did it -s",
+        "aloud: the reeve did it —secret",
+        "aloud: the reeve did it --to=Ann",
+        "award Pip dice 1: the reeve --reason --secret",
+        "roll 1d20 # the reeve --sceret",
+        "dare the reeve --secrte --as Pip",
+    ],
+)
+def test_what_was_meant_to_be_secret_is_refused_and_not_published(game, run, line):
+    game.qm("[[turn 24h]]")
+    game.sent()
+    run(*line.split(), status=1)
+    assert game.sent("bob") == []
+
+
+def test_dashes_in_free_text_and_options_of_a_called_roll_are_kept(game, run):
+    assert "wait -- no --yes —Never" in run("ooc:", "wait", "--", "--", "no --yes", "—Never").output
+    run("call", "Pip", "dare", "climbing", "--mod", "-1")
+    assert game.post("Ann", "[[dare climbing]]", dice=[5]).roll.total == 6
+
+
+def test_overrule_goes_before_a_public_verb_and_help_offers_only_what_fits(run):
+    assert "overruled" in run("overrule", "call", "Pip", "1d6").output
+    assert "--secret" not in run("aloud", "--help").output
+
+
+def test_as_names_the_roller_of_labelled_dice(run):
+    run("roll", "1d20 # leap", "--as", "Pip")
+    (entry,) = log(run, "--character", "Pip", "--kind", "roll")
+    assert entry["rolls"][0]["label"] == "leap"

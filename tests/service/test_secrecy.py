@@ -82,3 +82,30 @@ def test_a_secret_quoted_inside_a_command_is_refused(game, typed):
     game.qm("[[whisper Ann: The reeve has the key]]")
     assert "repeats a secret" in game.refused("Ann", f"[[{typed.format('the reeve has the key')}]]")
     game.post("Ann", "[[whisper Bob: the reeve has the key]]")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "1d20 privately",
+        "1d20 to qm",
+        "1d20 sneak, to the GM # x",
+        "1d20 in private vs 8",
+        "1d20 QM only",
+        "1d20 secrte",
+        "dare juggling privately",
+        "dare juggling secret vs 8",
+        "dare juggling to qm",
+    ],
+)
+def test_other_ways_to_ask_for_a_secret_roll_are_never_public(game, typed):
+    game.sent()
+    game.attempt("Ann", f"[[{typed}]]")
+    assert game.sent("bob") == []
+
+
+@pytest.mark.parametrize("typed", ["1d20 hide", "1d20 look for secrets", "dare spot hidden"])
+def test_a_roll_about_hiding_is_public(game, typed):
+    game.sent()
+    game.post("Ann", f"[[{typed}]]")
+    assert game.sent("bob")

@@ -1,9 +1,9 @@
 """Prose that repeats a secret. No quote splitter is perfect, and receipts hold whispers."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress, zip_longest
 
 from pbp.game.grammar import is_private, split_free_text
 from pbp.game.ruleset import Ruleset
@@ -11,6 +11,9 @@ from pbp.game.splitting import Part, Typed, Withheld
 
 RUN = 7
 """So many of a secret's words in a row are no coincidence."""
+SENTENCE = 4
+"""So many words are none either, if they are a whole secret or sentence and stand by themselves."""
+STRAY_WORDS = 2
 MOST_PARAGRAPHS = 20
 DISTINCTIVE = 10
 """A whole secret or sentence shorter than this many letters, such as “run”, could be anyone's."""
@@ -21,39 +24,108 @@ _SENTENCE_END = re.compile(r"[.!?。\n]")
 _PARAGRAPH_END = re.compile(r"(\n\s*\n)")
 # How our mails mark whatever only some may see.
 _MARKED_PRIVATE = re.compile(r"private\s+#\d")
+# What our mails put around a secret, as it survives rewrapping and the loss of its HTML.
+_DICE_SHOWN = r"\dd[\d%F][\w!<>=]{0,20}+(?:[\s>]++[(*~]*-?\d|\W*+$)"
+_FRAMING = re.compile(
+    rf"""«[^«»]*+(?!») | ^[^«»]*+» | · | private[\s>]*+(?:\#\d|$) | {_DICE_SHOWN}
+      | (?:whispers[\s>]+to | wh?isper | [“"{{](?:w|note|secret|blind))\b[^:.!?]{{0,200}}:
+      | QM\W{{1,3}}(?:s[\s>]+note|calls) | did[\s>]+not[\s>]+run\.
+      | repeats[\s>]+a[\s>]+secret | standing[\s>]+order""",
+    re.X,
+)
+_FRAMING_AFTER = re.compile(rf"""[\s>:*”"}}.(]*+(?:·|private\b|did\s+not|\d{{0,4}}{_DICE_SHOWN})""")
+_NOTE_END = re.compile(r"\#\d+[»*\s]*$")
+_VOTE = re.compile(r"[^\w\[]*+(?:\d+\W\s*)?(?:\[\s?\S{0,2}\s?\]|vote\b)", re.I)
 
 _REPEATS_A_SECRET = "Everyone would see it, and it repeats a secret. Put it in other words."
 
 Phrase = tuple[str, ...]
 
 
-def withhold_echoes(ruleset: Ruleset, parts: Sequence[Part], secrets: Iterable[str]) -> list[Part]:
-    """The parts, with each paragraph that repeats one of the secrets taken out of the prose."""
-    phrases = frozenset(chain.from_iterable(map(_phrases, secrets)))
-    lengths = set(map(len, phrases))
+class Filed(Typed):
+    """A command in a standing order. It is no stray quote, and its author is away if refused."""
 
-    def echoes(text: str) -> bool:
-        words = _words(text) if phrases else ()
-        repeats = any(not phrases.isdisjoint(_runs(words, length)) for length in lengths)
-        return repeats or ("#" in text and _MARKED_PRIVATE.search(text) is not None)
 
+class _Secrets:
+    def __init__(self, secrets: Iterable[str]) -> None:
+        self.phrases = frozenset(chain.from_iterable(map(_phrases, secrets)))
+        self.lengths = set(map(len, self.phrases))
+
+    def touched_on(self, text: str) -> bool:
+        """Whether it has a secret's words at all. Nearly every post stops here."""
+        return self._found(text, 1) or _is_marked(text)
+
+    def quoted(self, text: str, *, framed: bool) -> bool:
+        """Anyone might write a short secret's words, so it takes more to show a quote of one."""
+        if self._found(text, 1 if framed else RUN) or _is_marked(text):
+            return True
+        return any(
+            self._found(line, max(SENTENCE, len(_words(line)) - STRAY_WORDS))
+            for line in {text, *text.splitlines()}
+            if not _VOTE.match(line)
+        )
+
+    def _found(self, text: str, shortest: int) -> bool:
+        lengths = [length for length in self.lengths if length >= shortest]
+        words = _words(text) if lengths else ()
+        return any(not self.phrases.isdisjoint(_runs(words, length)) for length in lengths)
+
+
+def withhold_echoes(ruleset: Ruleset, parts: Sequence[Part], sent: Iterable[str]) -> list[Part]:
+    """The parts, with each paragraph that quotes one of the secrets taken out of the prose."""
+    # Filing an order may have made a secret of its own words.
+    if own := {split_free_text(part.text)[1] for part in parts if isinstance(part, Filed)}:
+        sent = (secret for secret in sent if not {"", *own}.issuperset(secret.splitlines()))
+    secrets = _Secrets(sent)
     kept: list[Part] = []
     for part in parts:
         match part:
-            case str() if echoes(part):
-                kept += _without(part, echoes)
-            case Typed(text, None) if echoes(split_free_text(text)[1]):
+            case str() if secrets.touched_on(part):
+                kept += _without(part, secrets)
+            case Typed(text, None) if not isinstance(part, Filed) and _quotes(text, secrets):
                 kept.append(part if is_private(ruleset, text) else Typed(text, _REPEATS_A_SECRET))
             case _:
                 kept.append(part)
     return _widened(kept)
 
 
-def _without(prose: str, echoes: Callable[[str], bool]) -> list[Part]:
-    paragraphs = _PARAGRAPH_END.split(prose)
-    if not 0 < sum(map(echoes, paragraphs)) <= MOST_PARAGRAPHS:  # it straddles or fills them
+def _quotes(command: str, secrets: _Secrets) -> bool:
+    if not secrets.touched_on(words := split_free_text(command)[1]):
+        return False
+    framed = _FRAMING.search(words) is not None
+    return secrets.quoted(command if _VOTE.match(command) else words, framed=framed)
+
+
+def _without(prose: str, secrets: _Secrets) -> list[Part]:
+    pieces = _PARAGRAPH_END.split(prose)
+    framed = list(_framed(pieces[::2]))
+    quotes = [
+        at
+        for at in range(0, len(pieces), 2)  # the gaps between paragraphs are pieces too
+        if secrets.quoted(pieces[at], framed=framed[at // 2])
+    ]
+    if not quotes:  # unless one straddles them
+        in_frames = " ".join(compress(pieces[::2], framed))
+        straddles = secrets.quoted(prose, framed=False) or secrets.touched_on(in_frames)
+        return [Withheld(prose) if straddles else prose]
+    if len(quotes) > MOST_PARAGRAPHS:
         return [Withheld(prose)]
-    return [Withheld(paragraph) if echoes(paragraph) else paragraph for paragraph in paragraphs]
+    return [Withheld(piece) if at in quotes else piece for at, piece in enumerate(pieces)]
+
+
+def _framed(paragraphs: list[str]) -> Iterator[bool]:
+    """Whether each is part of a note of ours, which may run over several."""
+    within, recent = False, ""
+    for text, following in zip_longest(paragraphs, paragraphs[1:], fillvalue=""):
+        recent = f"{recent[-200:]} {text}"  # double spacing may cut the framing itself
+        within = within or bool(_FRAMING.search(recent) or _FRAMING_AFTER.match(following))
+        yield within
+        recent = "" if within else recent
+        within = within and not _NOTE_END.search(text)
+
+
+def _is_marked(text: str) -> bool:
+    return "#" in text and _MARKED_PRIVATE.search(text) is not None
 
 
 def _widened(parts: list[Part]) -> list[Part]:
@@ -83,7 +155,7 @@ def _swallow(before: list[Part], withheld: Withheld) -> Withheld:
 
 @lru_cache(maxsize=1024)
 def _phrases(secret: str) -> frozenset[Phrase]:
-    sentences = [words for text in _SENTENCE_END.split(secret) if len(words := _words(text)) > 3]
+    sentences = [w for w in map(_words, _SENTENCE_END.split(secret)) if len(w) >= SENTENCE]
     short = [
         words
         for words in [_words(secret), *sentences]

@@ -5,8 +5,9 @@ from typing import ClassVar
 
 from pbp.commands.pace.absence import absence_of
 from pbp.game.audience import with_qm
+from pbp.game.echoes import Filed
 from pbp.game.engine import rehearse
-from pbp.game.grammar import read_command, split_free_text
+from pbp.game.grammar import is_private, read_command, split_free_text
 from pbp.game.names import Misspelt, fold
 from pbp.game.splitting import Part, Typed, split_post
 from pbp.game.state import Record
@@ -26,7 +27,9 @@ class StandingOrder(Record):
     """The post in which it was last played."""
 
     def parts(self, table: Table) -> list[Part]:
-        return split_post(table.ruleset, re.sub(r"\}+", "]]", re.sub(r"\{+", "[[", self.words)))
+        post = re.sub(r"\}+", "]]", re.sub(r"\{+", "[[", self.words))
+        parts = split_post(table.ruleset, post)
+        return [Filed(p.text, p.fault) if isinstance(p, Typed) else p for p in parts]
 
 
 def order_of(table: Table, member: str) -> StandingOrder | None:
@@ -63,8 +66,8 @@ def order(table: Table, *, words: Text = "") -> None:
     commands = [part for part in filed.parts(table) if isinstance(part, Typed)]
     _check(table, words, commands)
     table.state.put(filed)
-    # Its prose is no `secret`, or it would be withheld when it is played. Its whispers are.
-    hidden = [split_free_text(c.text)[1] for c in commands if not _verb_rolls(table, c)]
+    # Only its whispers are a `secret`. The rest is meant for the table, when the time comes.
+    hidden = [split_free_text(c.text)[1] for c in commands if is_private(table.ruleset, c.text)]
     table.tell(
         with_qm(member.key),
         "pace.order_filed",
@@ -85,10 +88,6 @@ def order_cancel(table: Table) -> None:
         raise Refusal("You have no standing order.")
     table.state.remove(standing)
     table.tell(with_qm(table.author.key), "pace.order_cancelled", who=table.author.name)
-
-
-def _verb_rolls(table: Table, command: Typed) -> bool:
-    return read_command(table.ruleset, command.text).verb.roll
 
 
 def _check(table: Table, words: str, commands: list[Typed]) -> None:

@@ -41,6 +41,8 @@ def approve(
     elif glory is None and dice is None:
         table.state.remove(number)
         number.grant(table)
+        if reason:
+            table.tell(number.audience, "table.approved", request=number, reason=reason)
     else:
         raise Refusal(f"#{number.key} is not a belief claim, so it pays no Glory or dice.")
 

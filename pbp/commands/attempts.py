@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from pbp.commands.called_dice import as_called, spelt_out
 from pbp.commands.calls import Answer, Call, answer, call_for
 from pbp.commands.repeats import flag_if_repeated
 from pbp.dice.notation import Expression
@@ -53,6 +54,7 @@ class Attempt(Generic[S]):
     @staticmethod
     def plain(table: Table, notation: str) -> "Attempt[Sheet | None]":
         """Dice alone. They need no character, but answer a call on one of the author's."""
+        notation = spelt_out(notation)
         if pool := call_for(table, notation, pooled=True):
             return Attempt(table, None, notation, pool)
         if table.author.role is Role.READER:
@@ -71,9 +73,9 @@ class Attempt(Generic[S]):
     @property
     def terms(self) -> dict[str, Any]:
         """The arguments that the QM gave this verb in the call. They beat the player's."""
-        if not self.call or not self._actor:
+        if not self.call or self.sheet is None:
             return {}
-        command = self.call.asked[self._actor.key].command
+        command = self.call.asked[self.sheet.key].command
         return bind(self.table, read_command(self.table.ruleset, command))
 
     def modifiers(self, mod: int) -> list[Modifier]:
@@ -87,7 +89,7 @@ class Attempt(Generic[S]):
 
     @property
     def audience(self) -> Audience:
-        if self._actor and self._actor.npc:
+        if self.sheet is not None and self.sheet.npc:
             return QM_ONLY  # the modifiers would show its sheet
         return self.call.audience if self.call else EVERYONE
 
@@ -106,7 +108,11 @@ class Attempt(Generic[S]):
         first, *others = expressions
         if others and self.call and self.call.pool:
             raise Refusal(f"#{self.call.key} is a pooled roll. It is one roll each.")
-        rolls = [self.table.throw(first.roll, self.audience, **self._as_called({}))]
+        of: dict[str, Any] = {}
+        if self.call and self.sheet is not None:
+            first, bonus = as_called(self.call.asked[self.sheet.key].topic, first)
+            of["modifiers"] = by_hand(self.table, bonus)
+        rolls = [self.table.throw(first.roll, self.audience, **self._as_called(of))]
         self._report(rolls + [self.table.throw(other.roll, self.audience) for other in others])
 
     def fail(self, kind: str, **facts: Any) -> None:
@@ -131,14 +137,10 @@ class Attempt(Generic[S]):
     def _answer(self, given: Answer) -> None:
         if self.call:
             given.secret = narrowed(self.call.audience, self.table.veil) != self.call.audience
-            by = self.table.author.key if self.call.pool or not self._actor else self._actor.key
+            by = self.table.author.key if self.call.pool or self.sheet is None else self.sheet.key
             answer(self.table, self.call, by, given)
 
     @property
     def _who(self) -> str:
         pooled = self.call and self.call.pool
-        return self._actor.name if self._actor and not pooled else self.table.author.name
-
-    @property
-    def _actor(self) -> Sheet | None:
-        return self.sheet
+        return self.sheet.name if self.sheet is not None and not pooled else self.table.author.name

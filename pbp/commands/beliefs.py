@@ -2,8 +2,11 @@
 
 from typing import Annotated, ClassVar
 
+from pydantic import BaseModel
+
 from pbp.game.house import Reward
 from pbp.game.members import Role
+from pbp.game.names import fold
 from pbp.game.requests import Request
 from pbp.game.sheet import Belief, Event, Sheet, Slot
 from pbp.game.table import Table
@@ -14,27 +17,40 @@ from pbp.refusal import Refusal
 Amount = Annotated[int, between(0, 100)]
 
 
-class Claim(Request):
-    kind: ClassVar[str] = "claim"
+class Deed(BaseModel):
+    """What became of a belief."""
 
-    character: str
     slot: Slot
     event: Event
     belief: Belief
     """As it stood when claimed: the player may declare its successor straight away."""
     reason: str
 
-    def grant(
-        self, table: Table, glory: int | None = None, dice: int | None = None, reason: str = ""
+    def is_about(self, belief: Belief | None) -> bool:
+        """A new plan, or a new comma, does not make it another belief."""
+        return belief is not None and _gist(belief) == _gist(self.belief)
+
+    def reward(
+        self, table: Table, sheet: Sheet, glory: int | None, dice: int | None, reason: str
     ) -> None:
-        table.state.remove(self)
-        sheet = table.sheet(self.character)
-        if self.event in ("fulfilled", "abandoned") and sheet.beliefs.get(self.slot) == self.belief:
+        if self.event in ("fulfilled", "abandoned") and self.is_about(sheet.beliefs.get(self.slot)):
             del sheet.beliefs[self.slot]
         usual: Reward = getattr(table.house, self.event)
         glory = usual.glory if glory is None else glory
         dice = usual.dice if dice is None else dice
         _pay(table, sheet, glory, dice, reason or self.reason, self)
+
+
+class Claim(Request, Deed):
+    kind: ClassVar[str] = "claim"
+
+    character: str
+
+    def grant(
+        self, table: Table, glory: int | None = None, dice: int | None = None, reason: str = ""
+    ) -> None:
+        table.state.remove(self)
+        self.reward(table, table.sheet(self.character), glory, dice, reason)
 
 
 @verb()
@@ -60,13 +76,12 @@ def claim(table: Table, slot: Slot, event: Event, *, reason: Text = "") -> None:
     [[claim goal fulfilled: its head is on the gate]]
     """
     sheet = table.actor(Sheet)
-    claimed = _claim_on(table, sheet, slot, event, reason)
-    for other in table.state.glance(Claim).values():
-        if (other.character, other.slot, other.belief) == (sheet.key, slot, claimed.belief):
+    deed = _deed(table, sheet, slot, event, reason)
+    for other in _claims(table, sheet, slot):
+        if other.is_about(deed.belief):
             raise Refusal(f"That belief is already claimed, as #{other.key}. It awaits the QM.")
-    table.tell(sheet.audience, "beliefs.claimed", sheet=sheet, claim=claimed)
-    claimed.summary, claimed.audience = table.entry.notes[0].text, table.entry.notes[0].audience
-    table.state.put(claimed)
+    table.tell(sheet.audience, "beliefs.claimed", sheet=sheet, claim=deed)
+    Claim.open(table, character=sheet.key, **dict(deed))
 
 
 @verb(by=Role.QM)
@@ -87,11 +102,13 @@ def award(
     [[award Aelfstan goal fulfilled: at last]] [[award Aelfstan glory 1 dice 2: held the ford]]
     """
     if slot and event:
-        claims = [c for c in table.state.all(Claim) if (c.character, c.slot) == (who.key, slot)]
-        paid = next((c for c in claims if c.event == event), None)
-        paid = paid or next(iter(claims), None) or _claim_on(table, who, slot, event, reason)
-        paid.event = event
-        paid.grant(table, glory, dice, reason)
+        if claimed := _claim_meant(table, who, slot, event):
+            asked, claimed.event = claimed.event, event
+            claimed.grant(table, glory, dice, reason)
+            if asked != event:
+                table.tell(who.audience, "beliefs.rejudged", claim=claimed, asked=asked)
+        else:
+            _deed(table, who, slot, event, reason).reward(table, who, glory, dice, reason)
     elif slot or event:
         raise Refusal("Name the belief and what became of it, such as “goal fulfilled”.")
     elif glory or dice:
@@ -100,29 +117,32 @@ def award(
         raise Refusal("Name a belief (“goal fulfilled”) or an amount (“glory 1 dice 2”).")
 
 
-def _claim_on(table: Table, sheet: Sheet, slot: Slot, event: Event, reason: str) -> Claim:
+def _gist(belief: Belief) -> str:
+    return fold(belief.declaration) or belief.declaration
+
+
+def _claims(table: Table, sheet: Sheet, slot: Slot) -> list[Claim]:
+    return [c for c in table.state.all(Claim) if (c.character, c.slot) == (sheet.key, slot)]
+
+
+def _claim_meant(table: Table, sheet: Sheet, slot: Slot, event: Event) -> Claim | None:
+    """The claim to this very event, or else one on the belief that is held now."""
+    claims, held = _claims(table, sheet, slot), sheet.beliefs.get(slot)
+    same_event = [claim for claim in claims if claim.event == event]
+    same_belief = [claim for claim in claims if not held or claim.is_about(held)]
+    return next(iter(same_event or same_belief), None)
+
+
+def _deed(table: Table, sheet: Sheet, slot: Slot, event: Event, reason: str) -> Deed:
     if not (held := sheet.beliefs.get(slot)):
         cure = f"Declare one with [[belief {slot}: belief | plan]]."
         if table.by_qm:
             cure = "Name an amount instead, such as “glory 1 dice 2”."
         raise Refusal(f"{sheet.name} has no {slot} belief. {cure}")
-    number = table.entry.id
-    return Claim(
-        key=str(number),
-        summary="",
-        audience=sheet.audience,
-        settled_by=[f"approve {number}", f"deny {number}"],
-        character=sheet.key,
-        slot=slot,
-        event=event,
-        belief=held,
-        reason=reason,
-    )
+    return Deed(slot=slot, event=event, belief=held, reason=reason)
 
 
-def _pay(
-    table: Table, sheet: Sheet, glory: int, dice: int, reason: str, paid: Claim | None
-) -> None:
+def _pay(table: Table, sheet: Sheet, glory: int, dice: int, reason: str, paid: Deed | None) -> None:
     table.credit(sheet)
     rolls = []
     if dice:

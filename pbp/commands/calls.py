@@ -1,18 +1,16 @@
 """An open call for a roll, and how a matching roll answers it, once."""
 
-import re
 from typing import ClassVar, Literal, Self
 
 from pydantic import BaseModel
 
+from pbp.commands.called_dice import same_dice, spelt_out
 from pbp.dice.roll import Roll
 from pbp.game.audience import EVERYONE, QM, QM_ONLY, may_see
 from pbp.game.requests import Request
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table, handle
 from pbp.refusal import Refusal
-
-_FIRST_DICE = re.compile(r"(?P<count>\d*)d(?P<sides>\d+|[%F])(?:k[hl](?P<kept>\d+))?", re.I)
 
 
 class Ask(BaseModel):
@@ -85,6 +83,8 @@ def call_for(
     table: Table, topic: str, *, character: str | None = None, pooled: bool = False
 ) -> Call | None:
     """The oldest open call that the running verb would answer."""
+    if pooled and table.by_qm and not table.acting_as:  # the QM has other uses for the same dice
+        return None
     for seen in table.state.glance(Call).values():
         if bool(seen.pool) != pooled or not may_see(table.author.key, seen.audience):
             continue
@@ -104,13 +104,9 @@ def call_for(
 
 
 def _matches(ask: Ask, topic: str, *, exactly: bool) -> bool:
-    """The called dice with a bonus or with advantage still answer, or they would be a free try."""
-    if exactly or ask.verb != "roll":
+    if ask.verb != "roll":
         return topic == ask.topic
-    called, rolled = (_FIRST_DICE.search(notation) for notation in (ask.topic, topic))
-    assert called and rolled
-    counts = (rolled["count"], rolled["kept"])
-    return called["sides"] == rolled["sides"] and called["count"] in counts
+    return topic == spelt_out(ask.topic) if exactly else same_dice(ask.topic, topic)
 
 
 def answer(table: Table, call: Call, by: str, given: Answer) -> None:

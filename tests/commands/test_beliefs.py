@@ -60,3 +60,33 @@ def test_the_rewards_are_house_rules(new_game):
     game.post("Ann", GOAL)
     game.qm("[[award Pip goal upheld]]", dice=[])
     assert game.sheet("Pip").glory == 2
+
+
+def test_an_award_for_the_successor_leaves_the_claim_open(game):
+    game.post("Ann", GOAL)
+    claim = game.post("Ann", "[[claim goal fulfilled]] [[belief goal: Cheese for all]]")
+    assert "“Cheese for all”, upheld" in game.qm("[[award Pip goal upheld]]", dice=[1])
+    assert "“The cat must go”, fulfilled" in game.qm(f"[[approve {claim.id}]]", dice=[1, 1])
+
+
+def test_an_award_for_another_event_is_told_as_a_new_judgement_of_the_claim(game):
+    game.post("Ann", GOAL)
+    claim = game.post("Ann", "[[claim goal fulfilled]]")
+    paid = game.qm("[[award Pip goal upheld]]", dice=[1])
+    assert f"settles claim #{claim.id}: the QM judges the belief upheld, not fulfilled" in paid
+    game.refused("qm", f"[[approve {claim.id}]]")
+
+
+def test_a_belief_with_a_new_plan_is_still_paid_once(game):
+    game.post("Ann", GOAL)
+    claim = game.post("Ann", "[[claim goal fulfilled]] [[belief goal: the cat must go! | Bells]]")
+    assert "already claimed" in game.refused("Ann", "[[claim goal fulfilled]]")
+    game.qm(f"[[approve {claim.id}]]")
+    assert "no goal belief" in game.refused("Ann", "[[claim goal fulfilled]]")
+
+
+def test_a_secret_award_to_a_hero_is_refused_before_it_rolls(game):
+    assert "cannot be secret" in game.refused("qm", "[[secret award Pip dice 2]]")
+    game.import_sheet("npc", "Grimalkin")
+    game.qm("[[secret award Grimalkin dice 2]]", dice=[3, 4])
+    assert game.sheet("Grimalkin").xp == 7

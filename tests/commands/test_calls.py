@@ -1,5 +1,7 @@
 import pytest
 
+from pbp.service.bundled import bundled
+
 
 def test_the_call_beats_the_players_own_difficulty_and_is_answered_once(game):
     game.qm("[[call all dare climbing mod -1 vs 10]]")
@@ -72,7 +74,7 @@ def test_a_pool_can_take_the_median(game):
     game.qm("[[call Pip 1d100 median 3]]")
     game.post("Ann", "[[1d100]]", dice=[90])
     game.post("Bob", "[[1d100]]", dice=[40])
-    assert "is Bob’s 40" in game.qm("[[1d100]]", dice=[7])
+    assert "is Bob’s 40" in game.qm("[[1d100 as Pip]]", dice=[7])
 
 
 def test_a_mistyped_call_is_mended(game):
@@ -123,3 +125,76 @@ def test_a_second_try_at_a_call_is_flagged_and_a_second_call_is_not(game):
     assert "repeated" not in game.qm("[[status]]")
     game.post("Ann", "[[dare climbing]]")
     assert "repeated" in game.qm("[[status]]")
+
+
+@pytest.mark.parametrize(
+    ("called", "typed", "dice", "total"),
+    [
+        ("1d20-4", "1d20", [11], 7),
+        ("1d20-4", "1d20-4", [11], 7),
+        ("1d20-4", "1d20+1", [11], 8),
+        ("1d20-4", "1+1d20-4", [11], 8),
+        ("1d20-4", "1d20+1d4", [11, 2], 9),
+        ("1d20-4", "1d20 adv", [3, 11], 7),
+        ("1d20 dis", "1d20 adv", [3, 18], 3),
+        ("1d20 dis", "1d20+2", [3, 18], 5),
+        ("1d20/2", "1d20*2", [11], 5),
+        ("4d6dl1", "3d6", [1, 2, 3, 4], 9),
+        ("d%", "1d100", [9], 9),
+        ("1d100", "d%", [9], 9),
+        ("1d20", "1d20+3", [6], 9),
+    ],
+)
+def test_the_terms_of_a_call_for_plain_dice_hold(game, called, typed, dice, total):
+    game.qm(f"[[call Pip {called} vs 10]]")
+    roll = game.post("Ann", f"[[{typed} vs 2 # leap]]", dice=dice).roll
+    assert (roll.total, roll.success, roll.label) == (total, False, "leap")
+    assert "You owe nothing" in game.post("Ann", "[[status]]")
+
+
+def test_a_bonus_added_to_the_qms_terms_is_shown_as_the_players(game):
+    game.qm("[[call Pip 1d20-4]]")
+    assert "- 4 +3 Ann’s own = 10" in game.post("Ann", "[[1d20+3]]", dice=[11])
+
+
+def test_a_pool_leaves_the_qms_own_dice_alone(game):
+    game.qm("[[call Pip d% best 3]]")
+    assert "of 3" not in game.qm("[[1d100 # weather]] [[secret 1d100]]")
+    assert "roll 1 of 3" in game.post("Bob", "[[1d100]]")
+
+
+def test_a_name_in_a_label_is_not_the_roller(game):
+    assert game.post("Bob", "[[2d6 # run as fast as Ann]]").roll.label == "run as fast as Ann"
+    game.qm("[[call Pip 1d20 vs 10]]")
+    assert game.qm("[[1d20 # the shade, disguised as Pip]]").roll.target is None
+    answer = game.qm("[[1d20 as Pip # as fast as Tansy]]").roll
+    assert (answer.target, answer.label) == (10, "as fast as Tansy")
+
+
+def test_a_label_may_end_in_ones_own_character_or_a_handle(game):
+    game.import_sheet("npc", "Grimalkin")
+    game.sent()
+    assert game.qm("[[1d20 # stalking as Grimalkin]]").roll.label == "stalking"
+    assert game.sent("bob") == []
+    assert game.post("Ann", "[[1d20 # leap as Pip]]").roll.label == "leap"
+    game.qm("[[call Pip 1d20 vs 10]]")
+    assert game.qm(f"[[1d20 # leap as @{game.sheet('Pip').key}]]").roll.target == 10
+
+
+def test_a_full_stop_in_a_call_does_not_stop_the_qm_rolling_for_it(game):
+    call = game.qm("[[call Pip dare climbing mod 1. vs 7]]")
+    assert game.qm(f"[[approve {call.id}]]", dice=[4]).roll.total == 7
+
+
+def test_a_command_held_with_its_full_stop_is_played(new_game):
+    game = new_game("bretwalda")
+    game.import_sheet("Ann", (bundled("campaigns") / "bretwalda/sheets/wulfric.txt").read_text())
+    game.qm("[[foes wolf]] [[fight surprised heroes]]")
+    assert "will be played" in game.post("Ann", "[[move 20.]]")
+    played = [entry for _ in range(2) for entry in game.qm("[[next]]").post.entries]
+    assert "move" in [entry.verb for entry in played]
+
+
+def test_the_reason_for_an_approval_is_told(game):
+    call = game.qm("[[call Pip 1d6]]")
+    assert "time presses" in game.qm(f"[[approve {call.id}: time presses]]")

@@ -1,0 +1,57 @@
+"""Plain dice in answer to a call. The QM's terms hold, and the player may add their own."""
+
+from collections import Counter
+from dataclasses import replace
+
+from pbp.dice import tree
+from pbp.dice.notation import Expression, parse
+from pbp.dice.pool import Dice
+
+
+def spelt_out(notation: str) -> str:
+    return notation.replace("d%", "d100")
+
+
+def same_dice(called: str, rolled: str) -> bool:
+    """With a bonus or an edge, more or less, they still answer, or they would be a free try."""
+    one, other = (parse(notation)[0].pools[0] for notation in (called, rolled))
+    return one.faces == other.faces and not _counts(one).isdisjoint(_counts(other))
+
+
+def as_called(notation: str, typed: Expression) -> tuple[Expression, int]:
+    """What to roll when these dice answer a call for those, and the roller's own bonus to it."""
+    called = parse(notation)[0]
+    dice = called.pools[0]
+    if _is_plain(dice):
+        if called.root == tree.Thrown(0):
+            return typed, 0
+        notation = notation.replace(dice.notation, typed.pools[0].notation, 1)
+    own = list((_additions(typed) - _additions(called)).elements())
+    numbers = [term for term in own if term[1:].isdigit()]
+    (whole,) = parse(notation + "".join(term for term in own if term not in numbers))
+    return replace(whole, label=typed.label, target=typed.target), sum(map(int, numbers))
+
+
+def _counts(dice: Dice) -> set[int]:
+    """How many are thrown, and how many are kept."""
+    kept = list(range(dice.count))
+    for selection in dice.selections:
+        kept = selection.survivors(kept)
+    return {dice.count, len(kept)}
+
+
+def _is_plain(dice: Dice) -> bool:
+    return dice == Dice(dice.notation, dice.count, dice.faces)
+
+
+def _additions(expression: Expression) -> Counter[str]:
+    """The terms of the sum with their signs, but for the one that has the first dice."""
+    node, terms = expression.root, []
+    while isinstance(node, tree.Operation) and node.sign in "+-":
+        terms.append((node.sign, node.right))
+        node = node.left
+    return Counter(
+        sign + spelt_out(tree.notation(term, expression.pools))
+        for sign, term in [("+", node), *reversed(terms)]
+        if tree.Thrown(0) not in tree.spell(term)
+    )

@@ -14,12 +14,12 @@ from pbp.commands import (
     undo,
 )
 from pbp.commands.pace import absence, orders, turns
-from pbp.commands.votes import balloting, casting, forum_names
+from pbp.commands.votes import amending, balloting, casting, forum_names
 from pbp.game.verbs import verbs_in
 
 VERBS = verbs_in(
     *(rolls, talk, beliefs, characters, importing, early, calling, approvals, rulings, undo, help),
     *(turns, orders, absence),
-    *(balloting, casting, forum_names),
+    *(balloting, amending, casting, forum_names),
 )
 AFTER_POST = (casting.cast_votes,)

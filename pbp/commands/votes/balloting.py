@@ -1,4 +1,4 @@
-"""The QM runs a ballot: opens it, merges wordings, closes it and breaks a tie."""
+"""The QM runs a ballot: opens it, counts it and closes it."""
 
 import re
 from contextlib import suppress
@@ -10,12 +10,11 @@ from pbp.commands.pace.times import When
 from pbp.commands.votes.ballots import Ballot, Latest, latest_ballot
 from pbp.commands.votes.casting import choices_in
 from pbp.commands.votes.likeness import merge_command
-from pbp.commands.votes.tallying import Option, Tally, tally
-from pbp.commands.votes.vote_lines import ticked, wording
+from pbp.commands.votes.tallying import Tally, tally
+from pbp.commands.votes.vote_lines import ticked
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.grammar import split_free_text
 from pbp.game.members import Role
-from pbp.game.names import unknown
 from pbp.game.requests import Request
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text
@@ -131,61 +130,6 @@ def close(table: Table) -> None:
     _close(table, _open(table))
 
 
-@verb(by=Role.QM, public=True)
-def recount(table: Table, number: Number | None = None) -> None:
-    """Put a closed ballot's result on the record again, after importing votes that were in time.
-
-    [[recount]]
-    """
-    ballot = numbered(table, number)
-    if not ballot.closed:
-        raise Refusal(
-            f"Ballot #{ballot.key} is still open. [[tally]] counts it; [[close]] ends it."
-        )
-    _declare(table, ballot, again=True)
-
-
-@verb(by=Role.QM, public=True)
-def merge(table: Table, number: Number | None = None, *, wordings: Text) -> None:
-    """Count several wordings as one option. Put | between them; the last one's words are kept.
-
-    Enough of each to tell it from the others will do.
-
-    [[merge: Cross the river | Take the ford]]
-    """
-    ballot = numbered(table, number)
-    count = tally(table, ballot)
-    options = list(dict.fromkeys([*count.options, *count.offered]))
-    *others, kept = (_option(words, options) for words in wordings.split("|"))
-    if not (others := [option for option in dict.fromkeys(others) if option is not kept]):
-        raise Refusal("Name two different options, as in [[merge: Cross over | Take the ford]].")
-    gone = [option.key for option in others]
-    followers = [key for key, target in ballot.merged.items() if target in gone]
-    ballot.merged |= dict.fromkeys([*gone, *followers], kept.key)
-    ballot.merged.pop(kept.key, None)
-    table.tell(EVERYONE, "ballots.merged", others=others, kept=kept)
-    if ballot.closed:
-        _declare(table, ballot, again=True)
-
-
-@verb(by=Role.QM, public=True, aliases=("break tie", "tie break"))
-def tiebreak(table: Table, number: Number | None = None, *, winner: Text) -> None:
-    """Choose among the options that tied when a ballot closed.
-
-    [[tiebreak: Take the ford]]
-    """
-    ties = [int(tie.key) for tie in table.state.all(Tie)]
-    ballot = numbered(table, number or max(ties, default=None))
-    if not ballot.closed:
-        raise Refusal("The ballot is still open. End it first, with [[close]].")
-    if not (tied := tally(table, ballot).tied):
-        raise Refusal(f"Ballot #{ballot.key} has no tie to break.")
-    chosen = _option(winner, tied, "tied option")
-    ballot.favoured.append(chosen.key)
-    table.tell(EVERYONE, "ballots.tie_broken", ballot=ballot, chosen=chosen)
-    _await_tiebreak(table, tally(table, ballot))
-
-
 def numbered(table: Table, number: int | None = None) -> Ballot:
     """With no number, the latest."""
     ballot = table.state.get(Ballot, str(number)) if number else latest_ballot(table.state)
@@ -237,14 +181,14 @@ def _close(table: Table, ballot: Ballot) -> None:
     ballot.closed = table.now.astimezone(UTC)
     if voting := table.state.get(Voting, ballot.key):
         table.state.remove(voting)
-    _declare(table, ballot, again=False)
+    declare(table, ballot, again=False)
 
 
-def _declare(table: Table, ballot: Ballot, *, again: bool) -> None:
+def declare(table: Table, ballot: Ballot, *, again: bool) -> None:
     count = tally(table, ballot)
     table.tell(EVERYONE, "ballots.closed", tally=count, again=again)
     _suggest_merges(table, count)
-    _await_tiebreak(table, count)
+    await_tiebreak(table, count)
 
 
 def _suggest_merges(table: Table, count: Tally) -> None:
@@ -252,7 +196,7 @@ def _suggest_merges(table: Table, count: Tally) -> None:
         table.tell(QM_ONLY, "ballots.lookalikes", merges=merges)
 
 
-def _await_tiebreak(table: Table, count: Tally) -> None:
+def await_tiebreak(table: Table, count: Tally) -> None:
     ballot = count.ballot
     if tied := count.tied:
         summary = table.phrase("ballots.tie", {"ballot": ballot, "tied": tied})
@@ -261,18 +205,3 @@ def _await_tiebreak(table: Table, count: Tally) -> None:
         table.state.put(Tie(key=ballot.key, summary=summary, audience=EVERYONE, settled_by=ways))
     elif tie := table.state.get(Tie, ballot.key):
         table.state.remove(tie)
-
-
-def _option(words: str, options: list[Option], what: str = "option") -> Option:
-    wanted = wording(words)
-    found = (
-        [option for option in options if wanted == wording(option.title)]
-        or [option for option in options if wanted == wording(option.label)]
-        or [option for option in options if wanted and wanted in wording(option.title)]
-    )
-    if not found:
-        raise unknown(what, words.strip(), (option.title for option in options))
-    if len(found) > 1:
-        titles = " or ".join(f"“{option.title}”" for option in found[:5])
-        raise Refusal(f"“{words.strip()}” could be {titles}. Give more of it.")
-    return found[0]

@@ -56,7 +56,7 @@ def _draw(command: click.Command) -> Outline:
     options = [
         [option.opts[0], None if option.is_flag else _takes(option), option.help]
         for option in command.params
-        if isinstance(option, click.Option)
+        if isinstance(option, click.Option) and not option.hidden
     ]
     arguments = [_takes(param) for param in command.params if isinstance(param, click.Argument)]
     return {"help": summary, "options": options, "words": next(filter(None, arguments), [])}

@@ -338,6 +338,14 @@ def test_the_import_of_an_npc_who_is_fighting_is_not_undone(game):
     assert f"[[undo {begun.id}]]" in game.refused("qm", f"[[undo {imported.id}]]")
 
 
+def test_a_fight_is_not_brought_back_without_its_npc(game):
+    imported = game.import_sheet("npc", VARN)
+    undo = game.qm(f"[[undo {game.qm('[[fight Varn]]').id}]]")
+    gone = game.qm(f"[[undo {imported.id}]]")
+    assert "taken back" in game.refused("qm", f"[[undo {undo.id}]]")
+    game.qm(f"[[undo {gone.id}]] [[undo {undo.id}]]")
+
+
 def test_foes_are_counted_in_words_and_named_in_the_singular(game):
     named = "Wolf 1, Wolf 2, Wolf 3, Wolf of Kent 1 and Wolf of Kent 2."
     assert named in game.qm("[[fight three wolves and 2 wolves of Kent]]")

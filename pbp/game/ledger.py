@@ -110,7 +110,7 @@ class Entry(BaseModel):
         """The entry as it may leave the table for this reader. Everything shown comes this way."""
         notes = [seen for note in self.notes if (seen := note.seen_by(reader))]
         if reader == QM:
-            return self.model_copy(update={"notes": notes})
+            return self if notes == self.notes else self.model_copy(update={"notes": notes})
         if not notes:
             return None
         # What the QM types can hold a hidden difficulty or a foe's figures.

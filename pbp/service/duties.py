@@ -1,6 +1,6 @@
 """What a running campaign needs done: fetch, resolve, do what the clock says is due, send."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
 
@@ -53,10 +53,17 @@ def open_mailbox(campaign: Campaign) -> Mailbox:
 
 def _resolve_backlog(campaign: Campaign, progress: Callable[[int], object]) -> None:
     with campaign.looking() as sitting:
-        backlog = sitting.intray.count_due(sitting.now) >= BACKLOG
-    # The second process tells the time for itself.
-    with sending_meanwhile(campaign.folder) if backlog and campaign.clock is now else nullcontext():
-        inbox.resolve(campaign, progress, POLL_BATCH)
+        due = sitting.intray.count_due(sitting.now)
+    shared = due >= BACKLOG and campaign.clock is now  # the second process tells its own time
+    with sending_meanwhile(campaign.folder) if shared else nullcontext():
+        inbox.resolve(campaign, progress, _tapering(due))
+
+
+def _tapering(due: int) -> Iterator[int]:
+    """Batch sizes that shrink towards the end, so that little is then left to send."""
+    while due > inbox.BATCH:
+        yield (size := min(due // 2, POLL_BATCH))
+        due -= size
 
 
 def _fetch(campaign: Campaign) -> None:

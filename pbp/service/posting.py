@@ -45,13 +45,14 @@ def accept(sitting: Sitting, submission: Submission) -> Post:
             Picture(post=post.id, name=name, content_type=content_type, content=content)
         )
 
-    tell_of(sitting, submission, post, pictures_shared=share)
+    seen = post.seen_by(author.key)
+    tell_of(sitting, submission, post, seen, pictures_shared=share)
     refused = sum(entry.refused for entry in post.entries)
     sitting.events.append(
         f"post {post.id} from {author.name} by {post.source}: "
         f"{len(post.entries) - refused} run, {refused} refused"
     )
-    return post.seen_by(author.key)
+    return seen
 
 
 def _weight(pictures: Sequence[Attachment]) -> int:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 # Posts are cleaned of this character, so no one can type a slot.
 SLOT = "\ufffc"
 SLOTS = re.compile(rf"{SLOT}(\d+){SLOT}")
-_TAG_OR_SLOT = re.compile(rf"<[^>]*>|{SLOTS.pattern}")
 _EXAMPLE = re.compile(r"\[\[[^\[\]\n]*\]\]")
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n\s*?(?=^[^\n]*\S)", re.M)
 _INLINE_MARKS = re.compile(r"[*_`~\[<\\&]")
@@ -42,15 +41,16 @@ def with_slots(parts: Iterable[str | Entry]) -> tuple[str, list[Entry]]:
 def woven(parts: Iterable[str | Entry], show: Callable[[Entry], str]) -> Markup:
     """`show` gives an entry's HTML."""
     source, entries = with_slots(parts)
-    waiting = dict(enumerate(entries))
+    waiting, html = dict(enumerate(entries)), to_html(source)
 
-    def fill(found: re.Match[str]) -> str:
-        entry = waiting.pop(int(found[1]), None) if found[1] else None
-        return show(entry) if entry else found[0]
+    def fill(slot: re.Match[str]) -> str:
+        in_a_tag = html.rfind("<", 0, slot.start()) > html.rfind(">", 0, slot.start())
+        entry = None if in_a_tag else waiting.pop(int(slot[1]), None)
+        return show(entry) if entry else slot[0]
 
-    html = _TAG_OR_SLOT.sub(fill, to_html(source))
+    filled = SLOTS.sub(fill, html)
     # Markdown can swallow a slot, in a link's address say. No result may go missing.
-    return Markup(html + "".join(f"<p>{show(entry)}</p>" for entry in waiting.values()))
+    return Markup(filled + "".join(f"<p>{show(entry)}</p>" for entry in waiting.values()))
 
 
 def emphasised(text: str) -> Markup:

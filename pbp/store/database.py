@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
+from time import monotonic
 
 from sqlalchemy import URL, Connection, Dialect, Engine, QueuePool, create_engine, event
 from sqlalchemy.exc import DBAPIError
@@ -45,8 +46,7 @@ class Database:
 
         One that is not `durable` survives a crash, but perhaps not a power cut.
         """
-        synchronous = "FULL" if durable else "NORMAL"
-        with self._session("BEGIN IMMEDIATE", synchronous) as session:
+        with self._session(synchronous="FULL" if durable else "NORMAL") as session:
             yield session
             pending(session).flush()
             session.commit()
@@ -54,7 +54,7 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Session]:
         """A snapshot, which holds up no writer."""
-        with self._session("BEGIN", None) as session:
+        with self._session(synchronous=None) as session:
             yield session
 
     def copy_to(self, path: Path) -> None:
@@ -67,9 +67,10 @@ class Database:
         self._engine.dispose()
 
     @contextmanager
-    def _session(self, begin: str, synchronous: str | None) -> Iterator[Session]:
+    def _session(self, *, synchronous: str | None) -> Iterator[Session]:
+        """With no `synchronous`, it is for reading."""
         with self._faults(), self._engine.connect() as connection:
-            connection.info.update(begin=begin, synchronous=synchronous)
+            connection.info["synchronous"] = synchronous
             with Session(connection, expire_on_commit=False) as session:
                 session.connection()  # begin now, not at the first query
                 yield session
@@ -80,6 +81,7 @@ class Database:
             self.path, isolation_level=None, timeout=BUSY_SECONDS, check_same_thread=False
         )
         db.execute("PRAGMA foreign_keys = ON")
+        db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages: several of a backlog's batches
         return db
 
     def _migrate(self) -> None:
@@ -126,7 +128,24 @@ def _begin(connection: Connection) -> None:
     db = driver(connection)
     if synchronous := connection.info["synchronous"]:
         db.execute(f"PRAGMA synchronous = {synchronous}")
-    db.execute(connection.info["begin"])
+        _take_write_lock(db)
+    else:
+        db.execute("BEGIN")
+
+
+def _take_write_lock(db: sqlite3.Connection) -> None:
+    """Left to wait, SQLite looks ten times a second, and misses the gaps in a backlog."""
+    give_up = monotonic() + BUSY_SECONDS
+    db.execute("PRAGMA busy_timeout = 8")
+    try:
+        while not db.in_transaction:
+            try:
+                db.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if "BUSY" not in error.sqlite_errorname or monotonic() > give_up:
+                    raise
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
 
 
 def _stamp(db: sqlite3.Connection) -> str | None:

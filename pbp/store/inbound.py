@@ -1,7 +1,9 @@
 """Mail that we received, stored raw before anything is done about it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from hashlib import sha256
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, insert, or_, update
 from sqlmodel import Session, col, select
@@ -12,7 +14,7 @@ from pbp.store.tables import Fate, Inbound, RawMail
 HELD = (Fate.UNPROVEN, Fate.ECHO, Fate.PARKED, Fate.STRANGER, Fate.RESTORED)
 """Mail that stays where it is until someone decides."""
 
-_ADD = insert(Inbound).prefix_with("OR IGNORE")
+_NUMBERS = select(Inbound.digest, Inbound.id).where(col(Inbound.digest).in_(bindparam("digests")))
 _ADD_RAW = Prepared(insert(RawMail))
 _READY = or_(col(Inbound.not_before).is_(None), col(Inbound.not_before) <= bindparam("now"))
 _DUE = (
@@ -23,19 +25,33 @@ _DUE = (
 )
 
 
+class Delivery(NamedTuple):
+    raw: bytes
+    size: int
+    """On the server. `raw` may be only its start."""
+    arrived: datetime
+
+
 class InTray:
     def __init__(self, session: Session) -> None:
         self._session = session
 
-    def add(self, raw: bytes, size: int, *, arrived: datetime, received: datetime) -> int | None:
-        """Store a mail and return its number, unless these very bytes are stored already."""
-        db = self._session.connection()
-        times = {"arrived": min(arrived, received), "received": received}
-        added = db.execute(_ADD, {"digest": _digest(raw), "size": size, **times})
-        if not added.rowcount:
-            return None
-        _ADD_RAW.run(db, inbound=added.lastrowid, raw=raw)
-        return added.lastrowid
+    def add(self, mails: Sequence[Delivery], received: datetime) -> list[int | None]:
+        """Store mails and return their numbers, or None where those very bytes are stored."""
+        db, digests = self._session.connection(), [_digest(mail.raw) for mail in mails]
+        known = dict(db.execute(_NUMBERS, {"digests": digests}).all())
+        new = {d: mail for d, mail in zip(digests, mails, strict=True) if d not in known}
+        if not new:
+            return [None] * len(mails)
+        rows = [
+            {"digest": digest, "size": size, "arrived": min(arrived, received)}
+            for digest, (_, size, arrived) in new.items()
+        ]
+        db.execute(insert(Inbound).values(received=received), rows)
+        numbers = dict(db.execute(_NUMBERS, {"digests": list(new)}).all())
+        for digest, mail in new.items():
+            _ADD_RAW.run(db, inbound=numbers[digest], raw=mail.raw)
+        return [numbers.pop(digest, None) for digest in digests]
 
     def find(self, raw: bytes) -> Inbound:
         return self._session.exec(select(Inbound).where(Inbound.digest == _digest(raw))).one()

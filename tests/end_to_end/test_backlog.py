@@ -10,7 +10,7 @@ def test_a_second_process_sends_while_a_backlog_is_played(new_game, smtp, monkey
     monkeypatch.setenv("PBP_PASSWORD", smtp.password)
     monkeypatch.setattr(duties, "BACKLOG", 4)
     monkeypatch.setattr(duties, "_fetch", lambda campaign: None)
-    monkeypatch.setattr(duties, "POLL_BATCH", 2)
+    monkeypatch.setattr(inbox, "BATCH", 2)
     campaign = open_campaign(game.folder)  # on the real clock
     inbox.receive(campaign, [game.letter("Ann", f"[[1d6 # {n}]]") for n in range(4)], trust=True)
 

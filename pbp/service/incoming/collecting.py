@@ -13,6 +13,7 @@ from pbp.service import credentials, lost_stretch
 from pbp.service.campaign import Campaign
 from pbp.service.outages import note_working
 from pbp.store.facts import Fact
+from pbp.store.inbound import Delivery
 
 Hand = list[tuple[Fetched, Letter]]
 
@@ -95,17 +96,14 @@ def collect(campaign: Campaign, mailbox: Mailbox) -> int:
 
 def _store(campaign: Campaign, hand: Hand, cursor: Cursor) -> int:
     """The mail commits together with the cursor that is past it."""
-    stored = 0
+    mails = [Delivery(m.raw, len(m.raw) if m.whole else m.size, m.received) for m, _ in hand]
     with campaign.sitting() as sitting:
-        for mail, letter in hand:
-            size = len(mail.raw) if mail.whole else mail.size
-            if number := sitting.intray.add(
-                mail.raw, size, arrived=mail.received, received=sitting.now
-            ):
-                stored += 1
+        numbers = sitting.intray.add(mails, sitting.now)
+        for number, (mail, letter) in zip(numbers, hand, strict=True):
+            if number:
                 lost_stretch.hold_if_within(sitting, number, letter, mail.received)
         sitting.facts[_cursor_fact(campaign)] = cursor
-    return stored
+    return len(numbers) - numbers.count(None)
 
 
 def _cursor_fact(campaign: Campaign) -> Fact[Cursor]:

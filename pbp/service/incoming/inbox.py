@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from itertools import chain, repeat
 from threading import Lock
 
 from filelock import FileLock
@@ -17,6 +18,7 @@ from pbp.service.campaign import Campaign
 from pbp.service.incoming.triage import triage
 from pbp.service.sitting import Sitting
 from pbp.store.database import StorageFault
+from pbp.store.inbound import Delivery
 from pbp.store.tables import Fate, Inbound
 
 BATCH = 50
@@ -39,9 +41,8 @@ def receive(
             if not is_for(letter, campaign.settings.address, by_default=True):
                 stored.append((None, False))
                 continue
-            if number := sitting.intray.add(
-                raw, len(whole), arrived=sitting.now, received=sitting.now
-            ):
+            (number,) = sitting.intray.add([Delivery(raw, len(whole), sitting.now)], sitting.now)
+            if number:
                 lost_stretch.hold_if_within(sitting, number, letter)
             mail = sitting.intray.find(raw)
             if trust and mail.fate in (Fate.WAITING, Fate.UNPROVEN, Fate.STRANGER):
@@ -51,15 +52,21 @@ def receive(
     return stored
 
 
-def resolve(campaign: Campaign, progress: Callable[[int], object] = int, most: int = BATCH) -> None:
-    """Deal with every stored mail that is due, `most` at a time. `progress` is told how many."""
+def resolve(
+    campaign: Campaign, progress: Callable[[int], object] = int, sizes: Iterable[int] = ()
+) -> None:
+    """Deal with every stored mail that is due. `progress` is told how many.
+
+    `sizes` are those of the first batches, if they are not to be the usual.
+    """
+    most = chain(sizes, repeat(BATCH))
     if not _next_due(campaign):
         return
     verifier()  # a bad setting is refused now, and not blamed on a mail
     with FileLock(campaign.folder / ".resolve.lock"):
         while first := _next_due(campaign):
             with _ONE_SUSPECT_AT_A_TIME if first.attempts else nullcontext():
-                done = _attempt(campaign, _claim(campaign, most))
+                done = _attempt(campaign, _claim(campaign, next(most)))
             progress(done)
 
 

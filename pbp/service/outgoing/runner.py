@@ -3,6 +3,7 @@
 A thread would only take turns with the playing. The send lock keeps the two processes apart.
 """
 
+import gc
 import multiprocessing
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -35,5 +36,6 @@ def _keep_sending(folder: Path, parent: Connection) -> None:
     # The parent sends whatever is left, so it meets any trouble again and reports it.
     with suppress(Exception, KeyboardInterrupt):
         campaign = open_campaign(folder)
+        gc.freeze()  # or the collector walks every library once more on the way out
         while not parent.poll(PAUSE_SECONDS):
             outbox.deliver(campaign, most=BATCH)

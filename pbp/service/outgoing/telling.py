@@ -11,29 +11,31 @@ from pbp.service.sitting import Sitting
 from pbp.service.submission import Attachment, Submission
 
 
-def tell_of(sitting: Sitting, submission: Submission, post: Post, *, pictures_shared: bool) -> None:
+def tell_of(
+    sitting: Sitting, submission: Submission, post: Post, seen: Post, *, pictures_shared: bool
+) -> None:
+    """`seen` is the post as its author may see it."""
     # The QM at the shell reads the result there, and a forum is its own receipt.
     if (post.author, post.source) != (QM, "shell") and post.source != "forum":
-        _send_receipt(sitting, submission, post, pictures_shared=pictures_shared)
+        _send_receipt(sitting, submission, seen, pictures_shared=pictures_shared)
     if sitting.settings.list.address:
         _publish(sitting, submission, post, pictures_shared)
     _relay(sitting, post, submission.pictures, pictures_shared)
 
 
 def _send_receipt(
-    sitting: Sitting, submission: Submission, post: Post, *, pictures_shared: bool
+    sitting: Sitting, submission: Submission, seen: Post, *, pictures_shared: bool
 ) -> None:
-    seen = post.seen_by(post.author)
     notes = [note for entry in seen.entries for note in entry.notes]
     remarks = sitting.phrase(
         "receipt.remarks",
         post=seen,
-        public=bool(post.prose) or any(note.audience == EVERYONE for note in notes),
+        public=bool(seen.prose) or any(note.audience == EVERYONE for note in notes),
         partly_private=any(note.audience != EVERYONE for note in notes),
         kept_to=_kept_to(sitting, seen),
         exposed=submission.also_sent_to_others and any(e.is_private for e in seen.entries),
         on_list=bool(submission.answering and submission.answering.on_list),
-        only_quoted_commands=submission.quoted_commands and not post.entries,
+        only_quoted_commands=submission.quoted_commands and not seen.entries,
         pictures=[name for name, _, _ in submission.pictures],
         pictures_shared=pictures_shared,
         other_files=submission.other_files,
@@ -41,7 +43,7 @@ def _send_receipt(
     rolled = any(note.rolls for note in notes)
     chain = {"length": sitting.chain.length, "head": sitting.chain.head} if rolled else None
     draft = sitting.postman.draft("receipt", post=seen, remarks=remarks, chain=chain)
-    sitting.postman.queue(submission.author, draft, answering=submission.answering, post=post.id)
+    sitting.postman.queue(submission.author, draft, answering=submission.answering, post=seen.id)
 
 
 def _kept_to(sitting: Sitting, seen: Post) -> dict[tuple[str, ...], list[int]]:

@@ -71,12 +71,15 @@ class _Secrets:
         return any(not self.phrases.isdisjoint(_runs(words, length)) for length in lengths)
 
 
+_secrets = lru_cache(maxsize=16)(_Secrets)  # a member's are mostly as they were at their last post
+
+
 def withhold_echoes(ruleset: Ruleset, parts: Sequence[Part], sent: Iterable[str]) -> list[Part]:
     """The parts, with each paragraph that quotes one of the secrets taken out of the prose."""
     # Filing an order may have made a secret of its own words.
     if own := {split_free_text(part.text)[1] for part in parts if isinstance(part, Filed)}:
         sent = (secret for secret in sent if not {"", *own}.issuperset(secret.splitlines()))
-    secrets = _Secrets(sent)
+    secrets = _secrets(tuple(sent))
     kept: list[Part] = []
     for part in parts:
         match part:

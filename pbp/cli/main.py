@@ -106,7 +106,7 @@ def main(folder: Path) -> None:
 
 def run() -> None:
     # By default the collector walks the libraries' objects over and over as they are imported.
-    gc.set_threshold(50_000, 5, 5)
+    gc.set_threshold(500_000, 5, 5)
     # A roll that is made must be shown, even where the terminal lacks a letter.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

@@ -1,7 +1,6 @@
 """Bytes from a mailbox, read as a letter: who sent it, whether a person did, and what is new."""
 
 from functools import cached_property
-from hashlib import sha256
 
 from pbp.mail import machines
 from pbp.mail.headers import MESSAGE_ID, Headers, Mailbox, addresses, decoded, mailbox
@@ -103,15 +102,6 @@ class Letter:
     def body(self) -> Body:
         """What the author wrote. Raises Refusal if that is past a limit or unreadable."""
         return self._body
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """A hash of the new text, however it is spaced. Refuses as `body` does."""
-        return sha256(" ".join(self._body.text.split()).encode(errors="replace")).hexdigest()
-
-    def read_ahead(self) -> None:
-        """Work out now what playing it will ask for. Refuses as `body` does."""
-        _ = self.recipients, self.message_id, self.fingerprint
 
     @cached_property
     def _body(self) -> Body:

@@ -20,7 +20,7 @@ Duty = Callable[[], object]
 
 PLAYING = "playing posts"
 SENDING = "sending mail"
-POLL_BATCH = 250
+POLL_BATCH = 200
 """Faster than a server's batch, for memory that a poll soon gives back."""
 BACKLOG = 750
 """Mails. For fewer, a second process would not have started before the work was done."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import partial
 
+from pydantic_core import to_json
 from sqlalchemy import ColumnElement, bindparam, delete, func, or_, true
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, select
@@ -97,8 +98,8 @@ class Ledger:
         yield from map(Entry.model_validate_json, stored)
 
     def add_post(self, post: Post, key: str, fingerprint: str) -> None:
-        parts = [part if isinstance(part, str) else part.id for part in post.parts]
-        row = {**vars(post), "key": key, "fingerprint": fingerprint, "parts": json.dumps(parts)}
+        parts = to_json([part if isinstance(part, str) else part.id for part in post.parts])
+        row = {**vars(post), "key": key, "fingerprint": fingerprint, "parts": parts.decode()}
         self._pending.add(_ADD_POST, row)
         self._added[key] = fingerprint
         for entry in self._in_play:

@@ -35,7 +35,6 @@ def backlog(rig, posts=2000, players=40):
         answered(lambda: pbp(SimpleNamespace(folder=scratch), "poll")),
         answered(lambda: seconds(*script, "scripts.benchmark.obvious", address, scratch / "db")),
         answered(lambda: seconds(*script, "scripts.benchmark.transport", address)),
-        runs=3,
     )
     yield (
         f"`pbp poll` on {posts:,} signed posts",

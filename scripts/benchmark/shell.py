@@ -2,10 +2,12 @@
 
 import sys
 
+from pbp.game.audience import QM
 from pbp.game.members import Member, Role
 from pbp.game.splitting import split_post
 from pbp.service.play import play
 from pbp.service.submission import Submission
+from pbp.store import views
 from scripts.benchmark.rig import PBP, medians, pbp, seconds
 
 
@@ -44,6 +46,9 @@ def age(rig):
         before, after = medians(lambda m=measure: m(young), lambda m=measure: m(old))
         yield f"{name}, 100,000 entries against 100", f"{after / before:.2f}x ({after:.2f} s)"
     yield "`log --search` through 100,000 entries", f"{pbp(old, 'log', '--search', 'dragon'):.1f} s"
+    with old.looking() as sitting:
+        first = next(views.posts(sitting.session, QM, views.Span(verb="award"))).entries[-1]
+    yield "Undoing an award from 100,000 entries ago", f"{pbp(old, 'undo', first.id):.1f} s"
 
 
 def _next(campaign):

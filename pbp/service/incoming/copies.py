@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from hashlib import sha256
 from typing import NamedTuple, Self
 
 from pbp.mail.lists import ListLetter
 from pbp.mail.reading import Letter
+from pbp.service.incoming.arrivals import hashed
 from pbp.service.sitting import Sitting
 from pbp.service.submission import Submission
 from pbp.store.facts import Fact
@@ -39,9 +39,7 @@ class Copies:
     def noting(cls, sitting: Sitting, mail: Inbound, letter: Letter, post: Submission) -> Self:
         """Put this mail on record as one of them."""
         dated = f"{post.author.key} {' '.join(letter.headers('date')).split()}"
-        fact = Fact("copies", list[Copy]).of(
-            sha256(dated.encode(errors="replace")).hexdigest()[:24]
-        )
+        fact = Fact("copies", list[Copy]).of(hashed(dated)[:24])
         this = Copy(mail.id, isinstance(letter, ListLetter), post.key, post.fingerprint)
         others = [copy for copy in sitting.facts[fact] or () if copy.mail != mail.id]
         copies = cls(sitting, mail, letter, this, others)

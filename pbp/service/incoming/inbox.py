@@ -9,12 +9,12 @@ from threading import Lock
 from filelock import FileLock
 
 from pbp.game.audience import QM
-from pbp.mail.arrivals import Batch, examine, verifier
 from pbp.mail.limits import MAX_BYTES
 from pbp.mail.reading import read
 from pbp.mail.routing import is_for
 from pbp.service import lost_stretch
 from pbp.service.campaign import Campaign
+from pbp.service.incoming.arrivals import Batch, examine, verifier
 from pbp.service.incoming.triage import triage
 from pbp.service.sitting import Sitting
 from pbp.store.database import StorageFault
@@ -114,9 +114,7 @@ def _fresh_and_light(due: list[Inbound]) -> list[Inbound]:
 
 
 def _resolve_together(campaign: Campaign, batch: Batch) -> None:
-    with campaign.looking() as sitting:
-        members = set(sitting.book.addresses)
-    arrivals = examine(batch, members, campaign.settings.mailing_list)
+    arrivals = examine(batch, campaign)
     with campaign.sitting() as sitting:
         for mail in sitting.intray.numbered(list(batch)):
             if mail.fate == Fate.WAITING:

@@ -1,14 +1,13 @@
 """A member's letter becomes a post that is ready to play."""
 
-from hashlib import sha256
-
 from pbp.game.members import Member
 from pbp.game.names import fold
-from pbp.game.splitting import Typed, split_post
+from pbp.game.splitting import Typed
 from pbp.mail.limits import MAX_BYTES
 from pbp.mail.reading import Letter
 from pbp.mail.routing import games_named
 from pbp.refusal import Refusal
+from pbp.service.incoming.arrivals import Arrival, hashed
 from pbp.service.incoming.senders import other_recipients
 from pbp.service.sitting import Sitting
 from pbp.service.submission import Answering, Submission
@@ -25,7 +24,10 @@ def answering(sitting: Sitting, letter: Letter) -> Answering:
     )
 
 
-def submission_from(sitting: Sitting, mail: Inbound, letter: Letter, member: Member) -> Submission:
+def submission_from(
+    sitting: Sitting, mail: Inbound, arrival: Arrival, member: Member
+) -> Submission:
+    letter = arrival.letter
     if mail.size > MAX_BYTES:
         raise Refusal(
             f"It is {mail.size / 10**6:.1f} MB, and the limit is {MAX_BYTES // 10**6} MB. "
@@ -35,21 +37,20 @@ def submission_from(sitting: Sitting, mail: Inbound, letter: Letter, member: Mem
     recipients = letter.recipients - sitting.book.addresses.keys()
     if len(games := games_named(recipients, sitting.settings.address)) > 1:
         raise Refusal(f"It is addressed to {' and '.join(sorted(games))}. Send it to one game.")
-    body = letter.body()
-    parts = split_post(sitting.campaign.ruleset, body.text, body.signature)
+    body, parts = letter.body(), arrival.parts
     answered = answering(sitting, letter)
     # A mail client's button may write its own body. Sent to the list, it means the list.
     if fold(letter.subject) == "unsubscribe" and not answered.on_list:
         parts = [Typed("leave")]
 
     # The key goes into the dice, so it has nothing in it that the host controls.
-    name = letter.message_id or f"{letter.headers('date')} {letter.subject} {letter.fingerprint}"
+    name = letter.message_id or f"{letter.headers('date')} {letter.subject} {arrival.fingerprint}"
     return Submission(
         author=member,
         parts=parts,
         source="mail",
-        key=sha256(f"{member.key}\n{name}".encode(errors="replace")).hexdigest(),
-        fingerprint=letter.fingerprint,
+        key=hashed(f"{member.key}\n{name}"),
+        fingerprint=arrival.fingerprint,
         at=mail.arrived,
         pictures=[(each.name, each.content_type, each.content) for each in body.pictures],
         other_files=body.other_files,

@@ -5,10 +5,10 @@ from enum import Enum, auto
 from pbp.game.audience import QM
 from pbp.game.splitting import Typed
 from pbp.mail import tokens
-from pbp.mail.arrivals import Arrival
 from pbp.mail.lists import ListLetter
 from pbp.mail.reading import Letter
 from pbp.mail.signatures import Signature
+from pbp.service.incoming.arrivals import Arrival
 from pbp.service.incoming.copies import Copies
 from pbp.service.outgoing import bulletins
 from pbp.service.sitting import Sitting

@@ -3,11 +3,11 @@
 from datetime import timedelta
 
 from pbp.game.members import Member
-from pbp.mail.arrivals import Arrival
 from pbp.mail.lists import ListLetter
 from pbp.mail.reading import Letter
 from pbp.refusal import Refusal
 from pbp.service.incoming import confirmations, loops
+from pbp.service.incoming.arrivals import Arrival
 from pbp.service.incoming.bounces import note_bounce
 from pbp.service.incoming.copies import Copies
 from pbp.service.incoming.letters import answering, submission_from
@@ -61,7 +61,7 @@ def _from_member(
 ) -> None:
     letter = arrival.letter
     try:
-        post = submission_from(sitting, mail, letter, member)
+        post = submission_from(sitting, mail, arrival, member)
     except Refusal as refusal:
         _refuse(sitting, mail, letter, member, "notices.unreadable", reason=str(refusal))
         return

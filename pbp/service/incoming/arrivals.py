@@ -1,17 +1,22 @@
-"""All that can be learnt from mail without its game, and so without holding the game up."""
+"""What can be learnt from mail before the campaign is locked: its signatures and its words."""
 
 from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from hashlib import sha256
+from operator import attrgetter
 from os import environ
 
+from pbp.game.ruleset import Ruleset
+from pbp.game.splitting import Part, split_post
 from pbp.mail import lists
 from pbp.mail.lists import ListLetter, MailingList
 from pbp.mail.reading import Letter
 from pbp.mail.relabelling import label_fits_body
 from pbp.mail.signatures import Signature, TryLater, Verifier
 from pbp.refusal import Refusal
+from pbp.service.campaign import Campaign
 
 Batch = Mapping[int, tuple[bytes, bool]]
 """By each mail's number: its bytes, and whether it is vouched for."""
@@ -22,6 +27,7 @@ class Arrival:
     """A mail, with what the network had to say about it."""
 
     letter: Letter
+    ruleset: Ruleset
     signatures: Sequence[Signature] = ()
     """The good ones that are aligned with its From."""
     list_signatures: Sequence[Signature] = ()
@@ -30,30 +36,47 @@ class Arrival:
     label_fits: bool = False
     """Its Content-Type, which a signature may leave out, is true to its body."""
 
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Its new text as prose and commands. Raises Refusal if that cannot be read."""
+        body = self.letter.body()
+        return split_post(self.ruleset, body.text, body.signature)
 
-def examine(
-    batch: Batch, senders: Container[str], mailing_list: MailingList | None
-) -> dict[int, Arrival]:
-    """Only mail from these senders is worth reading, or a DNS look-up.
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashed(" ".join(self.letter.body().text.split()))
 
-    Each step is taken for the whole batch, which is much quicker than mail by mail.
-    """
-    arrivals = {n: Arrival(lists.read(raw, mailing_list)) for n, (raw, _) in batch.items()}
-    posts = {n: each for n, each in arrivals.items() if _may_be_a_post(each.letter, senders)}
+
+def examine(batch: Batch, campaign: Campaign) -> dict[int, Arrival]:
+    """Each step is taken for the whole batch, which is much quicker than mail by mail."""
+    with campaign.looking() as sitting:
+        members = set(sitting.book.addresses)
+    mailing_list = campaign.settings.mailing_list
+    arrivals = {
+        number: Arrival(lists.read(raw, mailing_list), campaign.ruleset)
+        for number, (raw, _) in batch.items()
+    }
+    posts = {n: each for n, each in arrivals.items() if _may_be_a_post(each.letter, members)}
     for number, arrival in posts.items():
         raw, vouched = batch[number]
         if not (vouched or arrival.letter.doubled):
             _verify(arrival, raw, mailing_list)
     for arrival in posts.values():
         arrival.label_fits = bool(arrival.signatures) and label_fits_body(arrival.letter)
-    for arrival in posts.values():
-        with suppress(Refusal):  # it is refused again, to its author, when the body is wanted
-            arrival.letter.read_ahead()
+    for work_out in map(attrgetter, ("fingerprint", "parts", "letter.recipients")):
+        for arrival in posts.values():
+            with suppress(Refusal):  # it is refused again, to its author, in triage
+                work_out(arrival)
     return arrivals
 
 
-def _may_be_a_post(letter: Letter, senders: Container[str]) -> bool:
-    return letter.sender in senders and not letter.automatic
+def hashed(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _may_be_a_post(letter: Letter, members: Container[str]) -> bool:
+    """No other mail is worth reading, or a DNS look-up."""
+    return letter.sender in members and not letter.automatic
 
 
 def _verify(arrival: Arrival, raw: bytes, mailing_list: MailingList | None) -> None:

@@ -1,10 +1,11 @@
 """Writing a mail to a member, or to the game's list. Nothing goes to any other address."""
 
 import secrets
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
+from itertools import product
 from typing import Any, NamedTuple
 
 from pbp.game.audience import OUTSIDER, QM
@@ -57,6 +58,7 @@ class Postman:
     book: AddressBook
     outtray: OutTray
     now: datetime
+    _unwritten: list[Draft] = field(default_factory=list)
 
     def draft(self, kind: str, subject: str | None = None, /, **context: Any) -> Draft:
         """From mail/KIND.txt and mail/KIND.html. The subject defaults to the scene's."""
@@ -179,8 +181,9 @@ class Postman:
             references=references,
             **composing,
         )
+        self._unwritten.append(draft)
         self.outtray.add(
-            lambda: write(text=draft.text, html=draft.html),
+            partial(self._written, draft, write),
             kind=draft.kind,
             member=reader.member,
             recipient=reader.address,
@@ -188,6 +191,13 @@ class Postman:
             post=post,
             queued=self.now,
         )
+
+    def _written(self, draft: Draft, write: Callable[..., bytes]) -> bytes:
+        """The first of a batch renders them all, a form at a time, which is quicker."""
+        drafts, self._unwritten = self._unwritten, []
+        for form, each in product(("text", "html"), drafts):
+            getattr(each, form)
+        return write(text=draft.text, html=draft.html)
 
     def _phrase(self, kind: str, /, **facts: Any) -> str:
         return self.templates.phrase(kind, facts)

@@ -82,6 +82,8 @@ class Database:
         )
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages: several of a backlog's batches
+        # Some builds write zeros over each sent mail. An erasure wipes the file for itself.
+        db.execute("PRAGMA secure_delete = FAST")
         return db
 
     def _migrate(self) -> None:

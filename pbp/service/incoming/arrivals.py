@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from hashlib import sha256
-from operator import attrgetter
+from itertools import product
 from os import environ
 
 from pbp.game.ruleset import Ruleset
@@ -63,10 +63,9 @@ def examine(batch: Batch, campaign: Campaign) -> dict[int, Arrival]:
             _verify(arrival, raw, mailing_list)
     for arrival in posts.values():
         arrival.label_fits = bool(arrival.signatures) and label_fits_body(arrival.letter)
-    for work_out in map(attrgetter, ("fingerprint", "parts", "letter.recipients")):
-        for arrival in posts.values():
-            with suppress(Refusal):  # it is refused again, to its author, in triage
-                work_out(arrival)
+    for ahead, arrival in product(("fingerprint", "parts"), posts.values()):
+        with suppress(Refusal):  # it is refused again, to its author, in triage
+            getattr(arrival, ahead)
     return arrivals
 
 

@@ -4,6 +4,7 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from threading import Timer
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -115,3 +116,19 @@ def test_a_lost_database_does_not_quietly_start_a_new_game(game):
     game.campaign.database.path.touch()
     with pytest.raises(Refusal, match="is empty"):
         game.reopen()
+
+
+def test_a_writer_waits_its_turn_and_then_gives_up_in_words(db, monkeypatch):
+    with closing(sqlite3.connect(db.path, isolation_level=None, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with monkeypatch.context() as patch:
+            patch.setattr(database, "BUSY_SECONDS", 0.05)
+            with pytest.raises(Refusal, match="locked"), db.writing():
+                pass
+        release = Timer(0.05, other.rollback)
+        release.start()
+        with db.writing() as session:
+            Facts(session)[COUNT] = 1
+        release.join()
+    with db.reading() as session:
+        assert Facts(session)[COUNT] == 1

@@ -7,7 +7,10 @@ from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import make_msgid
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from pbp import rulesets
 from pbp.game.ledger import Post
@@ -16,6 +19,7 @@ from pbp.service.incoming import inbox
 from pbp.service.keeping.founding import found
 from pbp.service.opening import open_campaign
 from pbp.service.posting import post_from_shell
+from pbp.store.database import Database
 from pbp.store.tables import Stage
 
 ADDRESS = "game@pbp.test"
@@ -23,6 +27,20 @@ MONDAY_NOON = datetime(2027, 3, 1, 12, tzinfo=UTC)
 TOY_TEMPLATES = Path(__file__).with_name("toy_templates")
 
 rulesets.MODULES["toy"] = "tests.support.toy"
+
+
+@cache
+def _empty_database():
+    with TemporaryDirectory() as scratch:
+        Database(path := Path(scratch, "empty.sqlite")).close()
+        return path.read_bytes()
+
+
+def _ready_made(path):
+    """Running the migrations for each game would take as long as many a test."""
+    path.touch(mode=0o600)
+    path.write_bytes(_empty_database())
+    return Database(path)
 
 
 def address_of(name):
@@ -82,7 +100,8 @@ class Game:
         if rules == "toy":
             shutil.copytree(TOY_TEMPLATES, folder / "templates")
         written = {"name": "Test", "address": ADDRESS, "qm": address_of("qm"), **settings}
-        self.campaign = found(folder, lambda: self.now, rules=rules, **written)
+        with patch("pbp.service.opening.Database", _ready_made):
+            self.campaign = found(folder, lambda: self.now, rules=rules, **written)
         for name in players:
             self.qm(f"[[player add {name} {address_of(name)}]]")
         self.welcomes = {mail.member: mail for mail in self.sent()}

@@ -20,6 +20,8 @@ Amount = Annotated[int, between(0, 100)]
 class Deed(BaseModel):
     """What became of a belief."""
 
+    key: str = ""
+    """The number of the entry that claims or awards it."""
     slot: Slot
     event: Event
     belief: Belief
@@ -139,7 +141,7 @@ def _deed(table: Table, sheet: Sheet, slot: Slot, event: Event, reason: str) -> 
         if table.by_qm:
             cure = "Name an amount instead, such as “glory 1 dice 2”."
         raise Refusal(f"{sheet.name} has no {slot} belief. {cure}")
-    return Deed(slot=slot, event=event, belief=held, reason=reason)
+    return Deed(key=str(table.entry.id), slot=slot, event=event, belief=held, reason=reason)
 
 
 def _pay(table: Table, sheet: Sheet, glory: int, dice: int, reason: str, paid: Deed | None) -> None:

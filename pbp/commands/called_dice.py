@@ -1,11 +1,13 @@
 """Plain dice in answer to a call. The QM's terms hold, and the player may add their own."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 from pbp.dice import tree
 from pbp.dice.notation import Expression, parse
 from pbp.dice.pool import Dice
+from pbp.refusal import Refusal
 
 
 def spelt_out(notation: str) -> str:
@@ -27,9 +29,19 @@ def as_called(notation: str, typed: Expression) -> tuple[Expression, int]:
             return typed, 0
         notation = notation.replace(dice.notation, typed.pools[0].notation, 1)
     own = list((_additions(typed) - _additions(called)).elements())
-    numbers = [term for term in own if term[1:].isdigit()]
+    numbers, left_out = _numbers(own), _numbers(_additions(called) - _additions(typed))
+    bonus = sum(map(int, numbers))
+    if numbers and left_out and (bonus := bonus - sum(map(int, left_out))):
+        raise Refusal(
+            f"The call is for {called.notation}, so it is not clear whether {typed.notation} "
+            f"includes that. Roll [[{called.notation}]], with any bonus of your own after it."
+        )
     (whole,) = parse(notation + "".join(term for term in own if term not in numbers))
-    return replace(whole, label=typed.label, target=typed.target), sum(map(int, numbers))
+    return replace(whole, label=typed.label, target=typed.target), bonus
+
+
+def _numbers(terms: Iterable[str]) -> list[str]:
+    return [term for term in terms if term[1:].isdigit()]
 
 
 def _counts(dice: Dice) -> set[int]:

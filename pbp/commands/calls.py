@@ -95,6 +95,9 @@ def call_for(
         if pooled and table.acting_as and table.character(table.acting_as).key != key:
             continue
         if pooled and table.author.key in seen.answers:
+            own = table.characters_of(table.author.key)
+            if any(call_for(table, topic, character=sheet.key) for sheet in own):
+                continue
             raise Refusal(f"You have already rolled for #{seen.key}. It is one roll each.")
         if pooled and table.veil != EVERYONE:
             raise Refusal(f"#{seen.key} is a pooled roll, so it is rolled in the open.")

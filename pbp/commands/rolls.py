@@ -12,8 +12,10 @@ from pbp.game.values import Verbatim
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
-_ENDS_SECRETLY = re.compile(f"{SECRETLY}$")
-_HINTS_AT_SECRECY = re.compile(rf"{SECRETLY}|\b(?:secret|blind(?:ly)?|hidden|private|whispered)\b")
+_ENDS_SECRETLY = re.compile(rf"(?:\bsecret(?:ly)?|\d\S* (?:{SECRETLY}))$")
+_HINTS_AT_SECRECY = re.compile(
+    rf"{SECRETLY}|\b(?:secret|blind|hidden|private)\b|\d\S* (?:blindly|whispered)$"
+)
 
 
 @verb(roll=True, aliases=("r", "dice"))
@@ -41,4 +43,4 @@ def _is_slip(word: str) -> bool:
     """Such as “secrte”. A search for “secrets” is none."""
     if not word.isalpha() or word.endswith("s"):
         return False
-    return nearest(word, ["secret", "secretly", "privately"], cutoff=0.82) is not None
+    return nearest(word, ["secret", "secretly", "privately"], cutoff=0.83) is not None

@@ -12,8 +12,7 @@ from pbp.game.splitting import Part, Typed, Withheld
 RUN = 7
 """So many of a secret's words in a row are no coincidence."""
 SENTENCE = 4
-"""So many words are none either, if they are a whole secret or sentence and stand by themselves."""
-STRAY_WORDS = 2
+"""So many are none either, if they are a whole secret or sentence."""
 MOST_PARAGRAPHS = 20
 DISTINCTIVE = 10
 """A whole secret or sentence shorter than this many letters, such as “run”, could be anyone's."""
@@ -59,11 +58,10 @@ class _Secrets:
         """Anyone might write a short secret's words, so it takes more to show a quote of one."""
         if self._found(text, 1 if framed else RUN) or _is_marked(text):
             return True
-        return any(
-            self._found(line, max(SENTENCE, len(_words(line)) - STRAY_WORDS))
-            for line in {text, *text.splitlines()}
-            if not _VOTE.match(line)
-        )
+        return self._found(" ".join(_unvoted(text)), SENTENCE)
+
+    def is_a_line_of(self, prose: str) -> bool:
+        return any(_words(line) in self.phrases for line in _unvoted(prose))
 
     def _found(self, text: str, shortest: int) -> bool:
         lengths = [length for length in self.lengths if length >= shortest]
@@ -105,7 +103,7 @@ def _without(prose: str, secrets: _Secrets) -> list[Part]:
     quotes = [
         at
         for at in range(0, len(pieces), 2)  # the gaps between paragraphs are pieces too
-        if secrets.quoted(pieces[at], framed=framed[at // 2])
+        if secrets.quoted(pieces[at], framed=framed[at // 2]) or secrets.is_a_line_of(pieces[at])
     ]
     if not quotes:  # unless one straddles them
         in_frames = " ".join(compress(pieces[::2], framed))
@@ -125,6 +123,10 @@ def _framed(paragraphs: list[str]) -> Iterator[bool]:
         yield within
         recent = "" if within else recent
         within = within and not _NOTE_END.search(text)
+
+
+def _unvoted(text: str) -> list[str]:
+    return [line for line in text.splitlines() if not _VOTE.match(line)]
 
 
 def _is_marked(text: str) -> bool:

@@ -120,13 +120,21 @@ def _take_actor(table: "Table", text: str) -> str:
     """
     head = split_free_text(text)[0].rstrip()
     for words, label in dict.fromkeys([(head, text[len(head) :]), (text, "")]):
-        if found := _ENDS_IN_ACTOR.fullmatch(words):
-            with suppress(Refusal):
-                sheet = table.character(found[2])
-                own = table.author.key in sheet.players or (table.by_qm and sheet.npc)
-                if words == head or own or found[2] == f"@{sheet.key}":
-                    table.acting_as = found[2]
-                    return found[1] + label
+        if not (found := _ENDS_IN_ACTOR.fullmatch(words)):
+            continue
+        try:
+            sheet = table.character(found[2])
+        except Refusal:
+            continue
+        own = table.author.key in sheet.players or (table.by_qm and sheet.npc)
+        if words == head or own or found[2] == f"@{sheet.key}":
+            table.acting_as = found[2]
+            return found[1] + label
+        if table.by_qm:
+            raise Refusal(
+                f"To roll for {sheet.name}, put “as {found[2]}” before the #. "
+                "If it is only part of the label, end that some other way."
+            )
     return text
 
 

@@ -8,14 +8,15 @@ from pbp.game.grammar import Command, bind
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.sheet import LONGEST_NAME
 from pbp.game.table import Table
-from pbp.game.verbs import Verb
+from pbp.game.verbs import Form, Verb
 from pbp.refusal import Refusal
 from pbp.rulesets.things import Lot, lot, parts, singular, without_article
 
 LONGEST_KIND = LONGEST_NAME - len(" 999")
 
+_STARTS_AS_A_NAME = re.compile(r"((?:\d+ )?)([^\W\d]+)(?= [^\W\d]+(?: |$))")
 _ENDS_IN_A_FIGURE = re.compile(r"\S ([^\W\d]{2,}) [-+]?d?\d\S*$")
-_NO_PART_OF_A_NAME = re.compile(r"\dd\d|[,+]| -\d")
+_NO_PART_OF_A_NAME = re.compile(r"\dd\d|\+| -\d")
 
 
 def clauses(table: Table, text: str, one_kind: Verb) -> list[dict[str, Any]]:
@@ -25,11 +26,19 @@ def clauses(table: Table, text: str, one_kind: Verb) -> list[dict[str, Any]]:
     """
     found: list[str] = []
     for piece in parts(text.replace(":", " ")):
-        if found and fold(piece).split()[0] in _figures(one_kind):
+        name = _STARTS_AS_A_NAME.match(piece)
+        if name and _takes_a_number(name[2].lower(), one_kind):  # as in “2 pool sharks”
+            found.append(f'{name[1]}"{name[2]}"{piece[name.end() :]}')
+        elif found and fold(piece).split()[0] in _figures(one_kind):
             found[-1] += f" {piece}"
         else:
             found.append(piece)
     return [bind(table, Command(one_kind, frozenset(), clause)) for clause in found]
+
+
+def _takes_a_number(word: str, one_kind: Verb) -> bool:
+    param = one_kind.keywords.get(one_kind.synonyms.get(word, word))
+    return bool(param and param.form is Form.NAMED and param.reads.one_word)
 
 
 def _figures(one_kind: Verb) -> list[str]:

@@ -132,7 +132,7 @@ def test_a_second_try_at_a_call_is_flagged_and_a_second_call_is_not(game):
     [
         ("1d20-4", "1d20", [11], 7),
         ("1d20-4", "1d20-4", [11], 7),
-        ("1d20-4", "1d20+1", [11], 8),
+        ("1d20+3", "1d20+1+2", [6], 9),
         ("1d20-4", "1+1d20-4", [11], 8),
         ("1d20-4", "1d20+1d4", [11, 2], 9),
         ("1d20-4", "1d20 adv", [3, 11], 7),
@@ -154,7 +154,20 @@ def test_the_terms_of_a_call_for_plain_dice_hold(game, called, typed, dice, tota
 
 def test_a_bonus_added_to_the_qms_terms_is_shown_as_the_players(game):
     game.qm("[[call Pip 1d20-4]]")
-    assert "- 4 +3 Ann’s own = 10" in game.post("Ann", "[[1d20+3]]", dice=[11])
+    assert "- 4 +3 Ann’s own = 10" in game.post("Ann", "[[1d20-4+3]]", dice=[11])
+
+
+@pytest.mark.parametrize("called", ["1d20+2", "1d20-4"])
+def test_a_bonus_that_may_include_the_qms_is_asked_about(game, called):
+    game.qm(f"[[call Pip {called}]]")
+    assert f"[[{called}]]" in game.refused("Ann", "[[1d20+3]]")
+
+
+def test_a_pool_that_one_has_joined_does_not_block_ones_own_call(game):
+    game.qm("[[call Pip 1d100 best 3]] [[call Pip 1d100 vs 40]]")
+    assert "roll 1 of 3" in game.post("Ann", "[[1d100]]")
+    assert game.post("Ann", "[[1d100]]").roll.target == 40
+    assert "already rolled" in game.refused("Ann", "[[1d100]]")
 
 
 def test_a_pool_leaves_the_qms_own_dice_alone(game):
@@ -166,7 +179,7 @@ def test_a_pool_leaves_the_qms_own_dice_alone(game):
 def test_a_name_in_a_label_is_not_the_roller(game):
     assert game.post("Bob", "[[2d6 # run as fast as Ann]]").roll.label == "run as fast as Ann"
     game.qm("[[call Pip 1d20 vs 10]]")
-    assert game.qm("[[1d20 # the shade, disguised as Pip]]").roll.target is None
+    assert "before the #" in game.refused("qm", "[[1d20 # the shade, disguised as Pip]]")
     answer = game.qm("[[1d20 as Pip # as fast as Tansy]]").roll
     assert (answer.target, answer.label) == (10, "as fast as Tansy")
 

@@ -72,6 +72,8 @@ def test_no_mangled_receipt_relay_or_digest_gives_its_secret_away(game, author, 
         "the old mill:\n\n1d20 (4) = 4",
         "Well.\n> So, the reeve has the key\nAnd on we go to the ford.",
         "the reeve has\n\nthe key",
+        "You wrote: the reeve has the key. Thanks, I will look.",
+        "Aye.\nthe old mill",
     ],
 )
 def test_a_scrap_of_a_quote_is_withheld(game, quote):
@@ -85,9 +87,7 @@ def test_a_scrap_of_a_quote_is_withheld(game, quote):
     [
         "My perception of the reeve has changed.",
         "You come at dusk to the old mill. Three men wait there.",
-        "The old mill.",
         "“Well, listen: the old mill is ours,” I say. «The old mill!» he cries.",
-        "I say that we take the lower ford before the rain comes.",
         "[X] Take the lower ford",
         "[[vote: take the lower ford]]",
         "[[1d20 # perception]]",
@@ -100,9 +100,9 @@ def test_a_short_secret_does_not_gag_its_words(game, own):
 
 
 def test_a_paragraph_beside_a_quote_is_kept(game):
-    text = "To the old mill!\n\n«Bob whispers to Ann: the old mill · private #5»\n\nThe old mill?"
+    text = "To the old mill!\n\n«Bob whispers to Ann: the old mill · private #5»\n\nWhich old mill?"
     kept = shown(game.campaign.ruleset, text, ["the old mill"])
-    assert kept.split("\n\n") == ["To the old mill!", "", "The old mill?"]
+    assert kept.split("\n\n") == ["To the old mill!", "", "Which old mill?"]
 
 
 @pytest.mark.parametrize("already_secret", [False, True])

@@ -109,3 +109,13 @@ def test_a_roll_about_hiding_is_public(game, typed):
     game.sent()
     game.post("Ann", f"[[{typed}]]")
     assert game.sent("bob")
+
+
+@pytest.mark.parametrize("label", ["swing blindly", "whispered prayer", "secretary"])
+def test_a_label_that_only_sounds_secret_is_rolled_in_the_open(game, label):
+    game.post("Ann", f"[[1d20 {label}]]")
+    assert label in game.sent("bob")[-1].text
+
+
+def test_a_label_that_may_ask_for_secrecy_is_refused(game):
+    assert "after #" in game.refused("Ann", "[[1d20 warn the reeve privately]]")

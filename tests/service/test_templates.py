@@ -47,3 +47,11 @@ def test_an_overridden_phrase_is_used_inside_others(game):
 def test_a_broken_phrase_is_named_by_its_own_line(game):
     with pytest.raises(Refusal, match=r"talk\.txt, line 2"):
         override(game, "notes/talk.txt", "\n{{ words | no_such_filter }}")
+
+
+def test_an_override_can_show_a_claims_number(game):
+    claimed = "{% macro claimed(sheet, claim) %}Claim {{ claim.key }}{% endmacro %}"
+    override(game, "notes/beliefs.txt", claimed)
+    game.post("Ann", "[[belief goal: Cheese]]")
+    claim = game.post("Ann", "[[claim goal upheld]]")
+    assert f"Claim {claim.id}" in claim

@@ -19,16 +19,11 @@ BASE_SAVE = 16
 
 # The holder must be the one who is not surprised: “no one escapes his ambush” is no guard.
 _GUARDS_AGAINST_SURPRISE = re.compile(
-    r"""\b(?:never|not|cannot|cant)
-        (?:\ (?:ever|be|been|being|gets?|\w+ly|to|\w+\ n?or|caught|taken))*
-        \ (?:surprised|ambushed|unawares|(?:by|in|in\ an)\ (?:surprise|ambush))\b
-    |   \b(?:never|not|cannot|cant)\ (?:falls?|walks?|suffers?)
-        (?:\ (?:for|into|to|prey|from|an))*\ (?:surprise|ambush)\b
-    |   \b(?:immune\ to|(?:guards?|proof)\ against)
-        (?:\ (?!(?:his|her|their|my|your)\b)\w+){0,4}\ (?:surprised?|ambush(?:e[ds])?)\b
-    |   \b(?:no\ (?:one|foe|enemy|man)|none|nobody|nothing)(?:\ (?:can|may|will|ever))*
-        \ (?:(?:surprises?|ambush(?:es)?)\ (?!(?:like|as|so|better|more|quite)\b)
-            |(?:catch(?:es)?|takes?)\ \w+\ (?:unawares|by\ surprise)\b)""",
+    r"""\b(?:never|not|cannot|cant|no\ one|none\ can|immune\ to|(?:guards?|proof)\ against)
+    (?!\ fails|\ misses) (?:\ \w+){0,4} \ (?:
+        surprised | ambushed | unawares
+      | (?<!\ his\ )(?<!\ her\ )(?<!\ their\ ) (?:surprise|ambush) (?!\ as\ |\ like\ )
+    )\b""",
     re.X,
 )
 

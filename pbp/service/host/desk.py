@@ -42,11 +42,11 @@ def desk(sitting: Sitting, agenda: Agenda, health: Health) -> Desk:
         return Item(inert(sitting.phrase(kind, mail=mail)), commands)
 
     def requested(request: Request) -> Item:
-        return item("digest.awaiting", *request.settled_by, request=request)
+        return item("digest.request", *request.settled_by, request=request)
 
-    held = [about(mail, "host.mail_line", settling(mail)) for mail in health.held]
+    held = [about(mail, "digest.held", settling(mail)) for mail in health.held]
     if more := health.held_count - len(health.held):
-        held.append(item("status.more_held", "held", more=more))
+        held.append(item("digest.more_held", "held", more=more))
     if health.strangers:
         held.append(item("status.strangers", "held", "discard strangers", mails=health.strangers))
 
@@ -60,12 +60,12 @@ def desk(sitting: Sitting, agenda: Agenda, health: Health) -> Desk:
         decisions=[requested(request) for request in agenda.queue],
         outages=outages,
         undelivered=[
-            about(mail, "status.undelivered", _SETTLING_OURS.get(mail.stage, ()))
+            about(mail, "digest.undelivered", _SETTLING_OURS.get(mail.stage, ()))
             for mail in health.undelivered
         ],
         held=held,
         on_players=[
-            *(item("status.turn_line", *_SETTLING_A_TURN, turn=turn) for turn in agenda.turns),
+            *(item("digest.turn", *_SETTLING_A_TURN, turn=turn) for turn in agenda.turns),
             *(item("digest.debt", name=n, owed=owed) for n, owed in agenda.others_owe.items()),
             *(requested(call) for call in agenda.with_players),
             *(item("digest.away", name=n, moment=until) for n, until in agenda.away.items()),

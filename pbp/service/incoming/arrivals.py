@@ -33,6 +33,8 @@ class Arrival:
     list_signatures: Sequence[Signature] = ()
     """The good ones that are aligned with the game's list, if the mail says that it came by it."""
     dns_trouble: str | None = None
+    passed_over: bool = True
+    """It seemed to be no member's post, so nothing was checked."""
     label_fits: bool = False
     """Its Content-Type, which a signature may leave out, is true to its body."""
 
@@ -59,6 +61,7 @@ def examine(batch: Batch, campaign: Campaign) -> dict[int, Arrival]:
     posts = {n: each for n, each in arrivals.items() if _may_be_a_post(each.letter, members)}
     for number, arrival in posts.items():
         raw, vouched = batch[number]
+        arrival.passed_over = False
         if not (vouched or arrival.letter.doubled):
             _verify(arrival, raw, mailing_list)
     for arrival in posts.values():

@@ -71,7 +71,7 @@ def _continued(sitting: Sitting, post: Submission) -> Run | None:
     if not run or post.pictures:
         return None
     # A machine answers our receipt at once. Someone who keeps watch every night does not.
-    if run.count <= REPEATS_ALLOWED and (post.at or sitting.now) - run.answered > HOUR:
+    if run.count <= REPEATS_ALLOWED and abs((post.at or sitting.now) - run.answered) > HOUR:
         return None
     words, commands = _wording(post)
     shared = (Counter(words) & Counter(run.words)).total()

@@ -29,6 +29,7 @@ class Proof(Enum):
 
 
 def prove(sitting: Sitting, mail: Inbound, arrival: Arrival, address: Address) -> Proof:
+    """Weigh a mail, once: its signature is used up, and what it shows of its sender is kept."""
     letter, proof = arrival.letter, _own_proof(sitting, arrival, address)
     by_list = letter if isinstance(letter, ListLetter) else None
     if by_list and (_lists_word(arrival) or mail.released):  # a forger can bring about neither
@@ -41,7 +42,7 @@ def prove(sitting: Sitting, mail: Inbound, arrival: Arrival, address: Address) -
     return proof
 
 
-def among(copies: Copies, arrival: Arrival, proof: Proof) -> Proof:
+def discount_if_resent(copies: Copies, arrival: Arrival, proof: Proof) -> Proof:
     """Every subscriber holds a signed copy, and could send it again under another Message-ID."""
     letter, signature = arrival.letter, _lists_word(arrival)
     if proof is Proof.VOUCHED or not (signature and isinstance(letter, ListLetter)):

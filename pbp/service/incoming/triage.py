@@ -13,7 +13,7 @@ from pbp.service.incoming.copies import Copies
 from pbp.service.incoming.letters import answering, submission_from
 from pbp.service.incoming.senders import (
     Proof,
-    among,
+    discount_if_resent,
     is_enough,
     prove,
     retire_exposed_keys,
@@ -43,6 +43,8 @@ def triage(sitting: Sitting, mail: Inbound, arrival: Arrival) -> None:
     elif not address or not member or member.left:
         mail.fate = Fate.STRANGER
         retire_exposed_keys(sitting, letter, None)
+    elif arrival.passed_over and not mail.vouched:  # its sender has joined within this batch
+        mail.attempts = 0
     elif arrival.dns_trouble and sitting.now - mail.received < DNS_PATIENCE:
         mail.attempts, mail.not_before, mail.why = 0, sitting.now + DNS_RETRY, arrival.dns_trouble
     elif later := loops.next_free_moment(sitting, member.key):
@@ -68,7 +70,7 @@ def _from_member(
 
     copies = Copies.noting(sitting, mail, letter, post) if sitting.settings.list.address else None
     if copies:
-        proof = among(copies, arrival, proof)
+        proof = discount_if_resent(copies, arrival, proof)
 
     played = sitting.ledger.fingerprint_of(post.key)
     repeat = played == post.fingerprint or (copies and copies.twin_was_played())

@@ -82,7 +82,7 @@ class Edition:
         stalled = [self._item("stalled", stall=stall) for stall in stalls]
         queue = [*stalled, *qms.own_debts, *qms.decisions]
         yield self._listing("queue", queue or [self._item("nothing")])
-        restored = [self._item("after_restore", "status")] if health.restored else []
+        restored = [self._item("restored", "status")] if health.restored else []
         yield self._listing("mail", [*restored, *qms.outages, *qms.undelivered, *qms.held])
         fading = [self._item("fading", fading=each) for each in self._worries.fading]
         yield self._listing("players", [*qms.on_players, *fading])

@@ -346,6 +346,15 @@ def test_a_fight_is_not_brought_back_without_its_npc(game):
     game.qm(f"[[undo {gone.id}]] [[undo {undo.id}]]")
 
 
+def test_a_foes_name_may_start_with_a_figures_word_or_hold_a_comma(game):
+    begun = game.qm("[[fight Grit Hound, pool spirit grit 4, wounds 2, ogre (big, green)]]")
+    assert "Grit Hound, Pool spirit and Ogre (big, green)" in begun
+
+
+def test_a_foes_figures_may_be_shell_options(game, pbp):
+    assert "Wolf." in pbp("-C", game.folder, "fight", "wolf", "--grit", 6, "--score", 9).output
+
+
 def test_foes_are_counted_in_words_and_named_in_the_singular(game):
     named = "Wolf 1, Wolf 2, Wolf 3, Wolf of Kent 1 and Wolf of Kent 2."
     assert named in game.qm("[[fight three wolves and 2 wolves of Kent]]")

@@ -3,6 +3,7 @@
 import pytest
 
 from pbp.mail import tokens
+from pbp.service.incoming import inbox
 from tests.support.dns import GMAIL, OUTLOOK, Nameserver
 from tests.support.game import ADDRESS
 
@@ -39,6 +40,13 @@ def test_a_key_survives_outlook_replacing_our_message_id(game):
 def test_a_signed_mail_needs_no_key_and_any_case_of_address(game, sign):
     raw = game.letter("Ann", ROLL, From="Ann <ANN@Players.Test>")
     assert game.receive(sign(raw, headers=GMAIL)) == "played"
+
+
+def test_a_signed_post_may_come_in_the_batch_that_adds_its_sender(game, sign):
+    letters = [game.letter("qm", "[[player add Cy cy@players.test]]"), game.letter("Cy", ROLL)]
+    inbox.receive(game.campaign, map(sign, letters))
+    inbox.resolve(game.campaign)
+    assert [mail.kind for mail in game.sent("cy")] == ["welcome", "receipt"]
 
 
 def test_a_forgery_rolls_nothing_and_only_the_real_member_is_asked(game):

@@ -1,11 +1,13 @@
 """Each post takes effect once, and no machine is answered."""
 
+from datetime import timedelta
 from email import message_from_bytes, policy
 
 import pytest
 
 from pbp.mail.limits import MAX_BYTES
 from pbp.service.incoming import inbox
+from pbp.store.inbound import Delivery
 from tests.support.game import ADDRESS
 
 ROLL = "I leap. [[1d20]]"
@@ -179,6 +181,17 @@ def test_real_play_that_repeats_itself_is_not_held(game):
         assert game.mail("Bob", "[X] Yes") == "played"
     slips = ["daer climbing", "drae climbing", "dar climbing", "dare climbing"]
     assert {game.mail("Bob", f"Up I go. [[{slip}]]") for slip in slips} == {"played"}
+
+
+def test_the_same_line_each_night_is_not_held_when_it_is_read_all_at_once(game):
+    nights = [game.now + timedelta(days=night) for night in range(5)]
+    mails = [Delivery(game.letter("Ann", "I keep watch."), 100, night) for night in nights]
+    game.wait(days=5)
+    with game.campaign.sitting() as sitting:
+        for mail in sitting.intray.numbered(sitting.intray.add(mails, game.now)):
+            mail.vouched = True
+    inbox.resolve(game.campaign)
+    assert len(game.sent("ann", "receipt")) == 5
 
 
 def test_the_receipt_names_an_attachment_that_is_not_passed_on(game):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from pbp.cli.terminal import as_option, open_campaign, read_text, say
+from pbp.cli.terminal import Wordy, as_option, open_campaign, read_text, say
 from pbp.game.grammar import quoted
 from pbp.game.splitting import Typed, split_post
 from pbp.refusal import Refusal
@@ -17,7 +17,7 @@ DRAFT = "draft.md"
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(cls=Wordy)
 @as_option
 @click.option(
     "--preview", metavar="NAME", help="Show it as this player would see it. Send nothing."

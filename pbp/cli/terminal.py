@@ -22,6 +22,18 @@ as_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
 
+class Wordy(click.Command):
+    """Takes words that start with a dash, such as `-1` or a line of dialogue."""
+
+    ignore_unknown_options = True
+
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        return ["--help"]  # as an option, -h would be found in “- Who goes there?”
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, ["--help" if word == "-h" else word for word in args])
+
+
 def folder() -> Path:
     chosen: Path = click.get_current_context().find_root().params["folder"]
     return chosen

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from pbp import rulesets
-from pbp.cli.terminal import open_campaign, say
+from pbp.cli.terminal import Wordy, open_campaign, say
 from pbp.dice.notation import looks_like_dice
 from pbp.game.audience import QM
 from pbp.game.grammar import quoted, split_free_text
@@ -60,15 +60,13 @@ def shell_command(verb: Verb) -> click.Command:
         for prefix, words in PREFIXES.items()
     ]
     examples = "\n".join(f"pbp {_for_shell(verb, example)}" for example in verb.examples)
-    return click.Command(
+    return Wordy(
         verb.name.split()[-1],
         callback=partial(_run, verb),
         params=params,
         help="\n\n".join([verb.summary, *verb.details]),
         short_help=verb.summary,
         epilog=f"\b\nFor example:\n{examples}" if examples else None,
-        # So that `-1` is a number. `_check_options` refuses the rest.
-        context_settings={"ignore_unknown_options": True},
     )
 
 

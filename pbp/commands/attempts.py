@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from pbp.commands.called_dice import as_called, spelt_out
-from pbp.commands.calls import Answer, Call, answer, call_for
+from pbp.commands.calls import Answer, Call, answer, call_for, pool_for
 from pbp.commands.repeats import flag_if_repeated
 from pbp.dice.notation import Expression
 from pbp.dice.roll import Modifier, Roll
@@ -45,28 +45,28 @@ class Attempt(Generic[S]):
     def of(table: Table, model: type[Hero], topic: str = "") -> "Attempt[Hero]":
         """The running verb, tried by the acting character. `topic` is its first argument."""
         topic = fold(topic)
-        if pool := call_for(table, topic, pooled=True):
+        if pool := pool_for(table, topic):
             (key,) = pool.asked
             return Attempt(table, table.credit(table.sheet(key, model)), topic, pool)
         sheet = table.actor(model)
-        return Attempt(table, sheet, topic, call_for(table, topic, character=sheet.key))
+        return Attempt(table, sheet, topic, call_for(table, topic, sheet.key))
 
     @staticmethod
     def plain(table: Table, notation: str) -> "Attempt[Sheet | None]":
         """Dice alone. They need no character, but answer a call on one of the author's."""
         notation = spelt_out(notation)
-        if pool := call_for(table, notation, pooled=True):
+        if pool := pool_for(table, notation):
             return Attempt(table, None, notation, pool)
         if table.author.role is Role.READER:
             raise Refusal("No pooled roll is open for these dice.")
         if table.acting_as:
             sheet = table.actor(Sheet)
-            return Attempt(table, sheet, notation, call_for(table, notation, character=sheet.key))
+            return Attempt(table, sheet, notation, call_for(table, notation, sheet.key))
         own = table.characters_of(table.author.key)
         if len(own) == 1 and not table.by_qm:
             table.credit(own[0])
         for sheet in own:
-            if call := call_for(table, notation, character=sheet.key):
+            if call := call_for(table, notation, sheet.key):
                 return Attempt(table, table.credit(sheet), notation, call)
         return Attempt(table, None, notation, None)
 
@@ -108,12 +108,17 @@ class Attempt(Generic[S]):
         first, *others = expressions
         if others and self.call and self.call.pool:
             raise Refusal(f"#{self.call.key} is a pooled roll. It is one roll each.")
-        of: dict[str, Any] = {}
+        called, bonus = None, 0
         if self.call and self.sheet is not None:
-            first, bonus = as_called(self.call.asked[self.sheet.key].topic, first)
-            of["modifiers"] = by_hand(self.table, bonus)
+            called = self.call.asked[self.sheet.key].topic
+            first, bonus = as_called(called, first)
+        of = {"modifiers": by_hand(self.table, bonus)} if bonus else {}
         rolls = [self.table.throw(first.roll, self.audience, **self._as_called(of))]
         self._report(rolls + [self.table.throw(other.roll, self.audience) for other in others])
+        if called and spelt_out(called) != spelt_out(first.notation):
+            self.table.tell(
+                self.audience, "calls.own_terms", called=called, whose=whose(self.table)
+            )
 
     def fail(self, kind: str, **facts: Any) -> None:
         """Fail with no roll. It still answers the call."""

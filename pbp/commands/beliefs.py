@@ -97,7 +97,7 @@ def award(
     dice: Amount | None = None,
     reason: Text = "",
 ) -> None:
-    """Pay Experience Dice and Glory, for a belief or for any deed.
+    """Pay one character Experience Dice and Glory, for a belief or for any deed.
 
     A belief pays the house amounts unless you name others, and settles the player's claim on it.
 

@@ -122,15 +122,18 @@ def _check(table: Table, sides: list[Side], *, vs: int | None, hidden: bool) -> 
     called = [sheet for side in sides for sheet in side.who]
     if len({sheet.key for sheet in called}) < len(called):
         raise Refusal("No one can be on both sides of an opposed roll.")
-    if hidden and vs is None:
-        raise Refusal("Give the difficulty to hide, such as “vs 10 hidden”.")
     for sheet in called:
         if sheet.status != "active":
             raise Refusal(f"{sheet.name} is {sheet.status}.")
     for name in (side.ask.verb for side in sides):
-        if (
-            vs is not None
-            and name != "roll"
-            and "vs" not in table.ruleset.vocabulary[name].keywords
-        ):
+        if name == "roll" or "vs" in table.ruleset.vocabulary[name].keywords:
+            continue
+        if hidden:
+            raise Refusal(
+                f"“{name}” takes its target from the sheet, so there is none to hide. "
+                f"To keep the result to yourself, roll it: [[blind {name} … as NAME]]."
+            )
+        if vs is not None:
             raise Refusal(f"“{name}” takes its target from the sheet. Leave out “vs”.")
+    if hidden and vs is None:
+        raise Refusal("Give the difficulty to hide, such as “vs 10 hidden”.")

@@ -1,5 +1,6 @@
 """An open call for a roll, and how a matching roll answers it, once."""
 
+from collections.abc import Iterator
 from typing import ClassVar, Literal, Self
 
 from pydantic import BaseModel
@@ -79,37 +80,46 @@ def roll_for(table: Table, call: Call, sheets: list[Sheet]) -> None:
         table.follow_up(QM, f"{call.asked[sheet.key].command} as {handle(sheet)}")
 
 
-def call_for(
-    table: Table, topic: str, *, character: str | None = None, pooled: bool = False
-) -> Call | None:
-    """The oldest open call that the running verb would answer."""
-    if pooled and table.by_qm and not table.acting_as:  # the QM has other uses for the same dice
-        return None
-    for seen in table.state.glance(Call).values():
-        if bool(seen.pool) != pooled or not may_see(table.author.key, seen.audience):
-            continue
-        key = next(iter(seen.asked)) if pooled else character or ""
-        ask = seen.asked.get(key)
-        if not ask or ask.verb != table.entry.verb or not _matches(ask, topic, exactly=pooled):
-            continue
-        if pooled and table.acting_as and table.character(table.acting_as).key != key:
-            continue
-        if pooled and table.author.key in seen.answers:
-            own = table.characters_of(table.author.key)
-            if any(call_for(table, topic, character=sheet.key) for sheet in own):
-                continue
-            raise Refusal(f"You have already rolled for #{seen.key}. It is one roll each.")
-        if pooled and table.veil != EVERYONE:
-            raise Refusal(f"#{seen.key} is a pooled roll, so it is rolled in the open.")
-        if pooled or key not in seen.answers:
-            return table.state.get(Call, seen.key)
+def call_for(table: Table, topic: str, character: str) -> Call | None:
+    """The oldest open call on this character that the running verb would answer."""
+    for call, key, _ in _asking(table, topic):
+        if key == character and not call.pool and key not in call.answers:
+            return table.state.get(Call, call.key)
     return None
 
 
-def _matches(ask: Ask, topic: str, *, exactly: bool) -> bool:
-    if ask.verb != "roll":
-        return topic == ask.topic
-    return topic == spelt_out(ask.topic) if exactly else same_dice(ask.topic, topic)
+def pool_for(table: Table, topic: str) -> Call | None:
+    """The oldest pooled roll that the running verb would join. It refuses a second or free try."""
+    if table.by_qm and not table.acting_as:  # the QM has other uses for the same dice
+        return None
+    bar = None
+    for call, key, ask in _asking(table, topic):
+        if not call.pool or (table.acting_as and table.character(table.acting_as).key != key):
+            continue
+        exact, joined = topic == spelt_out(ask.topic), table.author.key in call.answers
+        if exact and not joined:
+            if table.veil != EVERYONE:
+                raise Refusal(f"#{call.key} is a pooled roll, so it is rolled in the open.")
+            return table.state.get(Call, call.key)
+        if exact:
+            bar = f"You have already rolled for #{call.key}. It is one roll each."
+        elif not joined:
+            bar = f"#{call.key} is a pooled roll. Roll just [[{ask.topic}]] for it first."
+    if bar and not any(
+        call_for(table, topic, s.key) for s in table.characters_of(table.author.key)
+    ):
+        raise Refusal(bar)
+    return None
+
+
+def _asking(table: Table, topic: str) -> Iterator[tuple[Call, str, Ask]]:
+    """Each character of whom a call that the author knows of asks for this roll, or one like it."""
+    for call in table.state.glance(Call).values():
+        for key, ask in call.asked.items() if may_see(table.author.key, call.audience) else ():
+            if ask.verb == table.entry.verb and (
+                same_dice(ask.topic, topic) if ask.verb == "roll" else topic == ask.topic
+            ):
+                yield call, key, ask
 
 
 def answer(table: Table, call: Call, by: str, given: Answer) -> None:

@@ -40,6 +40,8 @@ def sheet_import(
         table.credit(table.state.put(read))
     else:
         read.players, read.npc = [player.key] if player else [], npc
+        if player and (others := table.characters_of(player.key)):
+            typed.disagreements.append(f"{player.name} also still plays {others[0].name}.")
         enrol(table, read)
 
     table.tell(read.audience, "characters.imported", sheet=read, player=player, again=bool(old))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pbp.game.grammar import split_free_text
 from pbp.game.names import fold, nearest
 
-HINTS = ("[", "(", "{", "/w", "!w", "whisper")
+HINTS = ("[", "(", "{", "/w", "!w", "/g", "whisper")
 """Lower-cased text with none of these holds no botched secret."""
 
 _BOTCHED = re.compile(
@@ -15,7 +15,10 @@ _BOTCHED = re.compile(
       | (?P<open>\[|\(\(?|\{\{?)\s?(?:
             (?P<word>w[a-z]{3,7})\s[^\[\]():.!?"“]{1,60}:
           | (?:whisper|secret|private)\s?: | (?:whisper|w|pm)\s+(?:to\s+)?[qgd]m\b
+          | (?:(?:to|for)\s+(?:the\s+)?)?[qgd]m\s+only\s?:
           | (?<=\[)whisper\s | (?:secret|blind)\s+\d*d\d)
+      | \[spoiler=\W?[qgd]m\b[^\[\]]{0,80}\]
+      | (?<!\S)(?:[/!]w(?:hisper)?\s+(?:to\s+)?[qgd]m\b | /gmr(?:oll)?\s)
       | ^[^\S\n]*(?:[/!]w(?:hisper)?\s | whisper\s+(?:to\s+)?[qgd]m\s?:)""",
     re.I | re.M | re.X,
 )
@@ -47,7 +50,7 @@ def is_only_an_opening(command: str) -> bool:
 
 def closing_tag_end(text: str, at: int) -> int:
     """Past the `[/whisper]` or the like or, failing that, the end of the post."""
-    closing = re.compile(r"\[?\[/\s?(?:whisper|private|secret|blind|note|w)\]\]?", re.I)
+    closing = re.compile(r"\[?\[/\s?(?:whisper|private|secret|blind|note|spoiler|w)\]\]?", re.I)
     return found.end() if (found := closing.search(text, at)) else len(text)
 
 

@@ -96,6 +96,8 @@ def bind(table: "Table", command: Command) -> dict[str, Any]:
         return {whole.name: _take_actor(table, whole.reads.read(table, command.rest))}
     head, text = split_free_text(command.rest)
     free = next((param for param in verb.params if param.form is Form.TEXT), None)
+    if not (free or head.strip() or "overrule" in command.prefixes) and verb.params:
+        head, text = text, ""  # as in [[skills: arcana]]
     if free and free.required and not text and verb.private:
         raise _missing(verb, free)  # before its words are taken for a name
     arguments: dict[str, Any] = {}
@@ -256,7 +258,8 @@ def _joined(words: list[str]) -> str:
 
 def _missing(verb: Verb, param: Param) -> Refusal:
     where = ", after a colon" if param.form is Form.TEXT else ""
-    return _misused(verb, f"It needs the {param.word.replace('-', ' ')}{where}.")
+    what = "a name" if param.word in ("to", "who") else f"the {param.word.replace('-', ' ')}"
+    return _misused(verb, f"It needs {what}{where}.")
 
 
 def _misused(verb: Verb, problem: str) -> Refusal:

@@ -14,6 +14,7 @@ from pbp.rulesets.things import Lot, lot, parts, singular, without_article
 
 LONGEST_KIND = LONGEST_NAME - len(" 999")
 
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _STARTS_AS_A_NAME = re.compile(r"((?:\d+ )?)([^\W\d]+)(?= [^\W\d]+(?: |$))")
 _ENDS_IN_A_FIGURE = re.compile(r"\S ([^\W\d]{2,}) [-+]?d?\d\S*$")
 _NO_PART_OF_A_NAME = re.compile(r"\dd\d|\+| -\d")
@@ -75,6 +76,19 @@ def numbered(kind: str, size: int, taken: Iterable[str]) -> list[str]:
     if size == 1 and not numbers:
         return [kind]
     return [f"{kind} {max(numbers, default=0) + nth}" for nth in range(1, size + 1)]
+
+
+def readings(typed: str) -> list[str]:
+    """How a fighter's name may be meant, likeliest first: `the second wolf` is `wolf 2`."""
+    bare = re.sub(r"(?<=[^\W\d])(?=\d)", " ", fold(without_article(typed)))
+    first, _, rest = bare.partition(" ")
+    counted = [f"{rest} {_ORDINALS.index(first) + 1}"] if rest and first in _ORDINALS else []
+    return [fold(typed), bare, singular(bare), *counted]
+
+
+def names_of_foe(name: str) -> list[str]:
+    """A lone `Boar` is also `Boar 1`, which tells it from one that comes later."""
+    return [name] if name != kind_of(name) else [name, f"{name} 1"]
 
 
 def kind_of(name: str) -> str:

@@ -63,7 +63,7 @@ def test_as_names_a_player_or_a_character(run):
 
 def test_help_comes_from_the_verbs_definition(run):
     shown = run("award", "--help").output
-    assert "Pay Experience Dice" in shown
+    assert "Experience Dice and Glory" in shown
     assert "--glory N" in shown
     assert "pbp award Aelfstan goal fulfilled --reason 'at last'" in shown
 
@@ -180,3 +180,10 @@ def test_as_names_the_roller_of_labelled_dice(run):
     run("roll", "1d20 # leap", "--as", "Pip")
     (entry,) = log(run, "--character", "Pip", "--kind", "roll")
     assert entry["rolls"][0]["label"] == "leap"
+
+
+def test_words_that_start_with_a_dash_are_not_a_call_for_help(run):
+    assert "Who goes there" in run("post", "- Who goes there? [[1d6]]").output
+    assert "hush" in run("ooc", ":", "- hush").output
+    assert log(run)[-1]["notes"][0].endswith("- hush")
+    assert "Usage:" in run("post", "-h").output

@@ -211,3 +211,21 @@ def test_a_command_held_with_its_full_stop_is_played(new_game):
 def test_the_reason_for_an_approval_is_told(game):
     call = game.qm("[[call Pip 1d6]]")
     assert "time presses" in game.qm(f"[[approve {call.id}: time presses]]")
+
+
+@pytest.mark.parametrize("typed", ["1d20+3", "d20 adv"])
+def test_what_a_player_adds_to_a_bare_call_is_shown_as_theirs(game, typed):
+    game.qm("[[call Pip 1d20]] [[call Tansy 1d20]]")
+    assert "The call was for 1d20. The rest is Ann’s own." in game.post("Ann", f"[[{typed}]]")
+    assert "own" not in game.post("Bob", "[[d20]]")
+
+
+def test_dice_like_a_pools_are_no_free_try(game):
+    game.qm("[[call Pip 1d100 best 2]]")
+    assert "[[1d100]]" in game.refused("Bob", "[[1d100+10]]")
+    assert "roll 1 of 2" in game.post("Bob", "[[1d100]]")
+    assert "of 2" not in game.post("Bob", "[[1d100+10]]")
+
+
+def test_a_colon_may_follow_a_verb_that_has_no_free_text(game):
+    assert "Chicago" in game.post("Ann", "[[Timezone: America/Chicago]]")

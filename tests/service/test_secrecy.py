@@ -93,6 +93,7 @@ def test_a_secret_quoted_inside_a_command_is_refused(game, typed):
         "1d20 in private vs 8",
         "1d20 QM only",
         "1d20 secrte",
+        "1d20 # the ring (secret)",
         "dare juggling privately",
         "dare juggling secret vs 8",
         "dare juggling to qm",
@@ -119,3 +120,20 @@ def test_a_label_that_only_sounds_secret_is_rolled_in_the_open(game, label):
 
 def test_a_label_that_may_ask_for_secrecy_is_refused(game):
     assert "after #" in game.refused("Ann", "[[1d20 warn the reeve privately]]")
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "/w qm kiwi",
+        "/whisper to GM kiwi",
+        "(to QM only: kiwi)",
+        "/gmroll 1d20 kiwi",
+        "[spoiler=QM only]kiwi[/spoiler]",
+    ],
+)
+def test_another_tools_way_to_tell_the_qm_is_kept_from_the_others(game, aside):
+    game.sent()
+    game.mail("Ann", f"Hm. {aside}")
+    (relay,) = game.sent("bob")
+    assert "kiwi" not in relay.text

@@ -19,7 +19,7 @@ class Option:
     choice: Choice
     task: str
     label: str
-    """In the words of the first to vote for it."""
+    """In the words of the QM, or else of the first to vote for it."""
     details: list[str]
     """The steps, if it is a named plan."""
     voters: list[str] = field(default_factory=list)
@@ -109,7 +109,10 @@ class _Box:
         for cast, voter, choices in read:
             for choice in choices:
                 self._sort(voter, choice, stands=cast is voter.casts[-1])
-        self.offered = [self._merged(o) for o in [self._option(c, None) for c in ballot.offered]]
+        offered = [self._option(choice, None) for choice in ballot.offered]
+        for choice, option in zip(ballot.offered, offered, strict=True):
+            option.label = option.label if option.details else label(choice)
+        self.offered = [self._merged(option) for option in offered]
 
     def backing(self) -> dict[Voter, set[Option]]:
         """Each option passes from voter to follower once, so chains are quick and rings end."""

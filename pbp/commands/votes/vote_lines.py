@@ -14,7 +14,7 @@ MAX_LINE = 2_000
 WRAPPED_BETWEEN = range(68, 81)
 """The columns at which mail clients break lines."""
 
-MARKER = r"\[\s?[xXхХ✓✔✗✘☒☑✅+]\ufe0f?\s?\]"
+MARKER = r"\[\s?[xXхХ✓✔✗✘×✕✖☒☑✅+]\ufe0f?\s?\]"
 _ANY_MARKER = re.compile(MARKER.replace(r"\]", r"\\?\]"))
 _VOTE = re.compile(
     rf"(?P<indent>[-–—−\s]*)(?:(?:•|\d\d?[.)])\s*)?{MARKER}\s*"

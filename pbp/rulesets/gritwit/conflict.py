@@ -17,11 +17,10 @@ from pbp.game.state import Record
 from pbp.game.table import Table
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
-from pbp.rulesets.bands import kind_of
+from pbp.rulesets.bands import kind_of, names_of_foe, readings
 from pbp.rulesets.gritwit.house import Foe, GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.wounds import set_wounds
-from pbp.rulesets.things import singular, without_article
 
 Form = Literal["fight", "parley"]
 
@@ -161,7 +160,7 @@ class Fray:
     def named(self, typed: str) -> Combatant:
         """“Wolf” is the first of the wolves that is up or, failing that, still standing."""
         names = [(name, one) for one in self.everyone for name in self._names(one)]
-        for words in (typed, without_article(typed), singular(without_article(typed))):
+        for words in readings(typed):
             found = matching(words, names)
             if len({kind_of(name) for name, _ in found}) == 1:
                 alike = [one for name, one in names if kind_of(name) == kind_of(found[0][0])]
@@ -172,6 +171,8 @@ class Fray:
         raise no_one_called(f"one in the {self.title}", typed, names)
 
     def _names(self, one: Combatant) -> list[str]:
+        if one.foe and not one.character:
+            return names_of_foe(one.name)
         sheet = None if one.foe else self.sheet(one)
         return [one.name, *(sheet.aliases if sheet else [])]
 

@@ -152,7 +152,7 @@ def objections(table: Table, sheet: Adventurer) -> list[str]:
 
 
 def _christen(table: Table, draft: Draft, name: str) -> None:
-    draft.name = name
+    draft.name = name = name.rstrip(" .,")
     if sheet := draft.sheet(table):
         sheet.name = name
     who = table.name_of(draft.key)

@@ -255,3 +255,9 @@ def test_a_vote_by_command(fork, text, counted):
 def test_a_vote_by_command_needs_words_and_a_voter(fork):
     assert "Say what you vote for" in fork.refused("Ann", "[[vote]]")
     assert "has no vote" in fork.refused("qm", "[[vote hill]]")
+
+
+def test_an_offered_option_keeps_the_qms_wording(quest, pbp):
+    vote(quest, Ann="[×] hill.")
+    (option,) = json.loads(pbp("-C", quest.folder, "tally", "--json").stdout)
+    assert option == {"option": "Hill", "voters": ["Ann"]}

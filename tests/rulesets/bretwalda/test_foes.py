@@ -91,3 +91,9 @@ def test_the_import_of_an_npc_who_is_fighting_is_not_undone(game):
     imported = game.import_sheet("npc", typed("Cynric"))
     added = game.qm("[[foes Cynric]]")
     assert f"[[undo {added.id}]]" in game.refused("qm", f"[[undo {imported.id}]]")
+
+
+@pytest.mark.parametrize(("words", "name"), [("boar 1", "Boar"), ("the second boar", "Boar 2")])
+def test_one_of_two_foes_can_be_singled_out(game, words, name):
+    game.qm("[[foes boar, boar]] [[fight surprised foes]]")
+    assert re.search(rf"{name}(?! 2)", game.post("Ann", f"[[attack {words}]]").text)

@@ -246,3 +246,12 @@ def test_stray_lines_join_the_notes_and_a_section_replaces_them(game):
     assert game.sheet("Aelfstan").notes == ["Eyes: grey", "Hair: red"]
     import_again(game, typed("Ælfstan the Tall", "Notes", "Owes a pig"))
     assert game.sheet("Aelfstan").notes == ["Owes a pig"]
+
+
+def test_a_title_over_a_name_with_no_age_is_passed_over_or_asked_about():
+    _, epithet, rest = AELFSTAN.split("\n", 2)
+    title = "The Boar of Ashdown\n=====\n\n"
+    sheet, _, _ = read(f"{title}Ælfstan\n{epithet}\n{rest}")
+    assert sheet.name == "Ælfstan"
+    with pytest.raises(Refusal, match="could be this or line 4"):
+        read(f"{title}Ælfstan\n{rest}")

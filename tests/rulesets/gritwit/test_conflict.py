@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from pbp.rulesets.gritwit.conflict import absorb
+from pbp.rulesets.gritwit.conflict import Fray, absorb
 from tests.support.gritwit import VARN, seen
 
 HIT, MISS = 1, 20
@@ -353,6 +353,15 @@ def test_a_foes_name_may_start_with_a_figures_word_or_hold_a_comma(game):
 
 def test_a_foes_figures_may_be_shell_options(game, pbp):
     assert "Wolf." in pbp("-C", game.folder, "fight", "wolf", "--grit", 6, "--score", 9).output
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"), [("boar 1", "Boar"), ("the second boar", "Boar 2"), ("boar2", "Boar 2")]
+)
+def test_one_of_two_foes_can_be_singled_out(game, typed, name):
+    game.qm("[[fight boar, boar]]")
+    with game.campaign.looking() as sitting:
+        assert Fray.going_on(sitting.table()).named(typed).name == name
 
 
 def test_foes_are_counted_in_words_and_named_in_the_singular(game):

@@ -1,19 +1,17 @@
 """The state of the fight in hand. Everyone in it, foes too, has a sheet."""
 
-import re
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel
 
-from pbp.game.names import fold, matching, no_one_called
+from pbp.game.names import matching, no_one_called
 from pbp.game.sheet import Sheet
 from pbp.game.state import Record
 from pbp.game.table import Table, handle
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
-from pbp.rulesets.bands import kind_of
+from pbp.rulesets.bands import kind_of, names_of_foe, readings
 from pbp.rulesets.bretwalda.hero import Hero, hero
-from pbp.rulesets.things import singular
 
 Side = Literal["heroes", "foes"]
 SIDES: tuple[Side, Side] = ("heroes", "foes")
@@ -151,14 +149,19 @@ def _named(table: Table, words: str) -> list[str]:
     if handled := [sheet.key for sheet in sheets if words == handle(sheet)]:
         return handled
     names = [(name, sheet.key) for sheet in sheets for name in (sheet.name, *sheet.aliases)]
+    names += [
+        (name, sheet.key)
+        for sheet in sheets
+        if fight.fighters[sheet.key].fleeting
+        for name in names_of_foe(sheet.name)[1:]
+    ]
     endings = [
         (name.split(maxsplit=dropped)[-1], key)
         for name, key in names
         if fight.fighters[key].fleeting
         for dropped in range(1, len(kind_of(name).split()))
     ]
-    typed = re.sub(r"(?<=[^\W\d])(?=\d)", " ", fold(words).removeprefix("the "))
-    for wanted in (fold(words), typed, singular(typed)):
+    for wanted in readings(words):
         if found := matching(wanted, names) or matching(wanted, endings):
             meant = [hero(table, key) for _, key in found]
             kinds = {kind_of(sheet.name) for sheet in meant}

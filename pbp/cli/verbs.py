@@ -129,15 +129,16 @@ def _check_options(ruleset: Ruleset, verb: Verb, words: list[str]) -> None:
     options = [*verb.keywords, "as", *PREFIXES]
     # The grammar reads these itself, as in `pbp call all check notice --mod -1`.
     passed_on = {*verb.synonyms, *(k for each in ruleset.verbs if each.roll for k in each.keywords)}
-    reads_its_own = verb.public  # as in `pbp foes wolf --hp 6`
+    if verb.clause:
+        passed_on |= {*verb.clause.keywords, *verb.clause.synonyms}
     for word in words:
         if (found := _DASHED.fullmatch(word)) and not looks_like_dice(word):
-            meant = nearest(found["name"], options, cutoff=0.8 if reads_its_own else 0.7)
-            if (meant or (word[0] == "-" and not reads_its_own)) and found["name"] not in passed_on:
+            meant = nearest(found["name"], options, cutoff=0.7)
+            if (meant or word[0] == "-") and found["name"] not in passed_on:
                 cure = f"Did you mean “--{meant}”?" if meant else "--help lists the options."
                 raise Refusal(f"“{word}” is no option of “{verb.name}”, or is out of place. {cure}")
         elif split_free_text(word)[0] != word:
-            passed_on, reads_its_own = set(), False
+            passed_on = set()
 
 
 def _word(value: str) -> str:

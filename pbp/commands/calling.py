@@ -131,7 +131,7 @@ def _check(table: Table, sides: list[Side], *, vs: int | None, hidden: bool) -> 
         if hidden:
             raise Refusal(
                 f"“{name}” takes its target from the sheet, so there is none to hide. "
-                f"To keep the result to yourself, roll it: [[blind {name} … as NAME]]."
+                "“privately” keeps the call and its result from the other players."
             )
         if vs is not None:
             raise Refusal(f"“{name}” takes its target from the sheet. Leave out “vs”.")

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from pbp.commands.called_dice import same_dice, spelt_out
 from pbp.dice.roll import Roll
-from pbp.game.audience import EVERYONE, QM, QM_ONLY, may_see
+from pbp.game.audience import EVERYONE, QM, QM_ONLY, may_see, narrowed
 from pbp.game.requests import Request
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table, handle
@@ -90,11 +90,17 @@ def call_for(table: Table, topic: str, character: str) -> Call | None:
 
 def pool_for(table: Table, topic: str) -> Call | None:
     """The oldest pooled roll that the running verb would join. It refuses a second or free try."""
-    if table.by_qm and not table.acting_as:  # the QM has other uses for the same dice
+    pools = [(call, key, ask) for call, key, ask in _asking(table, topic) if call.pool]
+    if not pools or (table.by_qm and not table.acting_as):  # the QM has other uses for the dice
+        return None
+    named = table.character(table.acting_as) if table.acting_as else None
+    rollers = [named] if named and table.by_qm else table.characters_of(table.author.key)
+    own_call = next(filter(None, (call_for(table, topic, sheet.key) for sheet in rollers)), None)
+    if own_call and (table.by_qm or narrowed(own_call.audience, table.veil) != EVERYONE):
         return None
     bar = None
-    for call, key, ask in _asking(table, topic):
-        if not call.pool or (table.acting_as and table.character(table.acting_as).key != key):
+    for call, key, ask in pools:
+        if named and named.key != key:
             continue
         exact, joined = topic == spelt_out(ask.topic), table.author.key in call.answers
         if exact and not joined:
@@ -105,9 +111,7 @@ def pool_for(table: Table, topic: str) -> Call | None:
             bar = f"You have already rolled for #{call.key}. It is one roll each."
         elif not joined:
             bar = f"#{call.key} is a pooled roll. Roll just [[{ask.topic}]] for it first."
-    if bar and not any(
-        call_for(table, topic, s.key) for s in table.characters_of(table.author.key)
-    ):
+    if bar and not own_call:
         raise Refusal(bar)
     return None
 

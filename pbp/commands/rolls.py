@@ -13,9 +13,8 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
 _ENDS_SECRETLY = re.compile(rf"(?:\bsecret(?:ly)?|\d\S* (?:{SECRETLY}))$")
-_TAGGED_SECRET = re.compile(r"\((?:secret|private)(?:ly)?\)", re.I)
 _HINTS_AT_SECRECY = re.compile(
-    rf"{SECRETLY}|\b(?:secret|blind|hidden|private)\b|\d\S* (?:blindly|whispered)$"
+    rf"{SECRETLY}|\b(?:secret|blind|hidden|private)\b|\b(?:blindly|whispered)$"
 )
 
 
@@ -30,7 +29,7 @@ def roll(table: Table, dice: Verbatim) -> None:
     """
     expressions = parse(dice)
     words = fold(dice.partition("#")[0])
-    if _ENDS_SECRETLY.search(words) or _TAGGED_SECRET.search(dice):
+    if _ENDS_SECRETLY.search(words):
         table.veil = narrowed(table.veil, with_qm(table.author.key))
     elif _HINTS_AT_SECRECY.search(words) or _is_slip(words.rpartition(" ")[2]):
         raise Refusal(

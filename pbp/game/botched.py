@@ -17,13 +17,14 @@ _BOTCHED = re.compile(
           | (?:whisper|secret|private)\s?: | (?:whisper|w|pm)\s+(?:to\s+)?[qgd]m\b
           | (?:(?:to|for)\s+(?:the\s+)?)?[qgd]m\s+only\s?:
           | (?<=\[)whisper\s | (?:secret|blind)\s+\d*d\d)
-      | \[spoiler=\W?[qgd]m\b[^\[\]]{0,80}\]
+      | \[(?P<spoiler>spoiler)=\W?[qgd]m\b[^\[\]]{0,80}\]
       | (?<!\S)(?:[/!]w(?:hisper)?\s+(?:to\s+)?[qgd]m\b | /gmr(?:oll)?\s)
       | ^[^\S\n]*(?:[/!]w(?:hisper)?\s | whisper\s+(?:to\s+)?[qgd]m\s?:)""",
     re.I | re.M | re.X,
 )
 _WHISPER_WITHIN = re.compile(r"\bwhisper(?:[\s,]++[^\s:,]++){1,4}\s?:|\[\s?whisper\b", re.I)
 _ONLY_NAMES = re.compile(r"(?:to )?[^ ,&]*+(?:(?: ?[,&] ?| and )[^ ,&]++)*")
+_SPOILER_END = re.compile(r"\[/spoiler\]", re.I)
 _BRACKET_PAIRS = {"[": "]", "(": ")", "{": "}"}
 
 
@@ -50,7 +51,7 @@ def is_only_an_opening(command: str) -> bool:
 
 def closing_tag_end(text: str, at: int) -> int:
     """Past the `[/whisper]` or the like or, failing that, the end of the post."""
-    closing = re.compile(r"\[?\[/\s?(?:whisper|private|secret|blind|note|spoiler|w)\]\]?", re.I)
+    closing = re.compile(r"\[?\[/\s?(?:whisper|private|secret|blind|note|w)\]\]?", re.I)
     return found.end() if (found := closing.search(text, at)) else len(text)
 
 
@@ -67,6 +68,10 @@ def _is_near_whisper(word: str) -> bool:
 
 
 def _end(text: str, found: re.Match[str]) -> int:
+    if found["spoiler"]:  # the last closing tag, since spoilers nest
+        return max(
+            (tag.end() for tag in _SPOILER_END.finditer(text, found.end())), default=len(text)
+        )
     if not found["open"]:
         return closing_tag_end(text, found.end())
     opener = found["open"][0]

@@ -56,9 +56,12 @@ class _Secrets:
 
     def quoted(self, text: str, *, framed: bool) -> bool:
         """Anyone might write a short secret's words, so it takes more to show a quote of one."""
-        if self._found(text, 1 if framed else RUN) or _is_marked(text):
-            return True
-        return self._found(" ".join(_unvoted(text)), SENTENCE)
+        if framed:
+            return self.touched_on(text)
+        return self.quoted_at_length(text) or self._found(" ".join(_unvoted(text)), SENTENCE)
+
+    def quoted_at_length(self, text: str) -> bool:
+        return self._found(text, RUN) or _is_marked(text)
 
     def is_a_line_of(self, prose: str) -> bool:
         return any(_words(line) in self.phrases for line in _unvoted(prose))
@@ -111,7 +114,21 @@ def _without(prose: str, secrets: _Secrets) -> list[Part]:
         return [Withheld(prose) if straddles else prose]
     if len(quotes) > MOST_PARAGRAPHS:
         return [Withheld(prose)]
-    return [Withheld(piece) if at in quotes else piece for at, piece in enumerate(pieces)]
+    parts: list[Part] = []
+    for at, piece in enumerate(pieces):
+        if at not in quotes:
+            parts.append(piece)
+        else:
+            parts += [Withheld(piece)] if framed[at // 2] else _but_for_votes(piece, secrets)
+    return parts
+
+
+def _but_for_votes(paragraph: str, secrets: _Secrets) -> list[Part]:
+    """A vote may be for what a short secret said."""
+    votes = [f"\n{line}" for line in paragraph.splitlines() if _VOTE.match(line)]
+    if not votes or secrets.quoted_at_length(paragraph):
+        return [Withheld(paragraph)]
+    return [Withheld("\n".join(_unvoted(paragraph))), "".join(votes)]
 
 
 def _framed(paragraphs: list[str]) -> Iterator[bool]:

@@ -32,6 +32,7 @@ _OPENING = re.compile(r"\s*([^\s:：#]*)(\s+[^\s:：#]+)?")
 # Not the colon of 18:00 nor the # of #31, and neither inside quotes.
 _FREE_TEXT = re.compile(r'"[^"\n]*"|(?P<mark>：|:(?!\d\d(?:[aApP][mM])?\b)|(?<!\d):|#(?!\d))')
 _ROLL_BEFORE_PREFIX = re.compile(r"^\s*(?:roll|r|dice)\s+(?=(?:secret|blind)\b)", re.I)
+_TAGGED_SECRET = re.compile(r"\((?:secret|private)(?:ly)?\)", re.I)
 _WORD = re.compile(r'"[^"]*"|\S+')
 _TIDY = [
     (re.compile(r"\b(?:vs\.?|versus|dc) ?(?=[-+]?\d)", re.I), "vs "),
@@ -65,13 +66,14 @@ def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
         prefixes.add(fold(opening[1]))
         text = text[opening.end(1) :]
     assert opening
+    hushed = prefixes | {"secret"} if _TAGGED_SECRET.search(text) else prefixes
     for end in (opening.end(), opening.end(1)):
         if verb := ruleset.vocabulary.get(fold(text[:end])):
             if verb.name == "roll" and not looks_like_dice(text[end:]):
                 _guess(ruleset, text, f"There are no dice in “{text[end:].strip()}”.")
-            return Command(verb, frozenset(prefixes), text[end:])
+            return Command(verb, frozenset(hushed if verb.roll else prefixes), text[end:])
     if looks_like_dice(text):
-        return Command(ruleset.vocabulary["roll"], frozenset(prefixes), text)
+        return Command(ruleset.vocabulary["roll"], frozenset(hushed), text)
     if not opening[1]:
         raise Refusal("That command is empty. For a secret, write [[whisper qm: your words]].")
     known = [name for name, verb in ruleset.vocabulary.items() if verb.by <= role]

@@ -67,6 +67,7 @@ class Verb:
     aside: bool
     public: bool
     private: bool
+    clause: "Verb | None"
 
     @cached_property
     def params(self) -> tuple[Param, ...]:
@@ -111,25 +112,29 @@ def verb(
     aside: bool = False,
     public: bool = False,
     private: bool = False,
+    clause: Verb | None = None,
 ) -> Callable[[Callable[..., None]], Verb]:
     """Make a function a command, for those with at least the role `by`.
 
     A `roll` only rolls, so it can be called for and a player can make it secret. An `aside` is no
     part of the story and does not count as a turn. Not even the QM can make a `public` one secret,
     and the free text of a `private` one is never shown to the table.
-    `aliases` are other names for it, and `synonyms` for its named values and flags.
+    `aliases` are other names for it, and `synonyms` for its named values and flags. If its words
+    are a list, `clause` is the grammar of each item.
     """
 
     def define(run: Callable[..., None]) -> Verb:
         spoken = name or run.__name__.strip("_").replace("_", " ")
-        return Verb(spoken, run, by, aliases, synonyms or {}, roll, aside, public, private)
+        return Verb(spoken, run, by, aliases, synonyms or {}, roll, aside, public, private, clause)
 
     return define
 
 
 def verbs_in(*modules: ModuleType) -> tuple[Verb, ...]:
     values = (value for module in modules for value in vars(module).values())
-    return tuple(dict.fromkeys(value for value in values if isinstance(value, Verb)))
+    verbs = dict.fromkeys(value for value in values if isinstance(value, Verb))
+    clauses = {each.clause for each in verbs}
+    return tuple(each for each in verbs if each not in clauses)
 
 
 def _param(parameter: inspect.Parameter, hint: Any) -> Param:

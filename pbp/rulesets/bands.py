@@ -15,7 +15,7 @@ from pbp.rulesets.things import Lot, lot, parts, singular, without_article
 LONGEST_KIND = LONGEST_NAME - len(" 999")
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-_STARTS_AS_A_NAME = re.compile(r"((?:\d+ )?)([^\W\d]+)(?= [^\W\d]+(?: |$))")
+_STARTS_AS_A_NAME = re.compile(r"((?:\d+ |an? |the )?)([^\W\d]+)(?= [^\W\d]+(?: |$))")
 _ENDS_IN_A_FIGURE = re.compile(r"\S ([^\W\d]{2,}) [-+]?d?\d\S*$")
 _NO_PART_OF_A_NAME = re.compile(r"\dd\d|\+| -\d")
 
@@ -28,7 +28,8 @@ def clauses(table: Table, text: str, one_kind: Verb) -> list[dict[str, Any]]:
     found: list[str] = []
     for piece in parts(text.replace(":", " ")):
         name = _STARTS_AS_A_NAME.match(piece)
-        if name and _takes_a_number(name[2].lower(), one_kind):  # as in “2 pool sharks”
+        # “2 pool sharks” are foes, but after a comma “hp six” is a slip.
+        if name and (name[1] or not found) and _takes_a_number(name[2].lower(), one_kind):
             found.append(f'{name[1]}"{name[2]}"{piece[name.end() :]}')
         elif found and fold(piece).split()[0] in _figures(one_kind):
             found[-1] += f" {piece}"

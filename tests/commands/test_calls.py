@@ -229,3 +229,12 @@ def test_dice_like_a_pools_are_no_free_try(game):
 
 def test_a_colon_may_follow_a_verb_that_has_no_free_text(game):
     assert "Chicago" in game.post("Ann", "[[Timezone: America/Chicago]]")
+
+
+def test_a_pool_takes_neither_a_private_roll_nor_one_that_the_qm_makes_for_a_call(game):
+    game.qm("[[call Pip 1d20 best 3]] [[call Tansy 1d20 vs 10 privately]]")
+    call = game.qm("[[call Pip 1d20+1 vs 12]]")
+    assert game.qm(f"[[approve {call.id}]]").roll.target == 12
+    game.sent()
+    assert game.post("Bob", "[[1d20]]").roll.target == 10
+    assert game.sent("ann") == []

@@ -124,3 +124,11 @@ def test_an_order_makes_a_secret_only_of_its_whispers(game):
     game.post("Ann", "[[order: {aloud: with all my strength} {whisper qm: I eye the purse}]]")
     game.post("Ann", "[[aloud: with all my strength]]")
     assert "repeats a secret" in game.refused("Ann", "[[aloud: I eye the purse]]")
+
+
+def test_a_vote_counts_though_the_line_above_it_is_withheld(game):
+    game.qm("[[ballot: Which way?]] [[whisper Ann: Take the north road]]")
+    game.sent()
+    game.mail("Ann", "We should take the north road, friends.\n[X] Take the north road")
+    assert "friends" not in game.sent("bob")[0].text
+    assert "Ann" in game.qm("[[tally]]")

@@ -93,6 +93,7 @@ def test_a_secret_quoted_inside_a_command_is_refused(game, typed):
         "1d20 in private vs 8",
         "1d20 QM only",
         "1d20 secrte",
+        "1d20 stealth whispered",
         "1d20 # the ring (secret)",
         "dare juggling privately",
         "dare juggling secret vs 8",
@@ -112,7 +113,7 @@ def test_a_roll_about_hiding_is_public(game, typed):
     assert game.sent("bob")
 
 
-@pytest.mark.parametrize("label", ["swing blindly", "whispered prayer", "secretary"])
+@pytest.mark.parametrize("label", ["blindly swing", "whispered prayer", "secretary"])
 def test_a_label_that_only_sounds_secret_is_rolled_in_the_open(game, label):
     game.post("Ann", f"[[1d20 {label}]]")
     assert label in game.sent("bob")[-1].text
@@ -129,7 +130,8 @@ def test_a_label_that_may_ask_for_secrecy_is_refused(game):
         "/whisper to GM kiwi",
         "(to QM only: kiwi)",
         "/gmroll 1d20 kiwi",
-        "[spoiler=QM only]kiwi[/spoiler]",
+        "[spoiler=QM only][spoiler]a[/spoiler] kiwi[/spoiler]",
+        "[whisper=qm]I steal [spoiler]it[/spoiler] and kiwi[/whisper]",
     ],
 )
 def test_another_tools_way_to_tell_the_qm_is_kept_from_the_others(game, aside):

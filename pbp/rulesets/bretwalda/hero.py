@@ -19,11 +19,15 @@ BASE_SAVE = 16
 
 # The holder must be the one who is not surprised: “no one escapes his ambush” is no guard.
 _GUARDS_AGAINST_SURPRISE = re.compile(
-    r"""\b(?:never|not|cannot|cant|no\ one|none\ can|immune\ to|(?:guards?|proof)\ against)
-    (?!\ fails|\ misses) (?:\ \w+){0,4} \ (?:
-        surprised | ambushed | unawares
-      | (?<!\ his\ )(?<!\ her\ )(?<!\ their\ ) (?:surprise|ambush) (?!\ as\ |\ like\ )
-    )\b""",
+    r"""\b(?:never|not|cannot|cant) (?!\ fails|\ misses) (?:\ \w+){0,4}
+        \ (?:surprised|ambushed|unawares)\b
+    |   \b(?:never|not|cannot|cant) (?!\ fails|\ misses) (?:\ \w+){0,3}
+        \ (?:by|in|into|to|for|from|suffers?|victim\ of)(?:\ an)?\ (?:surprise|ambush)\b
+    |   \b(?:immune\ to|(?:guards?|proof)\ against)
+        (?:\ (?!(?:his|her|their|my|your)\b)\w+){0,4}\ (?:surprised?|ambush(?:e[ds])?)\b
+    |   \b(?:no\ (?:one|foe|enemy|man)|none|nobody|nothing)(?:\ (?:can|may|will|ever))*
+        \ (?:(?:surprises?|ambush(?:es)?)\ (?!(?:like|as|so|better|more|quite)\b)
+            |(?:catch(?:es)?|takes?)\ \w+\ (?:unawares|by\ surprise)\b)""",
     re.X,
 )
 

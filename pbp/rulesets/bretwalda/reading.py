@@ -76,7 +76,7 @@ def _read_name(typed: TypedSheet, sheet: Hero) -> None:
         if not top:
             raise Refusal("The sheet has no name. Put the character's name on its first line.")
         aged = [line for line in top if _AGED.fullmatch(line.text)]
-        (named,) = typed.take(aged[:1] or [_name_among(top)])
+        (named,) = typed.take(aged[:1] or [_name_among(top, typed)])
     sheet.name = named.value
     if found := _AGED.fullmatch(named.value):
         sheet.name, sheet.age = found["name"], int(found["age"])
@@ -89,16 +89,15 @@ def _read_name(typed: TypedSheet, sheet: Hero) -> None:
         sheet.epithet = epithet.value or None
 
 
-def _name_among(top: list[Line]) -> Line:
-    """An epithet stands straight under the name, so a line that is set apart may be a title."""
-    first, *others = [top[0], *(line for line in top[1:] if len(line.text) <= LONGEST_NAME)]
-    if not others or others[0].number == first.number + 1:
-        return first
-    if others[1:] and others[1].number == others[0].number + 1:
-        return others[0]
-    raise first.refusal(
-        f"the name could be this or line {others[0].number}. Put “Name:” before it."
-    )
+def _name_among(top: list[Line], typed: TypedSheet) -> Line:
+    """An epithet follows the name with no gap, so a line that is set apart may be a title."""
+    first, after = top[0], typed.lines[typed.lines.index(top[0]) + 1 :]
+    below = next((line for line in top[1:2] if line in after[:1]), None)
+    if below and below.number > first.number + 1 and len(below.text) <= LONGEST_NAME:
+        raise first.refusal(
+            f"the name could be this or line {below.number}. Put “Name:” before it."
+        )
+    return first
 
 
 def _part_of(line: Line) -> tuple[int, int | None]:

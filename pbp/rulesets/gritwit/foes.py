@@ -26,7 +26,7 @@ class Band:
 
 
 @verb("fight", synonyms={"wit": "grit", "pool": "grit", "concessions": "wounds", "limit": "wounds"})
-def _one_kind(
+def one_kind(
     table: Table,
     name: str,
     *,
@@ -45,8 +45,8 @@ def _bands(table: Table, words: str) -> list[Band]:
     if len(words) > MAX_LINE:
         raise Refusal(f"That list is over {MAX_LINE:,} characters long.")
     bands = []
-    for figures in clauses(table, words, _one_kind):
-        name, size = checked_band(figures.pop("name"), _one_kind)
+    for figures in clauses(table, words, one_kind):
+        name, size = checked_band(figures.pop("name"), one_kind)
         bands.append(Band(name, size, {_FIELDS[word]: value for word, value in figures.items()}))
     if not bands:
         raise Refusal("Name the foes, such as “3 wolves grit 2d6, ogre”.")

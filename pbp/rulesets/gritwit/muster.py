@@ -12,14 +12,14 @@ from pbp.rulesets.amounts import points
 from pbp.rulesets.bands import numbered
 from pbp.rulesets.gritwit.checks import Edge, Trial, check_ready
 from pbp.rulesets.gritwit.conflict import Combatant, Conflict, Form, Fray, Place
-from pbp.rulesets.gritwit.foes import Band, Bands
+from pbp.rulesets.gritwit.foes import Band, Bands, one_kind
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 
 MAX_FOES = 40
 
 
-@verb(by=Role.QM, public=True)
+@verb(by=Role.QM, public=True, clause=one_kind)
 def fight(
     table: Table,
     foes: Bands,
@@ -39,7 +39,7 @@ def fight(
     _muster(table, "fight", foes, only, auto=auto, reason=reason)
 
 
-@verb(by=Role.QM, public=True)
+@verb(by=Role.QM, public=True, clause=one_kind)
 def parley(
     table: Table,
     foes: Bands,

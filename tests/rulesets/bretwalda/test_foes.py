@@ -97,3 +97,7 @@ def test_the_import_of_an_npc_who_is_fighting_is_not_undone(game):
 def test_one_of_two_foes_can_be_singled_out(game, words, name):
     game.qm("[[foes boar, boar]] [[fight surprised foes]]")
     assert re.search(rf"{name}(?! 2)", game.post("Ann", f"[[attack {words}]]").text)
+
+
+def test_a_figure_in_words_is_no_foe(game):
+    assert "whole number" in game.refused("qm", "[[foes wolf, hp six]]")

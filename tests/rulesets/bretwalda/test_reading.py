@@ -248,10 +248,8 @@ def test_stray_lines_join_the_notes_and_a_section_replaces_them(game):
     assert game.sheet("Aelfstan").notes == ["Owes a pig"]
 
 
-def test_a_title_over_a_name_with_no_age_is_passed_over_or_asked_about():
-    _, epithet, rest = AELFSTAN.split("\n", 2)
-    title = "The Boar of Ashdown\n=====\n\n"
-    sheet, _, _ = read(f"{title}Ælfstan\n{epithet}\n{rest}")
-    assert sheet.name == "Ælfstan"
+def test_a_line_set_apart_over_a_name_with_no_age_is_asked_about():
+    rest = AELFSTAN.split("\n", 1)[1]
     with pytest.raises(Refusal, match="could be this or line 4"):
-        read(f"{title}Ælfstan\n{rest}")
+        read(f"The Boar of Ashdown\n=====\n\nÆlfstan\n{rest}")
+    assert read(f"Ælfstan\nAge: 17\n{rest}")[0].name == "Ælfstan"

@@ -347,12 +347,13 @@ def test_a_fight_is_not_brought_back_without_its_npc(game):
 
 
 def test_a_foes_name_may_start_with_a_figures_word_or_hold_a_comma(game):
-    begun = game.qm("[[fight Grit Hound, pool spirit grit 4, wounds 2, ogre (big, green)]]")
+    begun = game.qm("[[fight Grit Hound, a pool spirit grit 4, wounds 2, ogre (big, green)]]")
     assert "Grit Hound, Pool spirit and Ogre (big, green)" in begun
 
 
 def test_a_foes_figures_may_be_shell_options(game, pbp):
     assert "Wolf." in pbp("-C", game.folder, "fight", "wolf", "--grit", 6, "--score", 9).output
+    assert "no option" in pbp("-C", game.folder, "fight", "wolf", "--hidden", status=1).output
 
 
 @pytest.mark.parametrize(

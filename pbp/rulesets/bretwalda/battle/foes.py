@@ -69,7 +69,7 @@ def _one_kind(
         enlist(table, fight, table.state.put(sheet), "foes", fleeting=True)
 
 
-@verb(by=Role.QM, aliases=("foe",), public=True)
+@verb(by=Role.QM, aliases=("foe",), public=True, clause=_one_kind)
 def foes(table: Table, foes: Verbatim) -> None:
     """Add foes, ready for “fight” or to the fight in hand. Commas separate their kinds.
 

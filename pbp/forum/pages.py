@@ -49,6 +49,7 @@ LAYOUTS = (
     ),
 )
 
+_EDITS = re.compile(r"edited (\d{1,6}) times? in total")  # phpBB
 _LOOKS_LIKE_HTML = re.compile(r"<(?:!doctype html|html|body|article|div|li)\b", re.I)
 _NUMBER = re.compile(r"(?:js-)?p(?:ost-)?(\d{1,15})")
 _HOST = re.compile(r"https?://(?:www\.)?([\w.-]+)", re.I)
@@ -98,7 +99,9 @@ def _posts(
         is_deleted = {"deleted", "message--deleted"} & set((node.attrs.get("class") or "").split())
         if number and body and author and not is_deleted:
             written, edited = (_time(node.css(at), zone) for at in (layout.written, layout.edited))
-            yield ForumPost(site, int(number[1]), author, own_words(body), written, edited)
+            counted = _EDITS.search(" ".join(each.text() for each in node.css("div.notice")))
+            edits = int(counted[1]) if counted else 0
+            yield ForumPost(site, int(number[1]), author, own_words(body), written, edited, edits)
 
 
 def _site(document: LexborHTMLParser, html: str) -> str:

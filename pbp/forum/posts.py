@@ -28,6 +28,8 @@ class ForumPost:
     html: str
     written: datetime | None = None
     edited: datetime | None = None
+    edits: int = 0
+    """How many, where the page counts them."""
 
 
 def own_words(body: LexborNode) -> str:

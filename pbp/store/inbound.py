@@ -90,6 +90,10 @@ class InTray:
         query = select(Inbound).where(Inbound.fate == Fate.STRANGER, Inbound.sender == address)
         return list(self._session.exec(query))
 
+    def count_released(self, senders: list[str], since: datetime) -> int:
+        theirs = (col(Inbound.sender).in_(senders), Inbound.received > since, Inbound.released)
+        return self._session.exec(select(func.count()).where(*theirs)).one()
+
     def count(self, *fates: Fate) -> int:
         return self._session.exec(select(func.count()).where(col(Inbound.fate).in_(fates))).one()
 

@@ -22,6 +22,7 @@ class Said:
     html: str
     minute: int = 5
     edited: int | None = None
+    edits: int = 0
 
     @property
     def at(self):
@@ -82,13 +83,14 @@ def phpbb(*posts, stamped=True):
         spelt = f"{post.at - timedelta(hours=6):%a %b %d, %Y %I:%M %p}"
         date = f'<time datetime="{post.at.isoformat()}">{spelt}</time>' if stamped else spelt
         name = f'<a href="./memberlist.php?u=2" class="username">{escape(post.author)}</a>'
+        notice = f'<div class="notice">Last edited by x, edited {post.edits} times in total.</div>'
         return f"""
 <div id="p{post.number}" class="post has-profile bg2"><div class="inner">
  <dl class="postprofile" id="profile{post.number}"><dt>{name}</dt></dl>
  <div class="postbody"><div id="post_content{post.number}"><h3><a href="#">Re: The Ford</a></h3>
   <p class="author"><a class="unread" title="Post"><span class="sr-only">Post</span></a>
    <span class="responsive-hide">by <strong>{name}</strong> &raquo; </span>{date}</p>
-  <div class="content">{post.html}</div>
+  <div class="content">{post.html}</div>{notice if post.edits else ""}
   <div id="sig{post.number}" class="signature">{SIGNATURE}</div>
 </div></div></div></div>"""
 

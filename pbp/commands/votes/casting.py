@@ -79,7 +79,8 @@ def _cast(table: Table, choices: list[Choice]) -> None:
             table.reply("ballots.pasted_tally" if is_tally(table.prose) else "ballots.no_vote_line")
     elif choices and ballot and ballot.is_late(written):
         ended = min(moment for moment in (ballot.deadline, ballot.closed) if moment)
-        table.reply("ballots.too_late", ballot=ballot, ended=local(table, table.author, ended))
+        when = local(table, table.author, ended)
+        table.tell(with_qm(table.author.key), "ballots.too_late", ballot=ballot, ended=when)
     elif choices:
         table.reply("ballots.none_open")
 

@@ -78,7 +78,9 @@ def tally(table: Table, ballot: Ballot) -> Tally:
     by_task: dict[str, list[Option]] = defaultdict(list)
     for option in box.options.values():
         if option.voters:
-            by_task[wording(option.task)].append(option)
+            rivals = by_task[wording(option.task)]
+            option.task = rivals[0].task if rivals else option.task
+            rivals.append(option)
     contests = [_contest(ballot, options) for options in by_task.values()]
     return Tally(ballot, sum(bool(backing[voter]) for voter in voters), contests, box.offered)
 

@@ -63,7 +63,9 @@ def import_posts(
     With `again`, a pasted post is new even if the same words were imported before.
     """
     now, report = campaign.clock(), Report()
-    ordered = sorted(posts, key=lambda p: (p.written or now, p.number or 0, bool(p.edited)))
+    ordered = sorted(
+        posts, key=lambda p: (p.written or now, p.number or 0, bool(p.edited), p.edits)
+    )
     for start in range(0, len(ordered), BATCH):
         with campaign.sitting() as sitting:
             reception = _Reception(sitting, report, as_member)
@@ -105,6 +107,9 @@ class _Reception:
             seen.edited, seen.changed = post.edited, post.edited or self._sitting.now
         elif version != seen.versions[-1]:
             return  # an older copy of the page
+        seen.edits = max(seen.edits or 0, post.edits)
+        if known and post.number is None and self._is_another_ballot_open(known.written):
+            seen.written, seen.vote = self._sitting.now, ""  # “[X] Left” is pasted time and again
         self._report.new += not known
         self._report.undated += not known and not post.written and post.number is not None
 
@@ -141,6 +146,11 @@ class _Reception:
         if author.key != QM:
             prose = "".join(part for part in parts if isinstance(part, str))
             self._vote(author, prose, seen, is_new=is_new, is_cast=plays_whole)
+
+    def _is_another_ballot_open(self, written: datetime) -> bool:
+        now = self._sitting.now
+        ballot = ballot_at(self._sitting.state, now)
+        return bool(ballot and ballot.takes(now) and not ballot.takes(written))
 
     def _author(self, post: ForumPost) -> Member:
         members = self._sitting.state.glance(Member).values()

@@ -19,6 +19,8 @@ class Sighting(BaseModel):
     """Fingerprints. The last is the post as it stands."""
     edited: datetime | None = None
     """As its page says."""
+    edits: int | None = None
+    """As its page counts them."""
     changed: datetime | None = None
     """When an edit that we saw was made or, if its page does not say, noticed."""
     spent: bool = False
@@ -31,6 +33,8 @@ class Sighting(BaseModel):
         if post.edited != self.edited:
             is_newer = (post.edited or _NEVER) > (self.edited or _NEVER)
             return is_newer and fingerprint != self.versions[-1]
+        if self.edits is not None and post.edits > self.edits:  # perhaps back to earlier words
+            return fingerprint != self.versions[-1]
         return fingerprint not in self.versions
 
 

@@ -14,7 +14,7 @@ from pbp.service.submission import Submission
 from pbp.store.tables import Fate, Inbound
 
 REQUESTS_A_DAY = 5
-"""So that a forger cannot use the game to flood a member."""
+"""Less those that are answered yes, so that a forger cannot use the game to flood a member."""
 YES = {"yes", "y", "yep", "yeah", "aye", "ok", "okay", "sure", "confirm", "confirmed", "oui", "ja"}
 NO = {"no", "n", "nope", "not", "non", "nein"}
 BARE_ANSWER = 4
@@ -73,7 +73,10 @@ def _ask(
     unclear: str | None = None,
 ) -> None:
     yesterday = sitting.now - timedelta(days=1)
-    if sitting.outtray.count_written(post.author.key, "confirm", yesterday) < REQUESTS_A_DAY:
+    asked = sitting.outtray.count_written(post.author.key, "confirm", yesterday)
+    if asked >= REQUESTS_A_DAY:
+        asked -= sitting.intray.count_released(sitting.book.of(post.author.key), yesterday)
+    if asked < REQUESTS_A_DAY:
         draft = sitting.postman.draft(
             "confirm",
             commands=[part.text for part in shown if isinstance(part, Typed)],

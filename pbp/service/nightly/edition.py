@@ -182,7 +182,8 @@ def _signature(entry: Entry) -> Hashable:
 
 
 def _excerpt(post: Post) -> str:
-    words = Markup(prose.to_html(post.prose[: EXCERPT * 5])).striptags()
+    html = prose.to_html(post.prose[: EXCERPT * 5])
+    words = Markup(re.sub(r"(?s)<s>.*?</s>", "", html)).striptags()
     words = re.sub(r" (?=[,.;](?: |$))", "", words)  # where a roll stood
     if len(words) <= EXCERPT and len(post.prose) <= EXCERPT * 5:
         return words

@@ -143,7 +143,7 @@ class Guest:
             self._lock.acquire()
         except Timeout:
             raise Refusal(
-                f"Another “pbp serve” is already running {self.folder}. Stop that one first."
+                f"Another “pbp serve” is already running {self.folder.resolve()}. Stop it first."
             ) from None
 
     def _close(self) -> None:

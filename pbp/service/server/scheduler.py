@@ -127,7 +127,7 @@ class Host:
             raise Refusal("\n".join(dict.fromkeys(map(in_words, broken.values()))))
         for guest in self._guests:
             if guest.campaign:
-                guest.campaign.log(f"serving {guest.address} from {guest.folder}")
+                guest.campaign.log(f"serving {guest.address} from {guest.folder.resolve()}")
             else:
                 guest.fail(OPENING, broken[guest])
 

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from pbp.forum.posts import ForumPost
 from pbp.game.audience import OUTSIDER
+from pbp.service.forums.importing import import_posts
 from pbp.store import views
 from tests.support.threads import Said, import_pages, phpbb, standings, xenforo
 
@@ -198,3 +200,28 @@ def test_one_bad_file_imports_nothing(quest, pbp, tmp_path):
     assert standings(quest) == {}
     pbp("-C", quest.folder, "import", *files, "--author", "Fay", "--at", "2027-03-01 12:10")
     assert standings(quest) == {"Ford": ["Eve"], "Hill": ["Fay"]}
+
+
+def test_a_vote_may_be_edited_back_on_phpbb_and_an_older_page_changes_nothing(quest):
+    ways = ["North", "South", "North"]
+    pages = [phpbb(Said(1, "Eve", f"[X] {way}", edits=n)) for n, way in enumerate(ways)]
+    for way, page in zip(ways, pages, strict=True):
+        import_pages(quest, page)
+        assert list(standings(quest)) == [way]
+    import_pages(quest, pages[1])
+    assert list(standings(quest)) == ["North"]
+
+
+def test_the_same_pasted_vote_counts_in_a_later_ballot_and_rolls_nothing_again(quest):
+    def paste():
+        post = ForumPost("", None, "Shieldmaiden", "[[1d6]]<br>[X] Left")
+        import_posts(quest.campaign, [post])
+
+    paste()
+    quest.wait(minutes=1)
+    quest.qm("[[close]] [[ballot: And now?]]")
+    quest.wait(minutes=1)
+    paste()
+    assert standings(quest) == {"Left": ["Ann"]}
+    with quest.campaign.looking() as sitting:
+        assert sitting.chain.length == 1

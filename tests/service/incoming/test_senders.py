@@ -82,6 +82,14 @@ def test_requests_to_confirm_are_capped(game):
     assert len(game.sent("ann")) == 5
 
 
+def test_a_qm_who_confirms_each_mail_is_not_locked_out(game):
+    for number in range(8):
+        game.sent()
+        assert game.receive(game.letter("qm", f"[[1d20 # {number}]]")) == "unproven"
+        game.receive(reply(game, "qm", "yes", to=game.sent("qm", "confirm")[0]))
+    assert rolls(game) == 8
+
+
 def test_held_mail_reserves_no_message_id(game):
     assert game.receive(game.letter("Ann", "Forged.", Message_ID="<1@x.test>")) == "unproven"
     assert game.receive(reply(game, Message_ID="<1@x.test>")) == "played"

@@ -336,3 +336,10 @@ def test_its_work_does_not_grow_with_history(game):
     parts(game)
     game.wait(days=2)
     assert steps() < young * 1.2
+
+
+def test_an_excerpt_leaves_out_what_was_struck_through(game):
+    game.post("Ann", "The ~~near~~ far bank.")
+    game.sent()
+    digest.send_now(game.campaign)
+    assert "The far bank." in game.sent("bob", "digest")[0].text

@@ -86,6 +86,15 @@ class Adventurer(Sheet):
     def skills_left(self) -> int:
         return max(self.skill_limit - len(self.skills), 0)
 
+    def can_afford(self, house: GritWitHouse) -> list[str]:
+        """Things that their silver would buy all together, in the order of the price list."""
+        things, left = [], self.silver
+        for thing, price in house.prices.items():
+            if price <= left:
+                things.append(thing)
+                left -= price
+        return things
+
     def specials_left(self, house: GritWitHouse) -> int:
         return max(self.special_limit(house) - len(self.specials), 0)
 

@@ -48,6 +48,13 @@ def test_sending_back_what_each_reply_says_makes_a_character(game, class_):
     assert len(game.sheet("Wat").beliefs) == 3
 
 
+def test_the_guide_suggests_only_what_the_poorest_can_pay_for(game):
+    game.post("Bob", "[[create hopeless: Wat]]", dice=[1] * 14)
+    reply = game.post("Bob", "[[scores str 2 dex 2 con 2 cha 2 int 2 wis 2]]")
+    game.post("Bob", re.search(r"\[\[buy .*?\]\]", reply.text)[0])
+    assert 0 <= game.sheet("Wat").silver < 20
+
+
 def test_one_post_can_take_every_step_and_gets_no_guide(game):
     post = f"[[create fighter]] [[name Brannoc]] {SCORES} [[skills stealth]] [[buy axe]]"
     result = game.post("Bob", f"{post} [[ready anyway]]", dice=DICE)

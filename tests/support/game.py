@@ -19,6 +19,7 @@ from pbp.service.incoming import inbox
 from pbp.service.keeping.founding import found
 from pbp.service.opening import open_campaign
 from pbp.service.posting import post_from_shell
+from pbp.service.templates import Templates
 from pbp.store.database import Database
 from pbp.store.tables import Stage
 
@@ -41,6 +42,13 @@ def _ready_made(path):
     path.touch(mode=0o600)
     path.write_bytes(_empty_database())
     return Database(path)
+
+
+_toy_templates = cache(lambda: Templates(TOY_TEMPLATES))
+
+
+def _loaded_once(overrides):
+    return _toy_templates() if overrides else Templates(None)
 
 
 def address_of(name):
@@ -100,7 +108,7 @@ class Game:
         if rules == "toy":
             shutil.copytree(TOY_TEMPLATES, folder / "templates")
         written = {"name": "Test", "address": ADDRESS, "qm": address_of("qm"), **settings}
-        with patch("pbp.service.opening.Database", _ready_made):
+        with patch.multiple("pbp.service.opening", Database=_ready_made, Templates=_loaded_once):
             self.campaign = found(folder, lambda: self.now, rules=rules, **written)
         for name in players:
             self.qm(f"[[player add {name} {address_of(name)}]]")

@@ -130,7 +130,7 @@ def _check_options(ruleset: Ruleset, verb: Verb, words: list[str]) -> None:
     # The grammar reads these itself, as in `pbp call all check notice --mod -1`.
     passed_on = {*verb.synonyms, *(k for each in ruleset.verbs if each.roll for k in each.keywords)}
     if verb.clause:
-        passed_on |= {*verb.clause.keywords, *verb.clause.synonyms}
+        passed_on.update(verb.clause.spellings)
     for word in words:
         if (found := _DASHED.fullmatch(word)) and not looks_like_dice(word):
             meant = nearest(found["name"], options, cutoff=0.7)

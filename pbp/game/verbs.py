@@ -79,6 +79,11 @@ class Verb:
     def keywords(self) -> dict[str, Param]:
         return {p.word: p for p in self.params if p.form in (Form.NAMED, Form.FLAG)}
 
+    @cached_property
+    def spellings(self) -> dict[str, Param]:
+        """Its named values and flags, by their own words and by their synonyms."""
+        return self.keywords | {word: self.keywords[own] for word, own in self.synonyms.items()}
+
     @property
     def usage(self) -> str:
         return " ".join([self.name, *(param.usage for param in self.params)]).replace(" :", ":")

@@ -31,7 +31,7 @@ def clauses(table: Table, text: str, one_kind: Verb) -> list[dict[str, Any]]:
         # “2 pool sharks” are foes, but after a comma “hp six” is a slip.
         if name and (name[1] or not found) and _takes_a_number(name[2].lower(), one_kind):
             found.append(f'{name[1]}"{name[2]}"{piece[name.end() :]}')
-        elif found and fold(piece).split()[0] in _figures(one_kind):
+        elif found and fold(piece).split()[0] in one_kind.spellings:
             found[-1] += f" {piece}"
         else:
             found.append(piece)
@@ -39,12 +39,8 @@ def clauses(table: Table, text: str, one_kind: Verb) -> list[dict[str, Any]]:
 
 
 def _takes_a_number(word: str, one_kind: Verb) -> bool:
-    param = one_kind.keywords.get(one_kind.synonyms.get(word, word))
+    param = one_kind.spellings.get(word)
     return bool(param and param.form is Form.NAMED and param.reads.one_word)
-
-
-def _figures(one_kind: Verb) -> list[str]:
-    return [*one_kind.keywords, *one_kind.synonyms]
 
 
 def checked_band(name: str, one_kind: Verb) -> Lot:
@@ -54,7 +50,7 @@ def checked_band(name: str, one_kind: Verb) -> Lot:
     cure = f"Give a short name, as in “boar” or “3 wolves”, then any of {figures}."
     if stray := _ENDS_IN_A_FIGURE.search(kind):
         problem = f"A foe has no figure called “{stray[1]}”."
-        if meant := nearest(stray[1], _figures(one_kind)):
+        if meant := nearest(stray[1], one_kind.spellings):
             raise Misspelt(problem, stray[1], meant)
         raise Refusal(f"{problem} {cure}")
     is_name = re.search(r"[^\W\d_]", kind) and not _NO_PART_OF_A_NAME.search(kind)

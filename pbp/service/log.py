@@ -54,7 +54,7 @@ def search(sitting: Sitting, reader: Member, query: Query, *, newest_first: bool
     stretches = _posts_of_scene(sitting, query.scene) if query.scene else ()
     span = views.Span(
         verb=verb,
-        holding=fold(query.search or "").split(),
+        holding=" ".join(words).split(),
         after=stretches[0].start - 1 if stretches else 0,
         through=stretches[-1][-1] if stretches else None,
         since=datetime.combine(query.since, time(), zone) if query.since else None,

@@ -73,7 +73,7 @@ def listed(text: str) -> Markup:
 @lru_cache(maxsize=4)  # each reader of a post needs the same
 def to_html(source: str) -> str:
     """Markdown is slow, so each paragraph goes through only as much of it as it has marks for."""
-    paragraphs = [source] if "```" in source or "~~~" in source else _PARAGRAPH_END.split(source)
+    paragraphs = [source] if has_fence(source) else _PARAGRAPH_END.split(source)
     html: list[str] = []
     allowance = MAX_MARKDOWN
     for blocks, group in groupby(map(unwrapped, paragraphs), key=_has_blocks):
@@ -97,6 +97,11 @@ def unwrapped(text: str) -> str:
         runs_on = len(before) >= WRAPPED_AT and (line[:1].isalpha() or line[:1] == SLOT)
         pieces += [" " if runs_on and not before.startswith("#") else "\n", line]
     return "".join(pieces)
+
+
+def has_fence(source: str) -> bool:
+    """Code may hold blank lines, so such a text cannot be taken a paragraph at a time."""
+    return "```" in source or "~~~" in source
 
 
 def _has_blocks(paragraph: str) -> bool:

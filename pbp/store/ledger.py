@@ -57,6 +57,7 @@ class Ledger:
         self._added: dict[str, str] = {}
         self._in_play: list[Entry] = []
         self._recent_posts: Counter[str] | None = None
+        self._secrets: dict[str, list[str]] = {}
         self.last_post: int = self._db.scalar(select(func.max(PostRow.id))) or 0
         self._last_entry: int = self._db.scalar(select(func.max(EntryRow.id))) or 0
 
@@ -112,6 +113,7 @@ class Ledger:
             for member in note.audience
         ]:
             self._db.execute(_ADD_SECRET, secrets)
+            self._secrets.clear()
         if self._recent_posts is not None:
             self._recent_posts[post.author] += 1
         self.last_post, self._last_entry, self._in_play = post.id, self.next_entry - 1, []
@@ -134,7 +136,10 @@ class Ledger:
 
     def secrets_sent_to(self, member: str, most: int) -> list[str]:
         """The latest ones."""
-        return [words for (words,) in _SECRETS.run(self._db, member=member, most=most)]
+        if member not in self._secrets:
+            rows = _SECRETS.run(self._db, member=member, most=most)
+            self._secrets[member] = [words for (words,) in rows]
+        return self._secrets[member]
 
 
 def _entry_row(entry: Entry, post: int) -> dict[str, object]:

@@ -46,8 +46,7 @@ RULESET = Ruleset(
     sections=reading.SECTIONS,
     verbs=(
         *verbs_in(skills, saves, creation, advancement, talents, inventory, health, rulings),
-        foes.foes,
-        *verbs_in(opening, attacks, actions, initiative, rounds),
+        *verbs_in(foes, opening, attacks, actions, initiative, rounds),
     ),
     guess=lambda text: guess_roll(text, _ROLLS, terms=("near", *ATTRIBUTE_NAMES)),
     on_glory=advancement.gain_levels,

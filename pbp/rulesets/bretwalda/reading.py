@@ -91,9 +91,10 @@ def _read_name(typed: TypedSheet, sheet: Hero) -> None:
 
 def _name_among(top: list[Line], typed: TypedSheet) -> Line:
     """An epithet follows the name with no gap, so a line that is set apart may be a title."""
-    first, after = top[0], typed.lines[typed.lines.index(top[0]) + 1 :]
-    below = next((line for line in top[1:2] if line in after[:1]), None)
-    if below and below.number > first.number + 1 and len(below.text) <= LONGEST_NAME:
+    first, below = top[0], top[1] if top[1:] else None
+    if not below or any(first.number < line.number < below.number for line in typed.lines):
+        return first
+    if below.number > first.number + 1 and len(below.text) <= LONGEST_NAME:
         raise first.refusal(
             f"the name could be this or line {below.number}. Put “Name:” before it."
         )

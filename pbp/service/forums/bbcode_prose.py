@@ -10,7 +10,7 @@ from pbp.commands.votes.vote_lines import MARKER
 from pbp.forum.bbcode import TAGS
 from pbp.forum.escaping import inert, link_target
 from pbp.game.ledger import Entry
-from pbp.service.prose import SLOT, SLOTS, markdown, unwrapped, with_slots
+from pbp.service.prose import SLOT, SLOTS, has_fence, markdown, unwrapped, with_slots
 
 _WRAPPERS = {
     "strong": ("[b]", "[/b]"),
@@ -49,7 +49,7 @@ def as_bbcode(
 
 def _convert(source: str, wrappers: dict[str, tuple[str, str]], by_qm: bool) -> Iterator[str]:
     """Markdown is slow, so paragraphs that have none go round it."""
-    pieces = [source] if "```" in source or "~~~" in source else _PLAIN_PARAGRAPH.split(source)
+    pieces = [source] if has_fence(source) else _PLAIN_PARAGRAPH.split(source)
     for marked, plain in zip_longest(pieces[::2], pieces[1::2]):
         if marked:
             yield from _write(markdown().parse(marked), wrappers, by_qm)

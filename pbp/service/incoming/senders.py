@@ -32,8 +32,9 @@ def prove(sitting: Sitting, mail: Inbound, arrival: Arrival, address: Address) -
     """Weigh a mail, once: its signature is used up, and what it shows of its sender is kept."""
     letter, proof = arrival.letter, _own_proof(sitting, arrival, address)
     by_list = letter if isinstance(letter, ListLetter) else None
-    if by_list and (_lists_word(arrival) or mail.released):  # a forger can bring about neither
-        bulletins.note_signing(sitting, signs=bool(_lists_word(arrival)))
+    signed_by_list = bool(_lists_word(arrival))
+    if by_list and (signed_by_list or mail.released):  # a forger can bring about neither
+        bulletins.note_signing(sitting, signs=signed_by_list)
     if mail.released:
         return Proof.VOUCHED
     if mail.vouched and not letter.doubled:
@@ -47,9 +48,8 @@ def discount_if_resent(copies: Copies, arrival: Arrival, proof: Proof) -> Proof:
     letter, signature = arrival.letter, _lists_word(arrival)
     if proof is Proof.VOUCHED or not (signature and isinstance(letter, ListLetter)):
         return proof
-    return (
-        proof if letter.has_id_signed_by(signature) or not copies.any_was_played() else Proof.NONE
-    )
+    resent = not letter.has_id_signed_by(signature) and copies.any_was_played()
+    return Proof.NONE if resent else proof
 
 
 def _own_proof(sitting: Sitting, arrival: Arrival, address: Address) -> Proof:

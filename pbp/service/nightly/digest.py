@@ -26,7 +26,7 @@ THROUGH = Fact("digest.through", int)
 """The last post that a digest has told of."""
 _LAST_DAY = Fact("digest.day", date)
 _WOKE = Fact("digest.woke", datetime)
-_JOINED = Fact("digest.joined", dict[str, str])
+_JOINED = Fact("digest.joined", dict[str, datetime])
 _WORRIES_TOLD = Fact("digest.worries", list[str])
 
 
@@ -116,7 +116,7 @@ def _worries(sitting: Sitting, news: News) -> tuple[Worries, bool]:
     """What should worry the QM, and whether any of it is new tonight."""
     facts = sitting.facts
     joined = facts[_JOINED] or {}
-    joined |= {member: post.at.isoformat() for member, post in news.joined.items()}
+    joined |= {member: post.at for member, post in news.joined.items()}
     worried, told = worries(sitting, joined), set(facts[_WORRIES_TOLD] or ())
     facts[_JOINED], facts[_WORRIES_TOLD] = joined, sorted(worried.marks)
     return worried, bool(worried.marks - told)

@@ -56,7 +56,7 @@ class Worries:
         }
 
 
-def worries(sitting: Sitting, joined: dict[str, str]) -> Worries:
+def worries(sitting: Sitting, joined: dict[str, datetime]) -> Worries:
     """`joined` has the time at which each player did."""
     table, presences = sitting.table(), sitting.state.glance(Presence)
     story = presences.get(QM, Presence())
@@ -65,7 +65,7 @@ def worries(sitting: Sitting, joined: dict[str, str]) -> Worries:
         presence = presences.get(member.key, Presence())
         absence = sitting.state.glance(Absence).get(member.key)
         seen = [presence.last_posted_at, absence and absence.until, sitting.campaign.founded]
-        seen += [datetime.fromisoformat(joined[member.key])] if member.key in joined else []
+        seen += [joined.get(member.key)]
         last = max(moment for moment in seen if moment)
         # No one is fading from a game that has stood still since they were last seen.
         moved_on = story.last_posted_at and story.last_posted_at > last

@@ -5,10 +5,10 @@ import re
 
 import click
 
+from pbp.app import rulebook
 from pbp.cli.main import COMMANDS, main
 from pbp.cli.outline import Outline
 from pbp.cli.verbs import shell_command
-from pbp.service.rulebook import rulebook
 
 RULESETS = ("bretwalda", "gritwit")
 

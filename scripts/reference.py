@@ -6,12 +6,12 @@ import click
 import tomlkit
 
 from pbp import rulesets
+from pbp.app import CAMPAIGN_VERBS
+from pbp.campaign.settings import CampaignSettings, ListSettings, MailSettings
 from pbp.cli.main import COMMANDS, main
 from pbp.commands import shared
 from pbp.game.house import House
 from pbp.game.members import Role
-from pbp.service.rulebook import HOST_VERBS
-from pbp.service.settings import CampaignSettings, ListSettings, MailSettings
 from scripts import outline
 
 ROOT = Path(__file__).parent.parent
@@ -43,7 +43,7 @@ ENVIRONMENT = """\
 
 
 def verb_sections():
-    common = [*shared.VERBS, *HOST_VERBS]
+    common = [*shared.VERBS, *CAMPAIGN_VERBS]
     yield "For everyone", [verb for verb in common if verb.by < Role.QM]
     yield "For the QM", [verb for verb in common if verb.by is Role.QM]
     for ruleset in RULESETS:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from pbp.app import rulebook
 from pbp.game.grammar import read_command
 from pbp.refusal import Refusal
-from pbp.service.rulebook import rulebook
 from scripts.reference import GENERATED
 
 ROOT = Path(__file__).parent.parent

@@ -15,8 +15,8 @@ from pbp.commands.votes.tallying import Option
 @json_option
 def tally(number: int | None, as_json: bool) -> None:
     """Count the open ballot, or else the last one. NUMBER picks an earlier one."""
-    with open_campaign().looking() as sitting:
-        table = sitting.table()
+    with open_campaign().read() as tx:
+        table = tx.table()
         if as_json and not number and not latest_ballot(table.state):
             print_json([])
             return
@@ -24,9 +24,9 @@ def tally(number: int | None, as_json: bool) -> None:
         if as_json:
             print_json([_as_json(option) for option in facts["tally"].options])
         else:
-            say(sitting.phrase("ballots.standing", most=None, **facts))
+            say(tx.phrase("ballots.standing", most=None, **facts))
             if merges := merges_for(facts["tally"]):
-                say(sitting.phrase("ballots.lookalikes", merges=merges))
+                say(tx.phrase("ballots.lookalikes", merges=merges))
 
 
 def _as_json(option: Option) -> dict[str, Any]:

@@ -2,11 +2,12 @@
 
 import click
 
+from pbp.admin.doctor import examine
+from pbp.app import open_campaign
 from pbp.cli.terminal import folder
 from pbp.cli.wrapping import wrapped
 from pbp.game.splitting import cleaned
 from pbp.refusal import Refusal
-from pbp.service.keeping.doctor import examine
 
 _MARKS = {"ok": ("ok", "green"), "failed": ("FAIL", "red"), "skipped": ("--", None)}
 
@@ -26,7 +27,7 @@ def doctor(wait: float) -> None:
     It sends one test mail to the game's own address. It is safe while the server runs.
     """
     failed = []
-    for finding in examine(folder(), wait):
+    for finding in examine(folder(), open_campaign, wait):
         mark, colour = _MARKS[finding.verdict]
         if finding.verdict == "failed":
             if finding.check == "Settings":  # nothing else can be checked

@@ -5,12 +5,12 @@ from typing import IO
 
 import click
 
+from pbp.campaign.templates import Templates
 from pbp.cli.forum import bbcode
 from pbp.cli.terminal import open_campaign, progress, read_text, say
 from pbp.dice import chain
-from pbp.service import dice_ledger
-from pbp.service.chronicle import site
-from pbp.service.templates import Templates
+from pbp.reports import dice_ledger
+from pbp.reports.chronicle import site
 
 MAX_LEDGER_BYTES = 200_000_000
 
@@ -31,12 +31,12 @@ def html(path: Path, name: str | None) -> None:
 
     It replaces an earlier chronicle there, and leaves every other file alone.
     """
-    with open_campaign().looking() as sitting:
-        reader = None if name is None else sitting.named(name)
-        with progress("Writing the chronicle", site.steps(sitting)) as advance:
-            outline = site.write(sitting, reader, path, advance)
+    with open_campaign().read() as tx:
+        reader = None if name is None else tx.named(name)
+        with progress("Writing the chronicle", site.steps(tx)) as advance:
+            outline = site.write(tx, reader, path, advance)
         page = path / site.CONTENTS
-        say(sitting.phrase("exports.chronicle", outline=outline, page=page, reader=reader))
+        say(tx.phrase("exports.chronicle", outline=outline, page=page, reader=reader))
 
 
 @export.command()
@@ -46,14 +46,14 @@ def ledger(path: Path) -> None:
 
     With - for PATH, print them.
     """
-    with open_campaign().looking() as sitting:
-        with progress("Reading the rolls", sitting.chain.length) as advance:
-            dice = dice_ledger.dice_ledger(sitting, advance)
+    with open_campaign().read() as tx:
+        with progress("Reading the rolls", tx.chain.length) as advance:
+            dice = dice_ledger.dice_ledger(tx, advance)
         if path == Path("-"):
             click.echo(dice_ledger.as_text(dice).encode(), nl=False)
         else:
             dice_ledger.FILE.save(dice_ledger.as_text(dice), path)
-            say(sitting.phrase("exports.ledger", ledger=dice, path=path))
+            say(tx.phrase("exports.ledger", ledger=dice, path=path))
 
 
 @click.command(epilog=f"FILE is UTF-8 text of at most {MAX_LEDGER_BYTES // 10**6} MB.")

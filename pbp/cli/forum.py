@@ -7,14 +7,14 @@ from typing import IO, get_args
 import click
 
 from pbp.cli.terminal import open_campaign, progress, read_text, say
+from pbp.forum import exporting
 from pbp.forum.bbcode import read_bbcode
+from pbp.forum.exporting import Forum, Reach
+from pbp.forum.importing import import_posts
 from pbp.forum.pages import is_page, read_page
 from pbp.forum.posts import ForumPost
 from pbp.game.splitting import cleaned
 from pbp.refusal import Refusal
-from pbp.service.forums import exporting
-from pbp.service.forums.exporting import Forum, Reach
-from pbp.service.forums.importing import import_posts
 
 
 @click.command("import")
@@ -47,8 +47,8 @@ def import_(
     campaign = open_campaign()
     zone = campaign.settings.zone
     if member:
-        with campaign.looking() as sitting:
-            named = sitting.named(member)
+        with campaign.read() as tx:
+            named = tx.named(member)
         author = next(iter(named.forum_names), named.name)
     author = " ".join(cleaned(author or "").split())
 

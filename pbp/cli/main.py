@@ -1,6 +1,5 @@
 """The `pbp` command. Only the subcommand in use is imported, so that help is instant."""
 
-import gc
 import os
 import re
 import sys
@@ -17,14 +16,14 @@ from pbp.refusal import Refusal, in_words
 
 COMMANDS = {
     "demo": "demo",
-    "init": "founding",
+    "init": "creating",
     "serve": "serving",
     "poll": "serving",
     "receive": "serving",
     "digest": "serving",
     "post": "posting",
-    "status": "looking",
-    "log": "looking",
+    "status": "reports",
+    "log": "reports",
     "review": "review",
     "sheet": "sheets",
     "tally": "ballots",
@@ -32,9 +31,9 @@ COMMANDS = {
     "export": "exports",
     "verify": "exports",
     "doctor": "doctor",
-    "password": "founding",
-    "backup": "keeping",
-    "restore": "keeping",
+    "password": "creating",
+    "backup": "backups",
+    "restore": "backups",
     "completion": "completion",
 }
 """Each with its module in this package. Any other name is one of the game's verbs."""
@@ -105,12 +104,7 @@ def main(folder: Path) -> None:
 
 
 def run() -> None:
-    # By default the collector walks the libraries' objects over and over as they are imported.
-    gc.set_threshold(500_000, 5, 5)
     # A roll that is made must be shown, even where the terminal lacks a letter.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    try:
-        main(prog_name="pbp")
-    finally:
-        gc.freeze()  # or it walks them once more on the way out
+    main(prog_name="pbp")

@@ -9,9 +9,9 @@ import click
 from pbp.cli.terminal import Wordy, as_option, open_campaign, read_text, say
 from pbp.game.grammar import quoted
 from pbp.game.splitting import Typed, split_post
+from pbp.posting.accepting import post_from_shell
+from pbp.posting.submission import Attachment
 from pbp.refusal import Refusal
-from pbp.service.posting import post_from_shell
-from pbp.service.submission import Attachment
 
 DRAFT = "draft.md"
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")

@@ -2,11 +2,11 @@
 
 import click
 
+from pbp.campaign.campaign import Campaign
 from pbp.cli.terminal import open_campaign, say
 from pbp.cli.verbs import obey
 from pbp.refusal import Refusal
-from pbp.service.campaign import Campaign
-from pbp.service.review import Matter, next_matter
+from pbp.reports.review import Matter, next_matter
 
 
 @click.command()
@@ -15,8 +15,8 @@ def review() -> None:
     campaign = open_campaign()
     seen: set[str] = set()
     while True:
-        with campaign.looking() as sitting:
-            matter = next_matter(sitting, seen)
+        with campaign.read() as tx:
+            matter = next_matter(tx, seen)
         if not matter:
             say("That is everything." if seen else "Nothing awaits you.")
             return

@@ -1,6 +1,5 @@
 """pbp serve, poll, receive and digest"""
 
-import gc
 import logging
 import os
 import signal
@@ -10,9 +9,9 @@ from threading import Event
 import click
 
 from pbp.cli.terminal import folder, open_campaign, progress, say
-from pbp.service import duties
-from pbp.service.incoming import inbox
-from pbp.service.nightly import digest as digests
+from pbp.email.inbound import processing
+from pbp.schedule.digest import nightly
+from pbp.server import tasks
 
 
 @click.command()
@@ -22,15 +21,14 @@ def serve(folders: tuple[Path, ...]) -> None:
 
     Name several folders to run them all. Ctrl-C or SIGTERM stops it.
     """
-    from pbp.service.server.scheduler import Host  # poll, which cron runs often, needs no scheduler
+    from pbp.server.scheduler import Scheduler  # poll, which cron runs often, needs no scheduler
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("pbp").setLevel("DEBUG" if os.environ.get("PBP_DEBUG") else "INFO")
-    gc.set_threshold(1_000, 10, 10)  # a server cares more for memory than for a quick start
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    with Host(folders or [folder()]):
+    with Scheduler(folders or [folder()]):
         # Windows runs no signal handler until a wait has ended.
         while not stop.wait(1):
             pass
@@ -42,7 +40,7 @@ def poll() -> None:
     logging.basicConfig(format="%(message)s")
     campaign = open_campaign()
     with progress("Mail") as advance:
-        duties.poll(campaign, advance)
+        tasks.poll(campaign, advance)
 
 
 @click.command()
@@ -53,17 +51,17 @@ def poll() -> None:
 def receive(trust: bool, files: tuple[Path, ...]) -> None:
     """Take saved .eml files, by the same path as the mailbox."""
     campaign = open_campaign()
-    stored = inbox.receive(campaign, (path.read_bytes() for path in files), trust=trust)
+    stored = processing.receive(campaign, (path.read_bytes() for path in files), trust=trust)
     with progress("Mail", len(files)) as advance:
-        inbox.resolve(campaign, advance)
-    with campaign.looking() as sitting:
+        processing.resolve(campaign, advance)
+    with campaign.read() as tx:
         for path, (number, is_new) in zip(files, stored, strict=True):
-            mail = sitting.intray.get(number) if number else None
-            say(f"{path}: {sitting.phrase('host.received', mail=mail, is_new=is_new)}")
+            mail = tx.inbox.get(number) if number else None
+            say(f"{path}: {tx.phrase('host.received', mail=mail, is_new=is_new)}")
 
 
 @click.command()
 def digest() -> None:
     """Queue the digests that would go out tonight."""
-    queued = digests.send_now(open_campaign())
+    queued = nightly.send_now(open_campaign())
     say(f"Digests queued: {queued}." if queued else "There is no news since the last digest.")

@@ -43,8 +43,8 @@ def import_(file: IO[bytes], player: str | None, npc: bool) -> None:
 @json_option
 def show(character: tuple[str, ...], name: str, as_json: bool) -> None:
     """Print a sheet, in a form that import reads back. NAME is the character or their player."""
-    with open_campaign().looking() as sitting:
-        table = sitting.table(sitting.named(name))
+    with open_campaign().read() as tx:
+        table = tx.table(tx.named(name))
         found = readable(table, table.character(" ".join(character)))
         if not as_json:
             say(sheet_text(table, found))

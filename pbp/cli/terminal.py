@@ -9,10 +9,10 @@ from typing import IO, Any
 import click
 from pydantic_core import to_json
 
+from pbp import app
+from pbp.campaign.campaign import Campaign
 from pbp.game.splitting import cleaned
 from pbp.refusal import Refusal
-from pbp.service import opening
-from pbp.service.campaign import Campaign
 
 MAX_FILE_BYTES = 20_000_000
 
@@ -40,7 +40,7 @@ def folder() -> Path:
 
 
 def open_campaign(path: Path | None = None) -> Campaign:
-    campaign = opening.open_campaign(path or folder())
+    campaign = app.open_campaign(path or folder())
     click.get_current_context().call_on_close(campaign.database.close)
     return campaign
 

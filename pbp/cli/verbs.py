@@ -8,6 +8,10 @@ from typing import Any
 import click
 
 from pbp import rulesets
+from pbp.admin.held_mail import release, retry
+from pbp.app import rulebook
+from pbp.campaign import settings
+from pbp.campaign.campaign import Campaign
 from pbp.cli.terminal import Wordy, open_campaign, say
 from pbp.dice.notation import looks_like_dice
 from pbp.game.audience import QM
@@ -17,12 +21,8 @@ from pbp.game.prefixes import PREFIXES
 from pbp.game.ruleset import Ruleset
 from pbp.game.splitting import Typed, cleaned
 from pbp.game.verbs import Form, Param, Verb
+from pbp.posting.accepting import post_from_shell
 from pbp.refusal import Refusal
-from pbp.service import settings
-from pbp.service.campaign import Campaign
-from pbp.service.host.mailroom import release, retry
-from pbp.service.posting import post_from_shell
-from pbp.service.rulebook import rulebook
 
 _DASHED = re.compile(r"[-–—]+(?P<name>[^\W\d][\w-]*)\S*")
 
@@ -146,9 +146,9 @@ def _word(value: str) -> str:
 
 
 def _is_member(campaign: Campaign, name: str) -> bool:
-    with campaign.looking() as sitting:
+    with campaign.read() as tx:
         try:
-            return bool(sitting.named(name))
+            return bool(tx.named(name))
         except Refusal:
             return False
 
@@ -160,6 +160,6 @@ def obey(campaign: Campaign, command: str, author: str = QM) -> None:
         raise Refusal(post.entries[0].notes[0].text)
     say(campaign.templates.render("shell/entries.txt", post=post).strip())
     if post.entries[0].verb in (release.name, retry.name):
-        from pbp.service.incoming.inbox import resolve  # slow to load, for DKIM
+        from pbp.email.inbound.processing import resolve  # slow to load, for DKIM
 
         resolve(campaign)

@@ -60,8 +60,8 @@ def asked_of(table: Table, member: str, requests: list[Request]) -> list[tuple[s
 def agenda(table: Table, reader: str) -> Agenda:
     requests = [r for r in open_requests(table.state) if may_see(reader, r.audience)]
     overdue = {voting.key: voting for voting in ballots_overdue(table)}
-    zone = zone_of(table, table.state.glance(Member)[reader])
-    turns = [turn for turn in table.state.glance(Turn).values() if turn.awaited(table)]
+    zone = zone_of(table, table.state.read_all(Member)[reader])
+    turns = [turn for turn in table.state.read_all(Turn).values() if turn.awaited(table)]
     due = {member.key: turn for turn in turns for member in turn.awaited(table)}
 
     def owed_by(member: str) -> list[str]:

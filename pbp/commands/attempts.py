@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from pbp.commands.called_dice import as_called, spelt_out
-from pbp.commands.calls import Answer, Call, answer, call_for, pool_for
+from pbp.commands.calls.call import Answer, Call, answer, call_for, pool_for
+from pbp.commands.calls.plain_dice import as_called, spelt_out
 from pbp.commands.repeats import flag_if_repeated
 from pbp.dice.notation import Expression
 from pbp.dice.roll import Modifier, Roll
@@ -133,7 +133,7 @@ class Attempt(Generic[S]):
 
     def _report(self, rolls: list[Roll]) -> None:
         first = rolls[0]
-        hidden = narrowed(self.audience, self.table.veil) != EVERYONE
+        hidden = narrowed(self.audience, self.table.max_audience) != EVERYONE
         label = first.label if hidden and self.table.entry.verb == "roll" else None
         self.table.tell(self.audience, "rolls.rolled", rolls=rolls, secret=label)
         self._answer(Answer.of(self._who, first))
@@ -141,7 +141,9 @@ class Attempt(Generic[S]):
 
     def _answer(self, given: Answer) -> None:
         if self.call:
-            given.secret = narrowed(self.call.audience, self.table.veil) != self.call.audience
+            given.secret = (
+                narrowed(self.call.audience, self.table.max_audience) != self.call.audience
+            )
             by = self.table.author.key if self.call.pool or self.sheet is None else self.sheet.key
             answer(self.table, self.call, by, given)
 

@@ -51,7 +51,7 @@ def may_create(table: Table) -> bool:
         table.state.remove(leave)
         table.state.remove(SteppedDown(key=member))
         return True
-    if any(asked.member == member for asked in table.state.glance(AskedLeave).values()):
+    if any(asked.member == member for asked in table.state.read_all(AskedLeave).values()):
         raise Refusal("You have already asked the QM for leave to play another character.")
     table.tell(with_qm(member), "characters.leave_asked", who=table.author.name)
     AskedLeave.open(table, member=member, command=table.entry.command)

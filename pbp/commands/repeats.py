@@ -39,7 +39,7 @@ def flag_if_repeated(table: Table, topic: str, *, called_for: bool) -> None:
     """A label is no excuse, since it could be changed to dodge the flag."""
     if table.author.role is not Role.PLAYER:
         return
-    qm = table.state.glance(Presence).get(QM)
+    qm = table.state.read_all(Presence).get(QM)
     story = qm.last_story if qm else 0
     tried = table.state.get(Tried, table.author.key)
     if not tried or tried.since != story:

@@ -30,7 +30,7 @@ def roll(table: Table, dice: Verbatim) -> None:
     expressions = parse(dice)
     words = fold(dice.partition("#")[0])
     if _ENDS_SECRETLY.search(words):
-        table.veil = narrowed(table.veil, with_qm(table.author.key))
+        table.max_audience = narrowed(table.max_audience, with_qm(table.author.key))
     elif _HINTS_AT_SECRECY.search(words) or _is_slip(words.rpartition(" ")[2]):
         raise Refusal(
             "To hide a roll, start it with “secret” or “blind”: [[secret 1d20]]. "

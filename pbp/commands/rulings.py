@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 from pbp.commands.attempts import Attempt
-from pbp.commands.calls import Answer, Call, answer
+from pbp.commands.calls.call import Answer, Call, answer
 from pbp.commands.undo import Past, Standing, check_it_stands, past_entry
 from pbp.commands.undo import void as strike_out
 from pbp.dice.roll import Modifier, Roll
@@ -47,7 +47,7 @@ class Ruling:
         roll, audience = rolls[place - 1]
         if "verb" not in roll.basis:
             raise Refusal(f"That roll has no verdict to rule on. Use [[undo {entry.id}]] or “set”.")
-        standing = table.state.glance(Standing).get(str(entry.id))
+        standing = table.state.read_all(Standing).get(str(entry.id))
         if standing and (latest := standing.ruled_by.get(str(place))):
             note = next(note for note in past_entry(table, str(latest)).notes if note.rolls)
             roll, audience = note.rolls[0], note.audience
@@ -61,7 +61,7 @@ class Ruling:
         wanted = (self.roll.basis["verb"], fold(topic))
         # Everyone in a pool rolls the same dice, in the open.
         poolable = self.audience == EVERYONE and not any(m.by_hand for m in self.roll.modifiers)
-        for call in self.table.state.glance(Call).values():
+        for call in self.table.state.read_all(Call).values():
             ask = call.asked.get(self.entry.character or "")
             awaited = int(call.key) < self.entry.id and self._answerer(call) not in call.answers
             if ask and (ask.verb, ask.topic) == wanted and awaited and (poolable or not call.pool):
@@ -125,7 +125,7 @@ class Ruling:
         who = table.name_of(self.entry.author) if call.pool else self.entry.who
         secret = narrowed(call.audience, self.audience) != call.audience
         if secret:
-            table.veil = self.audience
+            table.max_audience = self.audience
         answer(table, call, self._answerer(call), Answer.of(who, ruled, secret=secret))
 
     def _correct_answer(self, ruled: Roll) -> None:

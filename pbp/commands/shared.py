@@ -3,7 +3,6 @@
 from pbp.commands import (
     approvals,
     beliefs,
-    calling,
     characters,
     early,
     help,
@@ -13,12 +12,13 @@ from pbp.commands import (
     talk,
     undo,
 )
+from pbp.commands.calls import opening
 from pbp.commands.pace import absence, orders, turns
 from pbp.commands.votes import amending, balloting, casting, forum_names
 from pbp.game.verbs import verbs_in
 
 VERBS = verbs_in(
-    *(rolls, talk, beliefs, characters, importing, early, calling, approvals, rulings, undo, help),
+    *(rolls, talk, beliefs, characters, importing, early, opening, approvals, rulings, undo, help),
     *(turns, orders, absence),
     *(balloting, amending, casting, forum_names),
 )

@@ -10,7 +10,7 @@ from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
 from pbp.game.ledger import Change, Entry, Note, Trail
 from pbp.game.members import Member, Role
 from pbp.game.sheet import Sheet
-from pbp.game.state import Record
+from pbp.game.state import Record, State
 from pbp.game.table import SetAside, Table
 from pbp.game.values import NUMBER, Reads, Text
 from pbp.game.verbs import verb
@@ -25,6 +25,12 @@ class Standing(Record):
     undone_by: int | None = None
     ruled_by: dict[str, int] = {}
     """The latest ruling on each of its rolls, by the roll's place in the entry."""
+
+
+def undone(state: State) -> dict[int, int]:
+    """The entries that no longer stand, each with the one that took it back."""
+    standings = state.read_all(Standing).values()
+    return {int(each.key): each.undone_by for each in standings if each.undone_by}
 
 
 def past_entry(table: Table, word: str) -> Entry:
@@ -75,7 +81,7 @@ def check_it_stands(table: Table, entry: Entry) -> None:
 
 
 def _undone_by(table: Table, entry: Entry) -> int | None:
-    standing = table.state.glance(Standing).get(str(entry.id))
+    standing = table.state.read_all(Standing).get(str(entry.id))
     return standing.undone_by if standing else None
 
 
@@ -102,7 +108,7 @@ def _standing_since(table: Table, entry: Entry, trail: Trail) -> Iterator[Entry]
 
 def _dependant(table: Table, entry: Entry) -> Entry | None:
     """The latest entry that builds on this one."""
-    if not entry.changes and not table.state.glance(Standing).get(str(entry.id)):
+    if not entry.changes and not table.state.read_all(Standing).get(str(entry.id)):
         return None
     fixed = [c for c in entry.changes if not _is_count(table, c)]
     made = {c.key for c in fixed if c.kind == Sheet.kind and not c.path and c.before is None}

@@ -8,9 +8,9 @@ from email.message import EmailMessage
 from email.utils import make_msgid
 
 from pbp.demo.servers import MailServers
-from pbp.mail.limits import MAX_BYTES
-from pbp.mail.transport.account import Login, Server
-from pbp.mail.transport.imap import Cursor, Mailbox
+from pbp.email.protocol.limits import MAX_BYTES
+from pbp.email.protocol.transport.account import Login, Server
+from pbp.email.protocol.transport.imap import Cursor, Mailbox
 
 DOMAIN = "ashdown.test"
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from email.message import EmailMessage
 from pathlib import Path
 
+from pbp.app import create_campaign
+from pbp.campaign.bundled import bundled
+from pbp.campaign.campaign import Campaign
 from pbp.demo.players import DOMAIN, Player
 from pbp.demo.servers import MailServers
 from pbp.game.audience import QM
 from pbp.game.ledger import Entry
 from pbp.game.splitting import Typed, split_post
-from pbp.service import duties
-from pbp.service.bundled import bundled
-from pbp.service.campaign import Campaign
-from pbp.service.keeping.founding import found
-from pbp.service.nightly import digest
-from pbp.service.posting import post_from_shell
+from pbp.posting.accepting import post_from_shell
+from pbp.schedule.digest import nightly
+from pbp.server import tasks
 from pbp.store import views
 
 OPENING = """\
@@ -66,7 +66,7 @@ def set_the_table(folder: Path, servers: MailServers) -> Campaign:
     os.environ.update(
         PBP_IMAP=servers.imap_url, PBP_SMTP=servers.smtp_url, PBP_PASSWORD=servers.password
     )
-    campaign = found(
+    campaign = create_campaign(
         folder,
         name="The Boar of Ashdown",
         rules="bretwalda",
@@ -88,15 +88,15 @@ def play(campaign: Campaign, servers: MailServers) -> Iterator[Beat]:
     def narrate(text: str) -> Iterator[Beat]:
         yield Beat("The QM posts from the shell", text)
         post_from_shell(campaign, split_post(campaign.ruleset, text))
-        duties.poll(campaign)
+        tasks.poll(campaign)
 
     def reply(player: Player, text: str) -> Iterator[Beat]:
         yield Beat(f"{player.name} presses Reply", text)
         player.reply(text)
-        duties.poll(campaign)
+        tasks.poll(campaign)
         yield Beat(f"{player.name}’s receipt", mail=player.check_mail())
 
-    duties.poll(campaign)
+    tasks.poll(campaign)
     yield Beat("Ann’s welcome", mail=ann.check_mail())
     yield from narrate(OPENING)
     yield from reply(ann, TRACKING)
@@ -107,12 +107,12 @@ def play(campaign: Campaign, servers: MailServers) -> Iterator[Beat]:
     yield from reply(ann, RESCUE)
     yield from narrate(f"The hall will sing of it. [[approve {_latest(campaign, 'claim').id}]]")
     yield Beat("Ann’s reward", mail=ann.check_mail())
-    digest.send_now(campaign)
-    duties.poll(campaign)
+    nightly.send_now(campaign)
+    tasks.poll(campaign)
     yield Beat("Bob’s nightly digest", mail=bob.check_mail())
 
 
 def _latest(campaign: Campaign, verb: str) -> Entry:
-    with campaign.looking() as sitting:
-        *_, post = views.posts(sitting.session, QM, views.Span(verb=verb))
+    with campaign.read() as tx:
+        *_, post = views.posts(tx.session, QM, views.Span(verb=verb))
     return next(entry for entry in post.entries if entry.verb == verb)

@@ -159,7 +159,7 @@ def _read_plain_words(scanner: Scanner, notation: str, one_die: bool) -> str:
     for slip in _SLIPS:
         if found := slip.find(words):
             raise unclear(found, slip.looks_like, slip.cure)
-    # "Create an advantage" is an action in Fate, whose rolls are never of one die.
+    # "Create an advantage" is an action in InboundStatus, whose rolls are never of one die.
     if found := (_STRAY_EDGE_ON_ONE_DIE if one_die else _STRAY_EDGE).search(words):
         cure = "It goes straight after the die, as in [[1d20 adv attack]]."
         raise unclear(found, "advantage or disadvantage", cure)

@@ -5,9 +5,9 @@ from html import escape
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pbp.forum.escaping import link_target
 from pbp.forum.limits import check_size
 from pbp.forum.posts import own_words
+from pbp.game.escaping import link_target
 
 ELEMENTS = {
     **{name: name for name in ("b", "i", "u", "s", "strike", "table", "tr", "td", "th")},

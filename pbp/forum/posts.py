@@ -5,7 +5,7 @@ from datetime import datetime
 
 from selectolax.lexbor import LexborNode
 
-from pbp.forum.escaping import inert
+from pbp.game.escaping import inert
 
 _OTHERS_WORDS = (
     "blockquote, .bbCodeQuote, .bbCodeBlock--quote, .bbCodeBlock--unfurl, .quotetitle, "

@@ -54,7 +54,7 @@ def rehearse(table: Table, commands: Sequence[Typed]) -> None:
     with _stage(table) as stage:
         for typed in commands:
             stage.entry = table.entry.model_copy(update={"command": typed.text}, deep=True)
-            stage.acting_as, stage.veil, stage.follow_ups = None, EVERYONE, []
+            stage.acting_as, stage.max_audience, stage.follow_ups = None, EVERYONE, []
             _obey(stage, typed)
 
 
@@ -79,7 +79,12 @@ def _enter(table: Table, command: str | None, act: Callable[[], None]) -> list[E
     table.entry = entry = Entry(
         id=table.history.next_entry, author=author.key, who=author.name, command=command
     )
-    table.acting_as, table.veil, table.overruling, table.follow_ups = None, EVERYONE, None, []
+    table.acting_as, table.max_audience, table.overruling, table.follow_ups = (
+        None,
+        EVERYONE,
+        None,
+        [],
+    )
     try:
         act()
         entry.changes = table.state.settle()
@@ -91,7 +96,7 @@ def _enter(table: Table, command: str | None, act: Callable[[], None]) -> list[E
     if entries:
         table.history.append(entry)
     for member, follow_up in table.follow_ups:
-        table.author = table.state.glance(Member)[member]
+        table.author = table.state.read_all(Member)[member]
         entries += _run(table, Typed(follow_up))
     table.author = author
     return entries
@@ -114,7 +119,7 @@ def _obey(table: Table, typed: Typed) -> None:
     if command.is_hidden:
         if verb.public or not (verb.roll or table.by_qm):
             raise Refusal(f"“{verb.name}” cannot be secret: only a roll that changes nothing can.")
-        table.veil = QM_ONLY if "blind" in command.prefixes else with_qm(table.author.key)
+        table.max_audience = QM_ONLY if "blind" in command.prefixes else with_qm(table.author.key)
         if not (verb.roll or verb.aside):  # if it edits a hero, that must show before it rolls
             with _stage(table) as stage:
                 _carry_out(stage, command)
@@ -125,13 +130,13 @@ def _obey(table: Table, typed: Typed) -> None:
         reason = " ".join(table.overruling.split())
         table.tell(table.entry.notes[0].audience, "table.overruled", reason=reason)
     if "blind" in command.prefixes and not table.by_qm:
-        table.veil = EVERYONE
+        table.max_audience = EVERYONE
         table.reply("table.blind")
 
 
 def _carry_out(table: Table, command: Command) -> None:
     command.verb.run(table, **bind(table, command))
-    if table.veil != EVERYONE and any(not sheet.npc for sheet in table.state.edited(Sheet)):
+    if table.max_audience != EVERYONE and any(not sheet.npc for sheet in table.state.edited(Sheet)):
         raise Refusal("Every player can read that sheet, so a change to it cannot be secret.")
 
 
@@ -143,7 +148,7 @@ def _withhold(table: Table, part: Withheld) -> None:
 def _refuse(table: Table, refusal: Refusal) -> None:
     table.refusals += 1
     table.state.abandon()
-    table.veil, table.follow_ups = EVERYONE, []
+    table.max_audience, table.follow_ups = EVERYONE, []
     entry = table.entry
     entry.refused, entry.notes, entry.draws, entry.relies_on = True, [], [], []
     entry.character = entry.undoes = entry.rerules = None

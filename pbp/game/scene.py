@@ -16,4 +16,4 @@ _PROLOGUE = Scene()
 
 
 def current_scene(state: State) -> Scene:
-    return state.glance(Scene).get("", _PROLOGUE)
+    return state.read_all(Scene).get("", _PROLOGUE)

@@ -56,7 +56,7 @@ class State:
         self._sheet = sheet
         self._settled: dict[str, dict[str, Fields | None]] = defaultdict(dict)
         self._loaded_whole: set[str] = set()
-        self._glances: dict[str, dict[str, Record]] = {}
+        self._read_only: dict[str, dict[str, Record]] = {}
         self._touched: dict[tuple[str, str], Record | None] = {}
         self.unsaved: dict[tuple[str, str], Fields | None] = {}
 
@@ -77,16 +77,16 @@ class State:
         keys = dict.fromkeys([*self._whole(model.kind), *added])
         return [record for key in keys if (record := self.get(model, key))]
 
-    def glance(self, model: type[R]) -> Mapping[str, R]:
+    def read_all(self, model: type[R]) -> Mapping[str, R]:
         """Every record of a kind as it stood before this command. Cheap, and only for reading."""
-        if model.kind not in self._glances:
+        if model.kind not in self._read_only:
             validate = self.model(model.kind).model_validate
             found = self._whole(model.kind).items()
-            self._glances[model.kind] = {key: validate(fields) for key, fields in found if fields}
-        return cast("Mapping[str, R]", self._glances[model.kind])
+            self._read_only[model.kind] = {key: validate(fields) for key, fields in found if fields}
+        return cast("Mapping[str, R]", self._read_only[model.kind])
 
     def under(self, model: type[R], prefix: str) -> list[R]:
-        """Like `glance`, for a kind with many records: only those whose keys start so."""
+        """Like `read_all`, for a kind with many records: only those whose keys start so."""
         known = {k: v for k, v in self._settled[model.kind].items() if k.startswith(prefix)}
         found = {**self._archive.records(model.kind, prefix), **known}
         return [model.model_validate(fields) for fields in found.values() if fields]
@@ -141,10 +141,10 @@ class State:
             if self.model(kind).on_ledger:
                 changes += _differences(kind, key, (), self._fields(kind, key), fields)
             self._settled[kind][key] = self.unsaved[kind, key] = fields
-            if kind in self._glances and record:
-                self._glances[kind] = {**self._glances[kind], key: record}
+            if kind in self._read_only and record:
+                self._read_only[kind] = {**self._read_only[kind], key: record}
             else:
-                self._glances.pop(kind, None)
+                self._read_only.pop(kind, None)
         self._touched.clear()
         return changes
 

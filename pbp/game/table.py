@@ -59,7 +59,7 @@ class Table:
     # These last for one command.
     entry: Entry = field(init=False)
     acting_as: str | None = None
-    veil: Audience = EVERYONE
+    max_audience: Audience = EVERYONE
     """No note of this command goes beyond it."""
     overruling: str | None = None
     """The QM's reason, perhaps empty, when limits are overruled."""
@@ -78,7 +78,7 @@ class Table:
 
     def members(self) -> list[Member]:
         """Those at the table now, only for reading."""
-        return [member for member in self.state.glance(Member).values() if not member.left]
+        return [member for member in self.state.read_all(Member).values() if not member.left]
 
     def member(self, name: str) -> Member:
         named = [(member.name, member.key) for member in self.members()]
@@ -88,19 +88,19 @@ class Table:
         return member
 
     def name_of(self, member: str) -> str:
-        return self.state.glance(Member)[member].name
+        return self.state.read_all(Member)[member].name
 
     def party(self) -> list[Sheet]:
-        return [self.sheet(s.key) for s in self.state.glance(Sheet).values() if s.in_party]
+        return [self.sheet(s.key) for s in self.state.read_all(Sheet).values() if s.in_party]
 
     def characters_of(self, member: str) -> list[Sheet]:
         """A member's living characters, only for reading."""
-        sheets = self.state.glance(Sheet).values()
+        sheets = self.state.read_all(Sheet).values()
         return [sheet for sheet in sheets if member in sheet.players and sheet.status == "active"]
 
     def nameable(self) -> list[Sheet]:
         """The characters whom the author may know of, only for reading."""
-        sheets = self.state.glance(Sheet).values()
+        sheets = self.state.read_all(Sheet).values()
         return [sheet for sheet in sheets if self.by_qm or sheet.is_known]
 
     def character(self, name: str) -> Sheet:
@@ -176,7 +176,7 @@ class Table:
         **of: Any,
     ) -> Roll:
         self.rolls_made += 1
-        secret = narrowed(audience, self.veil) != EVERYONE
+        secret = narrowed(audience, self.max_audience) != EVERYONE
         fresh = self.dice(self.rolls_made, secret)
         draw = Draw(place=self.rolls_made, secret=secret, sides=[], faces=[], total=0, keep=keep)
         set_aside = self.state.get(SetAside, keep) if keep else None
@@ -210,7 +210,7 @@ class Table:
             Note(
                 kind=kind,
                 text=self.phrase(kind, facts),
-                audience=narrowed(audience, self.veil),
+                audience=narrowed(audience, self.max_audience),
                 rolls=tuple(rolls),
                 secret=secret,
             )

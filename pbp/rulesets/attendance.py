@@ -19,5 +19,5 @@ def who_plays(table: Table, sheet: Sheet) -> list[str]:
 
 
 def _still_playing(table: Table, sheet: Sheet) -> list[str]:
-    members = table.state.glance(Member)
+    members = table.state.read_all(Member)
     return [player for player in sheet.players if not members[player].left]

@@ -16,7 +16,7 @@ from pbp.refusal import Refusal
 from pbp.store.pending import pending
 from pbp.store.prepared import driver
 
-SCHEMA = "0001"
+SCHEMA = "0002"
 """The newest migration. Knowing it here saves importing Alembic on every run."""
 BUSY_SECONDS = 30
 

@@ -114,7 +114,7 @@ class SeenSignature(SQLModel, table=True):
     fingerprint: str = Field(primary_key=True)
 
 
-class Fate(StrEnum):
+class InboundStatus(StrEnum):
     """What has become of a mail that we received."""
 
     WAITING = "waiting"
@@ -134,7 +134,7 @@ class Fate(StrEnum):
 
 
 class Inbound(SQLModel, table=True):
-    __table_args__ = (Index("ix_inbound_fate_id", "fate", "id"),)
+    __table_args__ = (Index("ix_inbound_status_id", "status", "id"),)
 
     id: int = Field(default=None, primary_key=True)
     digest: str = Field(unique=True)
@@ -144,7 +144,7 @@ class Inbound(SQLModel, table=True):
     """When we fetched it."""
     size: int
     """On the server. Of a mail past the limit, only the headers are stored."""
-    fate: Fate = Field(default=Fate.WAITING, sa_type=String)
+    status: InboundStatus = Field(default=InboundStatus.WAITING, sa_type=String)
     vouched: bool = False
     """Someone with the right to has said that its From is true."""
     released: bool = False
@@ -167,7 +167,7 @@ class RawMail(SQLModel, table=True):
     raw: bytes
 
 
-class Stage(StrEnum):
+class OutboundStatus(StrEnum):
     """Where a mail of ours has got to."""
 
     QUEUED = "queued"
@@ -183,7 +183,7 @@ class Stage(StrEnum):
 
 class Outbound(SQLModel, table=True):
     __table_args__ = (
-        Index("ix_outbound_stage_id", "stage", "id"),
+        Index("ix_outbound_status_id", "status", "id"),
         Index("ix_outbound_member_kind", "member", "kind", "queued"),
     )
 
@@ -195,7 +195,7 @@ class Outbound(SQLModel, table=True):
     """The part of its Message-ID that is not the reply key."""
     post: int | None = None
     queued: datetime
-    stage: Stage = Field(default=Stage.QUEUED, sa_type=String)
+    status: OutboundStatus = Field(default=OutboundStatus.QUEUED, sa_type=String)
     attempts: int = 0
     not_before: datetime | None = None
     sent: datetime | None = Field(default=None, index=True)

@@ -59,7 +59,7 @@ def reply(rig):
             rig.smtp.wait_for(number)
             times.append(time.perf_counter() - arrived)
     yield (
-        "Arrival to reply under `pbp serve`",
+        "ParsedMail to reply under `pbp serve`",
         f"{statistics.median(times):.2f} s, worst {max(times):.2f} s",
     )
 

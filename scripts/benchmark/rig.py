@@ -16,14 +16,14 @@ from pathlib import Path
 
 import trustme
 
+from pbp.app import create_campaign
+from pbp.campaign.bundled import bundled
 from pbp.game.splitting import Typed, split_post
-from pbp.service.bundled import bundled
-from pbp.service.keeping.founding import found
-from pbp.service.nightly import digest
-from pbp.service.play import play
-from pbp.service.posting import accept
-from pbp.service.submission import Submission
-from pbp.store.tables import Stage
+from pbp.posting.accepting import accept
+from pbp.posting.playing import play
+from pbp.posting.submission import Submission
+from pbp.schedule.digest import nightly
+from pbp.store.tables import OutboundStatus
 from tests.support.dns import GMAIL, Nameserver
 from tests.support.dovecot import Dovecot
 from tests.support.smtp import SmtpSink
@@ -58,7 +58,7 @@ class Rig(ExitStack):
     def campaign(self, players=4, **settings):
         """Founded an hour ago, its digest far off. The players take only receipts and digests."""
         now = datetime.now(UTC)
-        campaign = found(
+        campaign = create_campaign(
             self.root / f"game{next(self._numbers)}",
             lambda: now - timedelta(hours=1),
             rules="bretwalda",
@@ -71,10 +71,10 @@ class Rig(ExitStack):
         for number in range(players):
             commands.append(f"player add P{number} p{number}@players.test delivery digest")
             commands.append(f"sheet import P{number}: Hero{number}\n{SHEET}")
-        with campaign.sitting() as sitting:
-            accept(sitting, Submission(sitting.member("qm"), [*map(Typed, commands)], "shell"))
-            for mail in sitting.outtray.at(Stage.QUEUED):
-                mail.stage, mail.raw = Stage.CLOSED, None
+        with campaign.write() as tx:
+            accept(tx, Submission(tx.member("qm"), [*map(Typed, commands)], "shell"))
+            for mail in tx.outbox.at(OutboundStatus.QUEUED):
+                mail.status, mail.raw = OutboundStatus.CLOSED, None
         self.callback(campaign.database.close)
         campaign.database.close()
         return campaign
@@ -103,15 +103,15 @@ class Rig(ExitStack):
         """Give a campaign a past: posts of two entries each, with awards and scenes among them."""
         numbers = iter(range(posts))
         while batch := list(islice(numbers, 1000)):
-            with campaign.sitting(durable=False) as sitting:
+            with campaign.write(durable=False) as tx:
                 for number in batch:
                     author, text = f"p{number % 4}", self.story(400)
                     if number % 4 == 3:
                         scene = f"scene: Day {number}" if number % 200 == 3 else "1d6"
                         author, text = "qm", f"Night falls. [[{scene}]] [[award Hero0 dice 1]]"
                     parts = split_post(campaign.ruleset, text)
-                    play(sitting, Submission(sitting.member(author), parts, "shell"))
-                sitting.facts[digest.THROUGH] = sitting.ledger.last_post
+                    play(tx, Submission(tx.member(author), parts, "shell"))
+                tx.facts[nightly.THROUGH] = tx.ledger.last_post
         campaign.database.close()
         return campaign
 

@@ -5,8 +5,8 @@ import sys
 from pbp.game.audience import QM
 from pbp.game.members import Member, Role
 from pbp.game.splitting import split_post
-from pbp.service.play import play
-from pbp.service.submission import Submission
+from pbp.posting.playing import play
+from pbp.posting.submission import Submission
 from pbp.store import views
 from scripts.benchmark.rig import PBP, medians, pbp, seconds
 
@@ -46,14 +46,14 @@ def age(rig):
         before, after = medians(lambda m=measure: m(young), lambda m=measure: m(old))
         yield f"{name}, 100,000 entries against 100", f"{after / before:.2f}x ({after:.2f} s)"
     yield "`log --search` through 100,000 entries", f"{pbp(old, 'log', '--search', 'dragon'):.1f} s"
-    with old.looking() as sitting:
-        first = next(views.posts(sitting.session, QM, views.Span(verb="award"))).entries[-1]
+    with old.read() as tx:
+        first = next(views.posts(tx.session, QM, views.Span(verb="award"))).entries[-1]
     yield "Undoing an award from 100,000 entries ago", f"{pbp(old, 'undo', first.id):.1f} s"
 
 
 def _next(campaign):
-    with campaign.looking() as sitting:
-        return sitting.ledger.next_entry
+    with campaign.read() as tx:
+        return tx.ledger.next_entry
 
 
 def bulk(rig):
@@ -72,11 +72,11 @@ def bulk(rig):
         verify.append(pbp(campaign, "verify", campaign.folder / "dice.json"))
 
         pbp(campaign, "ballot", ": Ford or hill?")
-        with campaign.sitting() as sitting:
+        with campaign.write() as tx:
             for number in range(5_000 * scale):
                 reader = Member(key=f"reader:r{number}", name=f"R{number}", role=Role.READER)
                 parts = split_post(campaign.ruleset, f"[X] Take ford {number % 30}")
-                play(sitting, Submission(reader, parts, "forum"))
+                play(tx, Submission(reader, parts, "forum"))
         tally.append(pbp(campaign, "tally"))
     for name, (once, tenfold) in times.items():
         yield f"{name}; ten times that", f"{once:.1f} s; {tenfold:.1f} s"

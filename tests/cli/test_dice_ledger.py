@@ -8,7 +8,7 @@ import pytest
 from pbp.cli import exports
 from pbp.dice.chain import GENESIS, Link
 from pbp.dice.seeded import commitment, seeded
-from pbp.service.nightly import digest
+from pbp.schedule.digest import nightly
 
 
 class Table:
@@ -19,7 +19,7 @@ class Table:
         self.commitments = re.findall(r"Epoch \d: (\w{64})", game.welcomes["ann"].text)
         self.roll("Bob", "[[1d20 # swim]]")
         self.head = self.roll("Ann", "[[8d100 # leap]] [[secret 8d100 # steal]] [[2d6+1 # land]]")
-        digest.send_now(game.campaign)
+        nightly.send_now(game.campaign)
         self.roll("Bob", "[[1d6]]")
         pbp("-C", game.folder, "export", "ledger", file)
         self.ledger = json.loads(file.read_text())
@@ -130,8 +130,8 @@ def faces_from(seed, ledger, roll):
 
 def test_a_reveal_exposes_no_secret_roll_and_no_open_seed(table):
     text, game = table.file.read_text(), table.game
-    with game.campaign.looking() as sitting:
-        epochs = [(e.seed.hex(), e.secret_seed.hex()) for e in sitting.seeds.epochs()]
+    with game.campaign.read() as tx:
+        epochs = [(e.seed.hex(), e.secret_seed.hex()) for e in tx.seeds.epochs()]
     assert [seed in text for seed, _ in epochs] == [True, False, False]
     assert not any(secret in text for _, secret in epochs)
     assert "steal" not in text
@@ -146,8 +146,8 @@ def test_a_reveal_exposes_no_secret_roll_and_no_open_seed(table):
 
 def test_the_hosts_rolls_and_a_restore_are_reported(game, pbp):
     game.qm("[[1d6]]")
-    with game.campaign.sitting() as sitting:
-        sitting.chain.mark_break()
+    with game.campaign.write() as tx:
+        tx.chain.mark_break()
     printed = pbp("-C", game.folder, "export", "ledger", "-").stdout
     report = pbp("verify", "-", input=printed).output
     assert "The host made 1 roll" in report

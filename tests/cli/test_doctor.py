@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pbp.service import duties
-from pbp.service.keeping import doctor as checks
-from pbp.store.tables import Fate
+from pbp.admin import doctor as checks
+from pbp.server import tasks
+from pbp.store.tables import InboundStatus
 from tests.support import game as games
 
 
@@ -62,9 +62,9 @@ def hosted(new_game, dovecot, start_smtp, monkeypatch):
 def test_the_test_mail_is_never_played_answered_or_held(doctor, well, nameserver):
     assert "All is well" in doctor(well)
     assert nameserver.queries == ["pbp-doctor._domainkey.players.test"]
-    duties.poll(well.campaign)
-    with well.campaign.looking() as sitting:
-        assert sitting.intray.count(*Fate) == 0
+    tasks.poll(well.campaign)
+    with well.campaign.read() as tx:
+        assert tx.inbox.count(*InboundStatus) == 0
     assert well.sent() == []
 
 
@@ -79,7 +79,7 @@ def test_a_token_from_a_command_logs_in_to_both_servers(doctor, hosted, dovecot,
     assert "over TLS" in doctor(game)
     address = game.campaign.settings.address
     dovecot.append(address, game.letter("Ann", "[[1d6]]", replying_to=game.welcomes["ann"]))
-    duties.poll(game.campaign)
+    tasks.poll(game.campaign)
     assert "ann@players.test" in [mail.recipient for mail in game.smtp.received]
     assert set(game.smtp.logins) == {("XOAUTH2", address)}
     assert f"user=<{address}>, method=XOAUTH2" in (dovecot.root / "log").read_text()

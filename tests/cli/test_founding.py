@@ -3,8 +3,9 @@ import tomllib
 
 import pytest
 
-from pbp.cli import founding
-from pbp.service import credentials, settings
+from pbp.campaign import settings
+from pbp.cli import creating
+from pbp.email import credentials
 from pbp.store.database import Database, StorageFault
 from tests.support.keyrings import memory_keyring
 
@@ -25,11 +26,11 @@ def ring():
 
 @pytest.fixture
 def terminal(monkeypatch):
-    monkeypatch.setattr(founding, "_on_a_terminal", lambda: True)
+    monkeypatch.setattr(creating, "_on_a_terminal", lambda: True)
 
 
 def test_an_address_is_enough_for_a_known_provider(pbp, folder, monkeypatch):
-    monkeypatch.setattr(founding, "get_localzone_name", lambda: "Europe/Oslo")
+    monkeypatch.setattr(creating, "get_localzone_name", lambda: "Europe/Oslo")
     said = pbp("init", folder, *FLAGS).output
     game = settings.load(folder)
     assert (game.name, game.timezone) == ("Fen Country", "Europe/Oslo")

@@ -1,6 +1,6 @@
 import pytest
 
-from pbp.service.bundled import bundled
+from pbp.campaign.bundled import bundled
 
 
 def test_the_call_beats_the_players_own_difficulty_and_is_answered_once(game):

@@ -6,9 +6,9 @@ from threading import Event, Timer
 import pytest
 
 from pbp.demo.servers import MailServers
-from pbp.mail.transport.account import Login, Outage, Server
-from pbp.mail.transport.imap import Mailbox
-from pbp.mail.transport.smtp import Courier
+from pbp.email.protocol.transport.account import Login, Outage, Server
+from pbp.email.protocol.transport.imap import Mailbox
+from pbp.email.protocol.transport.smtp import SmtpClient
 
 MAIL = b"From: ann@example.com\r\nSubject: The ford\r\n\r\nI leap.\r\n"
 
@@ -19,7 +19,7 @@ def mailbox_of(servers, address, password=None):
 
 
 def courier_of(servers, password=None):
-    return Courier(Server.parse(servers.smtp_url, "smtp"), Login("ann", lambda: password))
+    return SmtpClient(Server.parse(servers.smtp_url, "smtp"), Login("ann", lambda: password))
 
 
 def test_mail_reaches_its_recipient_alone_and_wakes_them(mail_servers):

@@ -6,8 +6,8 @@ from signal import SIGKILL
 
 import pytest
 
-from pbp.service.incoming import inbox
-from pbp.store.tables import Fate
+from pbp.email.inbound import processing
+from pbp.store.tables import InboundStatus
 from tests.support import sabotage
 from tests.support.forks import until
 from tests.support.live import repeats, text_of
@@ -91,13 +91,13 @@ def test_a_mail_that_kills_is_parked_and_its_neighbours_run(live, smtp, start, s
 
 
 def test_a_bug_parks_only_its_post(live, smtp, monkeypatch):
-    def buggy(sitting, mail, arrival):
-        triage(sitting, mail, arrival)
+    def buggy(tx, mail, arrival):
+        triage(tx, mail, arrival)
         if b"cursed" in arrival.letter.raw:
             raise KeyError("oops")
 
-    triage = inbox.triage
-    monkeypatch.setattr(inbox, "triage", buggy)
+    triage = processing.triage
+    monkeypatch.setattr(processing, "triage", buggy)
     live.write("[[1d6 # before]]", "[[1d6 # cursed]]", "[[1d6 # after]]")
     live.poll()
     assert live.labels() == ["before", "after"]
@@ -117,5 +117,5 @@ def test_a_template_that_breaks_every_mail_parks_nothing(live, smtp, serve, stat
     template.unlink()
     smtp.wait_for(6)
     assert live.labels() == ["one", "two"]
-    with live.campaign.looking() as sitting:
-        assert not sitting.intray.count(Fate.PARKED)
+    with live.campaign.read() as tx:
+        assert not tx.inbox.count(InboundStatus.PARKED)

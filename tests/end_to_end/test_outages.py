@@ -3,9 +3,9 @@ from datetime import timedelta
 
 import pytest
 
-from pbp.mail.limits import MAX_BYTES
-from pbp.mail.transport.account import Outage
-from pbp.store.tables import Stage
+from pbp.email.protocol.limits import MAX_BYTES
+from pbp.email.protocol.transport.account import Outage
+from pbp.store.tables import OutboundStatus
 from tests.support.forks import until
 from tests.support.live import repeats, text_of
 from tests.support.smtp import DROP, KEEP_AND_DROP
@@ -95,8 +95,8 @@ def test_locked_out(live, smtp, pbp, status, monkeypatch, variable, value, cause
         locked_out.setenv(variable, value)
         said = pbp("-C", live.folder, "poll", status=1).output + status(live)
     assert said.count(cause) == 3 and "wrong-horse" not in said and not smtp.received
-    with live.campaign.looking() as sitting:
-        assert [mail.attempts for mail in sitting.outtray.at(Stage.QUEUED)] == [0, 0]
+    with live.campaign.read() as tx:
+        assert [mail.attempts for mail in tx.outbox.at(OutboundStatus.QUEUED)] == [0, 0]
 
     live.poll()
     assert len(smtp.received) == 5 and "is down" not in status(live)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from pbp.service.keeping import archives
+from pbp.admin import backup_file
 from tests.support import game as games
 
 PAGE = Path(__file__).parents[2] / "docs" / "hosting.md"
@@ -79,4 +79,4 @@ def test_the_cron_lines_answer_a_post_and_back_up_in_silence(home, smtp):
         )
         assert (ran.returncode, ran.stdout, ran.stderr) == (0, b"", b"")
     assert was_answered(smtp)
-    assert "campaign.sqlite" in archives.manifest_of(home / "usb/saga.zip").files
+    assert "campaign.sqlite" in backup_file.manifest_of(home / "usb/saga.zip").files

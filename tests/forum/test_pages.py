@@ -5,9 +5,9 @@ import pytest
 
 from pbp.forum.bbcode import read_bbcode
 from pbp.forum.pages import read_page
+from pbp.forum.post_text import markdown_of
 from pbp.forum.posts import ForumPost
 from pbp.refusal import Refusal
-from pbp.service.forums.post_text import markdown_of
 from tests.support.threads import Said, phpbb, xenforo, xenforo_1
 
 LIVE = "[X] Hill<br>\n[[1d6]]<br>\n/roll 1d8"

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pbp.app import rulebook
 from pbp.game.splitting import MAX_CHARACTERS, MAX_COMMANDS, Typed, split_post
 from pbp.refusal import Refusal
-from pbp.service.rulebook import rulebook
 
 
 def split(text, signature=""):

@@ -12,14 +12,14 @@ from pathlib import Path
 import pytest
 
 from pbp import rulesets
+from pbp.campaign import settings
+from pbp.campaign.bundled import bundled
 from pbp.commands import shared
 from pbp.game.grammar import bind, read_command
 from pbp.game.ledger import Entry
 from pbp.game.splitting import Typed
 from pbp.game.verbs import Form
-from pbp.service import settings
-from pbp.service.bundled import bundled
-from pbp.service.posting import post_from_shell
+from pbp.posting.accepting import post_from_shell
 from tests.support.game import TOY_TEMPLATES
 
 
@@ -85,10 +85,10 @@ def test_every_example_parses_as_its_own_verb(game, scene, rules):
     game.qm(NAMES + scene.opening)
     claim = game.post("Ann", "[[belief goal: Live | Run]] [[claim goal upheld]]").post.entries[1]
     ruleset = rulesets.load(rules).including(shared.VERBS)
-    with game.campaign.looking() as sitting:
+    with game.campaign.read() as tx:
         for verb in ruleset.verbs:
             for example in verb.examples:
-                table = sitting.table()
+                table = tx.table()
                 table.entry = Entry(id=0, author="qm", who="QM")
                 # The examples speak of entry 31 and of request 12.
                 typed = re.sub(r"^(rule|undo|approve|deny) \d+", rf"\1 {claim.id}", example)
@@ -123,7 +123,6 @@ def random_commands(chance, ruleset, count):
 @pytest.mark.parametrize("seed", [1, 2])
 def test_any_command_gives_a_result_or_a_refusal(game, scene, rules, seed):
     chance = random.Random(seed)
-    game.campaign.loaded_dice = lambda sides: chance.randint(1, sides)
 
     def post(author, *commands):
         return post_from_shell(game.campaign, list(map(Typed, commands)), author).entries

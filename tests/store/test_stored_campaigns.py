@@ -7,8 +7,8 @@ import pytest
 from sqlmodel import select
 
 from pbp import rulesets
-from pbp.service.incoming import inbox  # noqa: F401 (it has kinds of record of its own)
-from pbp.service.opening import open_campaign
+from pbp.app import open_campaign
+from pbp.email.inbound import processing  # noqa: F401 (it has kinds of record of its own)
 from pbp.store.database import SCHEMA
 from pbp.store.tables import RecordRow
 from tests.support.storing import STORED, contents
@@ -45,11 +45,11 @@ def test_it_reads_as_it_did(stored, folder):
 @each_stored
 def test_no_record_loses_a_field(folder):
     campaign = open_campaign(folder)
-    with campaign.looking() as sitting:
-        rows = sitting.session.exec(select(RecordRow)).all()
+    with campaign.read() as tx:
+        rows = tx.session.exec(select(RecordRow)).all()
         assert len({row.kind for row in rows}) > 10
         for row in rows:
-            record = sitting.state.get(sitting.state.model(row.kind), row.key)
+            record = tx.state.get(tx.state.model(row.kind), row.key)
             assert holds(record.dump(), json.loads(row.fields)), row.kind
     campaign.database.close()
 

@@ -1,18 +1,18 @@
 import pytest
 
-from pbp.service import log
+from pbp.reports import log
 from pbp.store import views
 
 
 def changes(game, after=0):
-    with game.campaign.looking() as sitting:
-        found = views.sheet_changes(sitting.session, after)
+    with game.campaign.read() as tx:
+        found = views.sheet_changes(tx.session, after)
     return [(s.change.key, s.change.path, s.change.after) for s in found if s.change.path]
 
 
 def draws(game):
-    with game.campaign.looking() as sitting:
-        return [(member, draw.faces) for member, draw in views.open_draws(sitting.session)]
+    with game.campaign.read() as tx:
+        return [(member, draw.faces) for member, draw in views.open_draws(tx.session)]
 
 
 def test_changes_come_in_order_and_from_after_a_post(game):
@@ -42,8 +42,6 @@ def test_only_fresh_open_dice_are_counted(game):
 def test_a_search_finds_words_however_they_are_stored(game, words, post):
     game.post("Ann", "Nothing here. [[1d6]]")
     said = game.post("Ann", post.format('"Ælfric\'s" CAFÉ: a well kept fire\tДракон'))
-    with game.campaign.looking() as sitting:
-        found = log.search(
-            sitting, sitting.member("bob"), log.Query(search=words), newest_first=True
-        )
+    with game.campaign.read() as tx:
+        found = log.search(tx, tx.member("bob"), log.Query(search=words), newest_first=True)
         assert [each.id for each in found] == [said.post.id]

@@ -48,8 +48,8 @@ HILD = typed(
 
 
 def fight_of(game):
-    with game.campaign.looking() as sitting:
-        return sitting.state.get(Fight)
+    with game.campaign.read() as tx:
+        return tx.state.get(Fight)
 
 
 def who_is_up(game):

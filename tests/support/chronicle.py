@@ -5,8 +5,8 @@ from base64 import b64decode
 from selectolax.lexbor import LexborHTMLParser
 
 from pbp.game.splitting import split_post
-from pbp.service.chronicle import site
-from pbp.service.posting import post_from_shell
+from pbp.posting.accepting import post_from_shell
+from pbp.reports.chronicle import site
 
 PNG = b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -16,8 +16,8 @@ PNG = b64decode(
 class Chronicle:
     def __init__(self, game, name=None):
         self.folder = game.folder / "chronicle"
-        with game.campaign.looking() as sitting:
-            site.write(sitting, name and sitting.named(name), self.folder, lambda done: None)
+        with game.campaign.read() as tx:
+            site.write(tx, name and tx.named(name), self.folder, lambda done: None)
 
     def __contains__(self, words):
         return any(words.encode() in file.read_bytes() for file in self.folder.iterdir())

@@ -1,5 +1,9 @@
 """Fixtures for playing."""
 
+import os
+import secrets
+from random import Random
+
 import pytest
 from click.testing import CliRunner
 
@@ -14,6 +18,13 @@ def _clean_environment(monkeypatch):
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
     # A test that wants DNS starts its own. No look-up may leave the machine.
     monkeypatch.setenv("PBP_NAMESERVER", "127.0.0.1:9")
+
+
+@pytest.fixture(autouse=True)
+def _seeded(monkeypatch, request):
+    """Dice follow from seeds, keys and ids, which all come from `secrets`. PBP_TEST_SEED varies them."""
+    chance = Random(f"{request.node.nodeid} {os.environ.get('PBP_TEST_SEED', '')}")
+    monkeypatch.setattr(secrets, "token_bytes", lambda size=None: chance.randbytes(size or 32))
 
 
 @pytest.fixture

@@ -1,27 +1,27 @@
 """A real campaign in a temporary folder, with loaded dice and a clock that tests move."""
 
+import secrets
 import shutil
 from collections import deque
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
 from email.message import EmailMessage
-from email.utils import make_msgid
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from pbp import rulesets
+from pbp.app import create_campaign, open_campaign
+from pbp.campaign.templates import Templates
+from pbp.email.inbound import processing
 from pbp.game.ledger import Post
 from pbp.game.splitting import Typed, split_post
-from pbp.service.incoming import inbox
-from pbp.service.keeping.founding import found
-from pbp.service.opening import open_campaign
-from pbp.service.posting import post_from_shell
-from pbp.service.templates import Templates
+from pbp.posting.accepting import post_from_shell
 from pbp.store.database import Database
-from pbp.store.tables import Stage
+from pbp.store.tables import OutboundStatus
 
 ADDRESS = "game@pbp.test"
 MONDAY_NOON = datetime(2027, 3, 1, 12, tzinfo=UTC)
@@ -49,6 +49,11 @@ _toy_templates = cache(lambda: Templates(TOY_TEMPLATES))
 
 def _loaded_once(overrides):
     return _toy_templates() if overrides else Templates(None)
+
+
+def loaded_dice(face):
+    """Within this, each die shows what `face(sides)` gives."""
+    return patch("pbp.posting.playing.seeded", lambda seed, **place: face)
 
 
 def address_of(name):
@@ -108,8 +113,8 @@ class Game:
         if rules == "toy":
             shutil.copytree(TOY_TEMPLATES, folder / "templates")
         written = {"name": "Test", "address": ADDRESS, "qm": address_of("qm"), **settings}
-        with patch.multiple("pbp.service.opening", Database=_ready_made, Templates=_loaded_once):
-            self.campaign = found(folder, lambda: self.now, rules=rules, **written)
+        with patch.multiple("pbp.campaign.opening", Database=_ready_made, Templates=_loaded_once):
+            self.campaign = create_campaign(folder, lambda: self.now, rules=rules, **written)
         for name in players:
             self.qm(f"[[player add {name} {address_of(name)}]]")
         self.welcomes = {mail.member: mail for mail in self.sent()}
@@ -127,11 +132,8 @@ class Game:
         """Post. With `dice`, exactly those faces must be drawn; without, the dice are real."""
         parts = split_post(self.campaign.ruleset, text) if isinstance(text, str) else text
         self.faces = deque(dice or ())
-        self.campaign.loaded_dice = None if dice is None else self._next_face
-        try:
+        with nullcontext() if dice is None else loaded_dice(self._next_face):
             post = post_from_shell(self.campaign, parts, name)
-        finally:
-            self.campaign.loaded_dice = None
         result = Result(post, self.campaign.templates.render("shell/post.txt", post=post))
         assert not self.faces, f"dice left over: {result.text}"
         return result
@@ -156,8 +158,8 @@ class Game:
         return self.post("qm", [Typed(f"sheet import {player}: {text}")])
 
     def sheet(self, name):
-        with self.campaign.looking() as sitting:
-            return sitting.table().character(name)
+        with self.campaign.read() as tx:
+            return tx.table().character(name)
 
     def _next_face(self, sides):
         assert self.faces, f"a d{sides} was drawn that the test did not load"
@@ -173,7 +175,7 @@ class Game:
             "To": self.campaign.settings.address,
             "Subject": "A post",
             "Date": self.now,
-            "Message-ID": make_msgid(domain="players.test"),
+            "Message-ID": f"<{secrets.token_hex(12)}@players.test>",
         }
         if replying_to:
             ours = replying_to.message
@@ -188,10 +190,10 @@ class Game:
 
     def receive(self, raw, trust=False):
         """Take a raw mail, and return its fate."""
-        ((number, _),) = inbox.receive(self.campaign, [raw], trust=trust)
-        inbox.resolve(self.campaign)
-        with self.campaign.looking() as sitting:
-            return number and sitting.intray.get(number).fate
+        ((number, _),) = processing.receive(self.campaign, [raw], trust=trust)
+        processing.resolve(self.campaign)
+        with self.campaign.read() as tx:
+            return number and tx.inbox.get(number).status
 
     def mail(self, name, text, **headers):
         """Post by a mail whose sender is vouched for."""
@@ -199,9 +201,9 @@ class Game:
 
     def sent(self, member=None, kind=None):
         """Take all the queued mail, as if it were sent, and return what matches."""
-        with self.campaign.sitting() as sitting:
-            queued = sitting.outtray.at(Stage.QUEUED)
+        with self.campaign.write() as tx:
+            queued = tx.outbox.at(OutboundStatus.QUEUED)
             for row in queued:
-                row.stage, row.sent = Stage.SENT, self.now
+                row.status, row.sent = OutboundStatus.SENT, self.now
         mails = [Mail(row.kind, row.member, row.raw) for row in queued]
         return [m for m in mails if member in (None, m.member) and kind in (None, m.kind)]

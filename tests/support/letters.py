@@ -2,7 +2,7 @@
 
 import base64
 
-from pbp.mail.reading import read
+from pbp.email.protocol.reading import read
 
 REPLY_FIELDS = (
     "From: Wynn <wynn@example.org>\nTo: game@example.org\nSubject: Re: The Fens\n"

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import tomlkit
 
-from pbp.service import duties
+from pbp.server import tasks
 from pbp.store import views
 from tests.support.game import Game
 
@@ -55,12 +55,12 @@ class LiveGame(Game):
         self.arrive(*(self.signed("Ann", text) for text in texts))
 
     def poll(self):
-        duties.poll(self.campaign)
+        tasks.poll(self.campaign)
 
     def rolls(self):
         """Each roll's label and faces, in order."""
-        with self.campaign.looking() as sitting:
-            posts = views.posts(sitting.session, "qm", views.Span())
+        with self.campaign.read() as tx:
+            posts = views.posts(tx.session, "qm", views.Span())
             rolls = [roll for post in posts for entry in post.entries for roll in entry.rolls]
         return [(roll.label, tuple(roll.faces)) for roll in rolls]
 

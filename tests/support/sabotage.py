@@ -7,11 +7,11 @@ from itertools import count
 
 from sqlmodel import Session
 
-from pbp.mail.transport.imap import Mailbox
-from pbp.mail.transport.smtp import Courier
-from pbp.service import backoff
-from pbp.service.incoming import inbox
-from pbp.service.server import listening, scheduler
+from pbp.email import backoff
+from pbp.email.inbound import processing
+from pbp.email.protocol.transport.imap import Mailbox
+from pbp.email.protocol.transport.smtp import SmtpClient
+from pbp.server import listener, scheduler
 
 
 def _die():
@@ -33,13 +33,13 @@ def die_at_boundary(number):
 
         return run
 
-    for owner, name in ((Mailbox, "_download"), (Session, "commit"), (Courier, "send")):
+    for owner, name in ((Mailbox, "_download"), (Session, "commit"), (SmtpClient, "send")):
         setattr(owner, name, bounded(getattr(owner, name)))
 
 
 def die_reading(poison):
-    examine = inbox.examine
-    inbox.examine = lambda batch, *args: (
+    examine = processing.examine
+    processing.examine = lambda batch, *args: (
         _die() if any(poison in raw for raw, _ in batch.values()) else examine(batch, *args)
     )
 
@@ -52,6 +52,6 @@ def fill_disk(room):
 def hurry():
     """Shorten the server's pauses, all but those after a refused login."""
     backoff.PAUSES = (0.05, 0.1)
-    scheduler.GLANCE_SECONDS = 0.05
-    listening.FRESH_SECONDS = 0
+    scheduler.CHECK_SECONDS = 0.05
+    listener.FRESH_SECONDS = 0
     scheduler.GRACE_SECONDS = 0.3

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from pbp.admin.backups import back_up
+from pbp.campaign.bundled import bundled
 from pbp.cli.main import main
-from pbp.service.bundled import bundled
-from pbp.service.keeping.backups import back_up
-from pbp.service.nightly import digest
+from pbp.schedule.digest import nightly
 from pbp.store.database import SCHEMA
 from tests.support.game import Game
 
@@ -45,7 +45,7 @@ def play(folder, rules):
     slip = game.qm("[[award Bob dice 2]]")
     game.qm(f"[[undo {slip.id}]]")
     game.wait(hours=10)
-    digest.send_now(game.campaign)
+    nightly.send_now(game.campaign)
     game.sent()
     game.mail("Ann", "[[claim goal fulfilled: I am across]] [[whisper Bob: follow me]]")
     game.mail("Bob", "[[order: I keep watch {1d6}]] [[timezone America/Chicago]]")

@@ -6,9 +6,9 @@ from html import escape
 
 from pbp.commands.votes.balloting import numbered
 from pbp.commands.votes.tallying import tally
+from pbp.forum.importing import import_posts
 from pbp.forum.pages import read_page
-from pbp.service.forums.importing import import_posts
-from tests.support.game import MONDAY_NOON
+from tests.support.game import MONDAY_NOON, loaded_dice
 
 SIGNATURE = "[X] Vote for my signature<br>[[1d4]]"
 
@@ -101,14 +101,13 @@ def phpbb(*posts, stamped=True):
 def import_pages(game, *pages, dice=()):
     """Import, drawing exactly these faces, and return what the QM is shown."""
     faces = list(dice)
-    game.campaign.loaded_dice = lambda sides: faces.pop(0)
-    report = import_posts(game.campaign, [p for page in pages for p in read_page(page, UTC)])
-    game.campaign.loaded_dice = None
+    with loaded_dice(lambda sides: faces.pop(0)):
+        report = import_posts(game.campaign, [p for page in pages for p in read_page(page, UTC)])
     assert not faces
     return game.campaign.templates.phrase("forum.imported", {"report": report, "pasted": False})
 
 
 def standings(game, number=None):
-    with game.campaign.looking() as sitting:
-        table = sitting.table()
+    with game.campaign.read() as tx:
+        table = tx.table()
         return {o.title: o.voters for o in tally(table, numbered(table, number)).options}

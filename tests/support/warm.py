@@ -5,11 +5,11 @@ import gc
 from sqlalchemy.orm import configure_mappers
 
 import pbp.cli.serving
-import pbp.service.server.scheduler  # noqa: F401
+import pbp.server.scheduler  # noqa: F401
 import tests.support.forks
 import tests.support.sabotage  # noqa: F401
-from pbp.service.rulebook import rulebook
-from pbp.service.templates import Templates
+from pbp.app import rulebook
+from pbp.campaign.templates import Templates
 
 MAILED = ("mail/", "notes/", "parts/")
 

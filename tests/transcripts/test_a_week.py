@@ -6,9 +6,9 @@ Britain's clocks go forward on the Sunday, and the host is switched off for all 
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from pbp.service import duties
-from pbp.service.incoming import inbox
-from pbp.service.outages import watching
+from pbp.email.inbound import processing
+from pbp.email.outages import watching
+from pbp.server import tasks
 from pbp.store import views
 from tests.support.game import Mail, address_of
 
@@ -17,7 +17,7 @@ CAST = {"Ann": "Pip", "Bob": "Tansy", "Cy": "Moss", "Di": "Fern", "Ed": "Burr"}
 
 
 def tend(campaign):
-    for duty in duties.of(campaign, int).values():
+    for duty in tasks.of(campaign, int).values():
         duty()
 
 
@@ -43,7 +43,7 @@ class Week:
             return
         campaign = self.game.campaign
         with watching(campaign, "imap"):
-            inbox.receive(campaign, self.mailbox, trust=True)
+            processing.receive(campaign, self.mailbox, trust=True)
         self.mailbox.clear()
         tend(campaign)
         at = f"{self.game.now.astimezone(LONDON):%a %H:%M}"
@@ -114,8 +114,8 @@ def test_a_week(new_game, smtp):
     week.writes("qm", "You are out. [[award Moss glory 1: the flour]]")
     week.until("Thu 09:00")
 
-    with game.campaign.looking() as sitting:
-        posts = list(views.posts(sitting.session, "qm"))
+    with game.campaign.read() as tx:
+        posts = list(views.posts(tx.session, "qm"))
     assert [post.speaker for post in posts if post.source == "order"] == ["Burr", "Tansy", "Burr"]
     assert {name: list(week.got(name, "is due")) for name in CAST} == {
         "Ann": [],

@@ -2,7 +2,7 @@
 
 import re
 
-from pbp.service.bundled import bundled
+from pbp.campaign.bundled import bundled
 
 SHEETS = bundled("campaigns") / "bretwalda" / "sheets"
 MARKERS = re.compile("zq[a-z]+|4242|3737", re.I)

@@ -30,7 +30,7 @@ class Absence(Record):
 
 
 def absence_of(table: Table, member: str) -> Absence | None:
-    if not (absence := table.state.glance(Absence).get(member)):
+    if not (absence := table.state.read_all(Absence).get(member)):
         return None
     if absence.until:
         return absence if table.now < absence.until else None
@@ -38,7 +38,7 @@ def absence_of(table: Table, member: str) -> Absence | None:
 
 
 def has_posted_since(table: Table, member: str, post: int) -> bool:
-    presence = table.state.glance(Presence).get(member)
+    presence = table.state.read_all(Presence).get(member)
     return bool(presence and presence.last_post > post)
 
 
@@ -94,4 +94,4 @@ def _traveller(table: Table) -> Member:
         return table.author
     if len(named) != 1:
         raise Refusal("Say which player: add “as NAME”. For news of yourself, use “ooc”.")
-    return table.state.glance(Member)[named[0]]
+    return table.state.read_all(Member)[named[0]]

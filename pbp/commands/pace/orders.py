@@ -34,7 +34,7 @@ class StandingOrder(Record):
 
 def order_of(table: Table, member: str) -> StandingOrder | None:
     """An order is used up once played, but for the rest of the absence in which it was."""
-    order = table.state.glance(StandingOrder).get(member)
+    order = table.state.read_all(StandingOrder).get(member)
     if not order or not order.played_in:
         return order
     absence = absence_of(table, member)

@@ -23,7 +23,7 @@ class Schedule:
 
 def zone_of(table: Table, member: Member) -> tzinfo:
     assert table.now.tzinfo
-    name = table.state.glance(Member)[member.key].timezone  # this very post may have set it
+    name = table.state.read_all(Member)[member.key].timezone  # this very post may have set it
     return ZoneInfo(name) if name else table.now.tzinfo
 
 

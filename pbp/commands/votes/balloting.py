@@ -153,7 +153,7 @@ def merges_for(count: Tally) -> list[str]:
 def ballots_overdue(table: Table) -> list[Request]:
     """Once the votes have stopped, a ballot waits on the QM."""
     overdue: list[Request] = []
-    for voting in table.state.glance(Voting).values():
+    for voting in table.state.read_all(Voting).values():
         ballot = numbered(table, int(voting.key))
         if ballot.deadline and ballot.deadline < table.now:
             summary = table.phrase("ballots.overdue", {"ballot": ballot})

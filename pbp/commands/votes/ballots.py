@@ -95,4 +95,4 @@ def ballot_at(state: State, written: datetime) -> Ballot | None:
 
 def all_ballots(state: State) -> list[Ballot]:
     """Oldest first, and only for reading."""
-    return sorted(state.glance(Ballot).values(), key=lambda ballot: int(ballot.key))
+    return sorted(state.read_all(Ballot).values(), key=lambda ballot: int(ballot.key))

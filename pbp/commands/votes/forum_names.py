@@ -44,7 +44,7 @@ def forum_link(table: Table, member: Member, *, name: Text) -> None:
     """
     if len(name) > MAX_NAME:
         raise Refusal(f"A forum name can have {MAX_NAME} characters.")
-    owner = linked(table.state.glance(Member).values()).get(reader_key(name))
+    owner = linked(table.state.read_all(Member).values()).get(reader_key(name))
     if owner and owner.key != member.key:
         raise Refusal(f"“{name}” is already {owner.name}. Free it first, with “forum unlink”.")
     if not owner:

@@ -21,7 +21,7 @@ class Voter:
 
 def voters_in(table: Table, ballot: Ballot) -> list[Voter]:
     """In the order of the votes that stand. Links are read now, so a late one still counts."""
-    members = table.state.glance(Member)
+    members = table.state.read_all(Member)
     by_key = {**members, **linked(members.values())}
     voters: dict[str, Voter] = {}
     # A post may be cast as a reader's and again, once linked, as a member's. That one is newer.

@@ -50,7 +50,7 @@ def grant_levels_due(table: Table) -> None:
     """An undone Shame, an import or a changed house rule can also leave a level owing."""
     if table.by_qm:
         house = table.rules(HouseRules)
-        for sheet in table.state.glance(Hero).values():
+        for sheet in table.state.read_all(Hero).values():
             if sheet.in_party and level_is_due(sheet, house):
                 gain_levels(table, hero(table, sheet.key))
 

@@ -93,7 +93,7 @@ def create(
         _roll_scores(table, unborn, name)
         return
     if not unborn:
-        raise Refusal("The scores are rolled first. Send [[create]], and assign them afterwards.")
+        raise Refusal("The scores are rolled first. Send [[create]], and assign them after_commit.")
 
     _check_choices(table, unborn, scores, golden, skills or [])
     if (name := name or unborn.name) in ("", _NO_NAME):

@@ -25,7 +25,9 @@ def set_hit_points(table: Table, sheet: Hero, hp: int) -> None:
 def fates_owed(table: Table, member: str) -> list[str]:
     if member != QM:
         return []
-    down = [sheet for sheet in table.state.glance(Hero).values() if sheet.in_party and not sheet.hp]
+    down = [
+        sheet for sheet in table.state.read_all(Hero).values() if sheet.in_party and not sheet.hp
+    ]
     return [table.phrase("bretwalda_heroes.fate_owed", {"sheet": sheet}) for sheet in down]
 
 

@@ -139,8 +139,8 @@ def _check_name(table: Table, name: str, member: str, own: str | None) -> None:
 
 def same_initial(table: Table, name: str, own: str | None, member: str = "") -> str | None:
     """A living hero, or one whom another player is making, whose name starts as this one does."""
-    sheets = table.state.glance(Adventurer).values()
-    drafts = [d for d in table.state.glance(Draft).values() if d.key not in (member, QM)]
+    sheets = table.state.read_all(Adventurer).values()
+    drafts = [d for d in table.state.read_all(Draft).values() if d.key not in (member, QM)]
     names = [s.name for s in sheets if s.status == "active" and not s.npc and s.key != own]
     names += [draft.name for draft in drafts if draft.name and not draft.character]
     return next((other for other in names if fold(other)[:1] == fold(name)[:1]), None)
@@ -213,7 +213,7 @@ def ready(table: Table, *, anyway: bool = False) -> None:
             f"[[ready{whose}]] again or, if you mean it, send [[ready anyway{whose}]]."
         )
     sheet.unfinished = False
-    for draft in table.state.glance(Draft).values():
+    for draft in table.state.read_all(Draft).values():
         if draft.character == sheet.key:
             table.state.remove(draft)
     table.tell(sheet.audience, "gritwit_creation.ready", sheet=sheet, missing=sheet.beliefs_left)
@@ -253,7 +253,7 @@ def _draft(table: Table) -> Draft:
 
 
 def _being_made(table: Table, cure: str = "") -> Adventurer:
-    draft = table.state.glance(Draft).get(table.author.key)
+    draft = table.state.read_all(Draft).get(table.author.key)
     if draft and not table.acting_as and draft.under_way(table):
         if not draft.character:
             raise Refusal("The scores and the name come first. [[create]] says what to send.")

@@ -52,7 +52,7 @@ class Guided(Record):
 
 def guide(table: Table) -> None:
     """Once for a post, however many steps it took, say what is left to do."""
-    for draft in table.state.glance(Draft).values():
+    for draft in table.state.read_all(Draft).values():
         if not draft.under_way(table):
             continue
         sheet = draft.sheet(table)
@@ -70,7 +70,7 @@ def guide(table: Table) -> None:
 
 
 def owed_by(table: Table, member: str) -> list[str]:
-    draft = table.state.glance(Draft).get(member)
+    draft = table.state.read_all(Draft).get(member)
     if not draft or not draft.under_way(table):
         return []
     return [table.phrase("gritwit_creation.owed", {"draft": draft})]

@@ -1,7 +1,7 @@
 """Followers, and their morale."""
 
 from pbp.commands.attempts import Attempt
-from pbp.commands.calls import Call
+from pbp.commands.calls.call import Call
 from pbp.game.names import find, fold, matching
 from pbp.game.table import Table
 from pbp.game.values import Text
@@ -48,7 +48,7 @@ def _attempt(table: Table, follower: str) -> Attempt[Adventurer]:
     if attempt.call:
         return attempt
     leader = attempt.sheet
-    for call in table.state.glance(Call).values():
+    for call in table.state.read_all(Call).values():
         ask = call.asked.get(leader.key)
         if ask and ask.verb == "morale" and _overlap(leader, ask.topic, follower):
             called = Attempt.of(table, Adventurer, ask.topic)

@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 
 from pbp.commands.attempts import Attempt
-from pbp.commands.calls import Call
+from pbp.commands.calls.call import Call
 from pbp.game.audience import may_see
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.table import Table
@@ -41,8 +41,10 @@ def training_cost(rank: int, house: GritWitHouse) -> int:
 
 def skills_in_play(table: Table) -> list[str]:
     """Those that the author may know of, so none that only an NPC has."""
-    sheets = table.state.glance(Adventurer).values()
-    calls = [c for c in table.state.glance(Call).values() if may_see(table.author.key, c.audience)]
+    sheets = table.state.read_all(Adventurer).values()
+    calls = [
+        c for c in table.state.read_all(Call).values() if may_see(table.author.key, c.audience)
+    ]
     return [
         *(skill for sheet in sheets if table.by_qm or not sheet.npc for skill in sheet.skills),
         *table.rules(GritWitHouse).knowledge_skills,

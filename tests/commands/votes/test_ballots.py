@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pbp.service.nightly import digest
+from pbp.schedule.digest import nightly
 from tests.support.threads import standings
 
 
@@ -226,13 +226,13 @@ def test_a_tie_between_lookalikes_suggests_the_merge(game):
 
 def test_after_its_deadline_a_ballot_waits_on_the_qm(fork):
     assert "Nothing." in fork.qm("[[status]]").text.partition("Waiting on you")[2]
-    digest.send_now(fork.campaign)
+    nightly.send_now(fork.campaign)
     fork.sent()
     fork.wait(hours=49)
     players, _, own = fork.qm("[[status]]").text.partition("Waiting on you")
     assert "Which way" not in players
     assert "→ close" in own
-    digest.send_now(fork.campaign)
+    nightly.send_now(fork.campaign)
     (mail,) = fork.sent(kind="digest")
     assert "→ close" in mail.text.partition("WAITING ON YOU")[2]
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from pbp.campaign import settings
 from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.house import HouseRules
-from pbp.service import settings
 from tests.support.bretwalda import HOUSE
 
 ROOT = Path(__file__).parents[3]

@@ -16,8 +16,8 @@ def read(text):
 
 
 def shown(game, name):
-    with game.campaign.looking() as sitting:
-        return sheet_text(sitting.table(), game.sheet(name))
+    with game.campaign.read() as tx:
+        return sheet_text(tx.table(), game.sheet(name))
 
 
 def test_a_forum_sheet_gives_the_rulebooks_figures(game, pbp):

@@ -361,8 +361,8 @@ def test_a_foes_figures_may_be_shell_options(game, pbp):
 )
 def test_one_of_two_foes_can_be_singled_out(game, typed, name):
     game.qm("[[fight boar, boar]]")
-    with game.campaign.looking() as sitting:
-        assert Fray.going_on(sitting.table()).named(typed).name == name
+    with game.campaign.read() as tx:
+        assert Fray.going_on(tx.table()).named(typed).name == name
 
 
 def test_foes_are_counted_in_words_and_named_in_the_singular(game):

@@ -2,10 +2,10 @@ from itertools import product
 
 import pytest
 
+from pbp.campaign import settings
 from pbp.refusal import Refusal
 from pbp.rulesets.gritwit.attributes import pool_dice
 from pbp.rulesets.gritwit.house import GritWitHouse
-from pbp.service import settings
 from tests.support.gritwit import adventurer
 
 HOUSE = GritWitHouse()

@@ -103,7 +103,7 @@ def _is_allowed_instant(table: Table, fight: Fight, sheet: Hero) -> bool:
     table.limit(sheet.hp > 0 or fight.just_out(sheet.key, table.post), f"{sheet.name} is down.")
     if table.by_qm or fight.fighters[sheet.key].allowed_in == table.post:
         return True
-    if any(asked.character == sheet.key for asked in table.state.glance(AskedInstant).values()):
+    if any(asked.character == sheet.key for asked in table.state.read_all(AskedInstant).values()):
         raise Refusal(f"An Instant attack by {sheet.name} already awaits the QM.")
     audience = with_qm(*sheet.players)
     table.tell(audience, "bretwalda_battle.instant_asked", sheet=sheet, command=table.entry.command)

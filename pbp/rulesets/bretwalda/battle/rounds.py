@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pbp.commands.calls import Call
+from pbp.commands.calls.call import Call
 from pbp.commands.early import EarlyTurn, drop_all_held, play_held
 from pbp.game.audience import EVERYONE, QM, QM_ONLY, Audience, with_qm
 from pbp.game.members import Role
@@ -145,7 +145,7 @@ def _summary(table: Table, fight: Fight) -> dict[str, Any]:
 def _end(table: Table, fight: Fight, beaten: Side | None = None, reason: str = "") -> None:
     audience: Audience = EVERYONE if fight.round else QM_ONLY
     table.tell(audience, "bretwalda_battle.ended", beaten=beaten, reason=reason)
-    called = {key for call in table.state.glance(Call).values() for key in call.asked}
+    called = {key for call in table.state.read_all(Call).values() for key in call.asked}
     for sheet in (hero(table, key) for key, fighter in fight.fighters.items() if fighter.fleeting):
         table.rely_on(sheet)
         if sheet.key in called:  # an open call still needs the name
@@ -182,7 +182,7 @@ def round_(table: Table) -> None:
     table.reply("bretwalda_battle.turn_order", **_summary(table, fight))
     if table.by_qm and (npcs := [sheet for sheet in fight.able(table) if sheet.npc]):
         table.reply("bretwalda_battle.turn_hit_points", npcs=npcs)
-    for key, early in table.state.glance(EarlyTurn).items():
+    for key, early in table.state.read_all(EarlyTurn).items():
         if table.by_qm or table.author.key in hero(table, key).players:
             sheet = hero(table, key)
             commands = [held.command.replace(f" as {handle(sheet)}", "") for held in early.held]

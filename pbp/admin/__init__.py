@@ -1,0 +1,1 @@
+"""Running a campaign: members, held mail, backups, erasing and the doctor."""

@@ -1,0 +1,112 @@
+"""Backing a campaign up, by hand and each night."""
+
+import logging
+import shutil
+from contextlib import suppress
+from datetime import date
+from glob import glob
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock, Timeout
+
+from pbp.admin import backup_file, erasing
+from pbp.admin.backup_file import Manifest, Progress
+from pbp.campaign import settings
+from pbp.campaign.campaign import BACKUPS, DATABASE, Campaign, Transaction
+from pbp.game.audience import QM
+from pbp.refusal import Refusal
+from pbp.schedule.digest.nightly import latest_night
+from pbp.store import maintenance
+from pbp.store.facts import Fact
+
+NIGHTS_KEPT = 7
+TROUBLE = Fact("backup.trouble", str)
+_LAST_NIGHT = Fact("backup.night", date)
+_SCRATCH = ".pbp-backup-"
+
+
+def back_up(campaign: Campaign, path: Path, progress: Progress = int) -> None:
+    """The file appears whole or not at all, and replaces only an earlier backup of this game."""
+    _check_replaceable(campaign, path)
+    settings.load(campaign.folder)  # as it is now, or the backup could not be restored
+    erasing.carry_out(campaign)
+    with TemporaryDirectory(prefix=_SCRATCH, dir=path.parent) as scratch:
+        made, copy, packed = campaign.clock(), Path(scratch, DATABASE), Path(scratch, "packed")
+        campaign.database.copy_to(copy)
+        if damage := maintenance.damage(copy):
+            raise Refusal(
+                f"{campaign.database.path} is damaged ({damage}), so it was not backed up. "
+                "Bring back an earlier backup with “pbp restore”."
+            )
+        files = {name: campaign.folder / name for name in (settings.FILE, *_overrides(campaign))}
+        files[DATABASE] = copy
+        manifest = Manifest(campaign=campaign.id, made=made, files=list(files))
+        backup_file.pack(packed, manifest, files, progress)
+        packed.replace(path)
+
+
+def keep_nightly(campaign: Campaign) -> None:
+    """Take tonight's backup if it is due. If it fails, the QM is told and the game goes on."""
+    with campaign.read() as tx:
+        if not _night_due(tx):
+            return
+    with suppress(Timeout), FileLock(campaign.folder / ".backup.lock", blocking=False):
+        with campaign.read() as tx:
+            if not (night := _night_due(tx)):
+                return
+        problem = None
+        try:
+            _back_up_night(campaign, night)
+        except (Refusal, OSError) as error:
+            problem = str(error) if isinstance(error, Refusal) else f"{error}. Check the disk."
+            campaign.log(f"the nightly backup failed: {problem}", logging.WARNING)
+        with campaign.write() as tx:
+            tx.facts[_LAST_NIGHT] = night
+            tx.facts[TROUBLE] = problem
+            if problem:
+                tx.mailer.notify(QM, "keeping.backup_failed", reason=problem)
+
+
+def nightly(folder: Path) -> list[Path]:
+    """Oldest first."""
+    return sorted((folder / BACKUPS).glob("nightly-????-??-??.zip"))
+
+
+def _night_due(tx: Transaction) -> date | None:
+    night = latest_night(tx)
+    return night if night and night != tx.facts[_LAST_NIGHT] else None
+
+
+def _back_up_night(campaign: Campaign, night: date) -> None:
+    path = campaign.folder / BACKUPS / f"nightly-{night}.zip"
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    for unfinished in path.parent.glob(f"{_SCRATCH}*"):
+        shutil.rmtree(unfinished)
+    back_up(campaign, path)
+    campaign.log(f"backed up to {BACKUPS}/{path.name}")
+    earlier = [other for other in nightly(campaign.folder) if other != path]
+    for old in earlier[: 1 - NIGHTS_KEPT]:
+        if _is_backup_of(campaign, old):  # a game begun anew here must not displace a lost one
+            old.unlink()
+
+
+def _overrides(campaign: Campaign) -> list[str]:
+    # Unlike Path.glob, this follows linked folders as the templates' loader does.
+    found = glob("templates/**", root_dir=campaign.folder, recursive=True)  # noqa: PTH207
+    names = sorted(Path(name).as_posix() for name in found if (campaign.folder / name).is_file())
+    return list(filter(backup_file.belongs, names))
+
+
+def _check_replaceable(campaign: Campaign, path: Path) -> None:
+    if not path.parent.is_dir():
+        raise Refusal(f"There is no folder {path.parent}. Make it, or choose another place.")
+    empty = not path.exists() or (path.is_file() and not path.stat().st_size)
+    if not (empty or _is_backup_of(campaign, path)):
+        raise Refusal(f"{path} exists, and is not a backup of this campaign. Choose another name.")
+
+
+def _is_backup_of(campaign: Campaign, path: Path) -> bool:
+    with suppress(Refusal):
+        return path.is_file() and backup_file.manifest_of(path).campaign == campaign.id
+    return False

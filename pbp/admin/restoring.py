@@ -1,0 +1,65 @@
+"""Bringing a backup back as a game that repeats nothing by itself."""
+
+import os
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pbp.admin import backup_file
+from pbp.admin.backup_file import Manifest, Progress
+from pbp.campaign import settings
+from pbp.campaign.campaign import DATABASE, Campaign, Opener, Transaction
+from pbp.campaign.folders import making
+from pbp.dice.seeded import commitment
+from pbp.email.inbound import restore_gap
+from pbp.email.inbound.restore_gap import Holding
+from pbp.refusal import Refusal
+from pbp.schedule import deadlines
+from pbp.schedule.digest import nightly
+from pbp.store import maintenance
+
+
+def restore(path: Path, folder: Path, open_campaign: Opener, progress: Progress = int) -> Holding:
+    manifest = backup_file.manifest_of(path)
+    with making(folder), TemporaryDirectory(prefix=".pbp-restore-", dir=folder) as scratch:
+        if (folder / "templates").exists():
+            raise Refusal(f"{folder} has templates of its own. Choose another folder.")
+        stage = Path(scratch)
+        backup_file.unpack(path, manifest, stage, progress)
+        if damage := maintenance.damage(stage / DATABASE):
+            raise backup_file.damaged(path, damage)
+        try:
+            held = _make_safe(open_campaign(stage), manifest)
+        except Refusal as refusal:
+            problem = str(refusal).replace(f"{stage}{os.sep}", "its ")
+            raise Refusal(f"{path} cannot be restored: {problem}") from None
+        # Without its settings a folder is no campaign, so even a power cut leaves none half-made.
+        for name in ("templates", DATABASE, settings.FILE):
+            if (stage / name).exists():
+                (stage / name).rename(folder / name)
+    return held
+
+
+def _make_safe(campaign: Campaign, manifest: Manifest) -> Holding:
+    with closing(campaign.database):
+        if campaign.id != manifest.campaign:
+            raise Refusal("its database is not the one that was backed up. Try another backup.")
+        with campaign.write() as tx:
+            deadlines.skip_missed(tx)
+            nightly.queue_if_due(tx)  # now, so that it is held with the rest of the outbox
+            held = restore_gap.begin_holding(tx, manifest.made)
+            _reseed(tx, held.backed_up)
+    return held
+
+
+def _reseed(tx: Transaction, backed_up: datetime) -> None:
+    """The original may have revealed any seed that was open, so that players know its dice."""
+    for _ in list(tx.seeds.open):
+        tx.seeds.retire()
+    tx.chain.mark_break()
+    commitments = {epoch.number: commitment(epoch.seed) for epoch in tx.seeds.open}
+    for member in tx.table().members():
+        tx.mailer.notify(
+            member.key, "keeping.restore_notice", backed_up=backed_up, commitments=commitments
+        )

@@ -1,0 +1,35 @@
+"""Where pbp is put together: a campaign is opened with every verb and every channel."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pbp import rulesets
+from pbp.admin import held_mail, members
+from pbp.campaign import creating, opening, settings
+from pbp.campaign.campaign import Campaign, Clock, now
+from pbp.commands import shared
+from pbp.game.ruleset import Ruleset
+from pbp.game.verbs import verbs_in
+from pbp.posting import previews
+from pbp.reports import status
+
+CAMPAIGN_VERBS = verbs_in(status, previews, members, held_mail)
+"""The verbs that need the database or the mail, and so cannot live with the game."""
+
+
+@cache
+def rulebook(name: str) -> Ruleset:
+    """A ruleset, with the verbs that every game has."""
+    return rulesets.load(name).including([*shared.VERBS, *CAMPAIGN_VERBS], shared.AFTER_POST)
+
+
+def open_campaign(folder: Path, clock: Clock = now) -> Campaign:
+    chosen = settings.load(folder)
+    return opening.open_folder(folder, chosen, rulebook(chosen.rules), clock)
+
+
+def create_campaign(folder: Path, clock: Clock = now, /, **written: Any) -> Campaign:
+    """`written` has the settings, as campaign.toml would."""
+    with creating.new_folder(folder, written):
+        return open_campaign(folder, clock)

@@ -1,0 +1,155 @@
+"""An open campaign, and a transaction on it."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from sqlmodel import Session
+
+from pbp.campaign.settings import CampaignSettings
+from pbp.campaign.templates import Templates
+from pbp.dice.roll import Source
+from pbp.email.outbound.mailer import Mailer
+from pbp.game.audience import QM
+from pbp.game.ledger import Post
+from pbp.game.members import Member
+from pbp.game.ruleset import Ruleset
+from pbp.game.state import State
+from pbp.game.table import Dice, Table
+from pbp.store.addresses import AddressBook
+from pbp.store.database import Database
+from pbp.store.facts import Facts
+from pbp.store.inbox import Inbox
+from pbp.store.ledger import Ledger
+from pbp.store.outbox import Outbox
+from pbp.store.seeds import Chain, Seeds
+
+DATABASE = "campaign.sqlite"
+BACKUPS = "backups"
+
+Clock = Callable[[], datetime]
+
+
+Opener = Callable[[Path], "Campaign"]
+"""Opens the campaign in a folder, with all its verbs and channels."""
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(eq=False)
+class Campaign:
+    folder: Path
+    settings: CampaignSettings
+    ruleset: Ruleset
+    templates: Templates
+    database: Database
+    clock: Clock
+    id: str = field(init=False)
+    founded: datetime = field(init=False)
+
+    @contextmanager
+    def write(self, *, durable: bool = True) -> Iterator["Transaction"]:
+        """One transaction: state, ledger and queued mail commit together, or not at all."""
+        with self.database.writing(durable=durable) as session:
+            tx = Transaction(self, session)
+            yield tx
+            tx.save()
+        for event in tx.events:
+            self.log(event)
+        for work in tx.after_commit:
+            work()
+
+    @contextmanager
+    def read(self) -> Iterator["Transaction"]:
+        """The campaign as it stands, only for reading."""
+        with self.database.reading() as session:
+            yield Transaction(self, session)
+
+    def log(self, event: str, level: int = logging.INFO) -> None:
+        logging.getLogger("pbp").log(level, "%s: %s", self.settings.name, event)
+
+
+@dataclass
+class CampaignTable(Table):
+    """For the verbs that reach past the game, to its mail. They refuse before they write."""
+
+    tx: "Transaction" = field(kw_only=True)
+    rehearsed: Post | None = None
+
+
+class Transaction:
+    def __init__(self, campaign: Campaign, session: Session) -> None:
+        self.campaign = campaign
+        self.settings = campaign.settings
+        self.session = session
+        self.now = campaign.clock().astimezone(campaign.settings.zone)
+        self.facts = Facts(session)
+        self.address_book = AddressBook(session)
+        self.inbox = Inbox(session)
+        self.outbox = Outbox(session)
+        self.seeds = Seeds(session)
+        self.after_commit: list[Callable[[], None]] = []
+        """Work that cannot be done inside a transaction, for once it is committed."""
+        self.events: list[str] = []
+        """For the log, once they are committed. They hold nothing that anyone wrote."""
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.session)
+
+    @cached_property
+    def chain(self) -> Chain:
+        return Chain(self.session)
+
+    @cached_property
+    def state(self) -> State:
+        return State(self.ledger, self.campaign.ruleset.sheet)
+
+    @cached_property
+    def mailer(self) -> Mailer:
+        templates = self.campaign.templates
+        return Mailer(
+            self.settings, templates, self.state, self.address_book, self.outbox, self.now
+        )
+
+    def member(self, key: str) -> Member:
+        return self.state.read_all(Member)[key]
+
+    def named(self, name: str) -> Member:
+        return self.member(self.table().member(name).key)
+
+    def table(self, author: Member | None = None, dice: Dice | None = None) -> CampaignTable:
+        """The table as a member, by default the QM, sits at it. Without dice it is for looking."""
+        return CampaignTable(
+            ruleset=self.campaign.ruleset,
+            house=self.settings.house,
+            state=self.state,
+            history=self.ledger,
+            dice=dice or _no_dice,
+            phrase=self.campaign.templates.phrase,
+            now=self.now,
+            post=self.ledger.last_post + 1,
+            author=author or self.member(QM),
+            pause_at_weekends=self.settings.pause_at_weekends,
+            tx=self,
+        )
+
+    def phrase(self, kind: str, /, **facts: Any) -> str:
+        return self.campaign.templates.phrase(kind, facts)
+
+    def save(self) -> None:
+        if "state" in vars(self):
+            self.state.settle()
+            self.ledger.save(self.state)
+        self.session.flush()
+
+
+def _no_dice(place: int, secret: bool) -> Source:
+    raise RuntimeError("dice are only rolled in a post")

@@ -1,0 +1,110 @@
+"""Every word that is mailed or exported comes from a template, and a campaign can override any."""
+
+from collections.abc import Mapping, MutableMapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import (
+    BaseLoader,
+    Environment,
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    StrictUndefined,
+    TemplateNotFound,
+    TemplateSyntaxError,
+    select_autoescape,
+)
+
+from pbp.campaign import markdown
+from pbp.campaign.bundled import bundled
+from pbp.game.audience import EVERYONE, QM
+from pbp.game.escaping import inert
+from pbp.game.ledger import Entry
+from pbp.refusal import Refusal
+
+
+class Templates:
+    def __init__(self, overrides: Path | None) -> None:
+        self._environment = _environment(_Overriding(overrides)) if overrides else _stock()
+        if overrides:
+            self._check(overrides)
+
+    def render(self, name: str, /, **context: Any) -> str:
+        return self._environment.get_template(name).render(context)
+
+    def phrase(self, kind: str, facts: Mapping[str, Any]) -> str:
+        """The words of a note: `beliefs.awarded` is that macro of notes/beliefs.txt."""
+        file, _, name = kind.partition(".")
+        return self.macro(f"notes/{file}.txt", name, facts).strip()
+
+    def macro(self, path: str, name: str, facts: Mapping[str, Any]) -> str:
+        return str(getattr(self._environment.get_template(path).module, name)(**facts))
+
+    def _check(self, overrides: Path) -> None:
+        alone = self._environment.overlay(loader=_loader(overrides), cache_size=0)
+        for name in alone.list_templates():
+            try:
+                if not name.rpartition("/")[2].startswith("."):
+                    alone.get_template(name)
+            except TemplateSyntaxError as error:
+                raise Refusal(f"{error.filename}, line {error.lineno}: {error.message}") from None
+            except UnicodeDecodeError:
+                raise Refusal(f"{overrides / name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+@cache
+def _stock() -> Environment:
+    return _environment(_loader(bundled("templates")))
+
+
+def _loader(*folders: Path) -> FileSystemLoader:
+    return FileSystemLoader(folders, encoding="utf-8-sig")
+
+
+class _Overriding(BaseLoader):
+    """A campaign's file replaces ours, except that a file of macros follows ours, and wins."""
+
+    def __init__(self, overrides: Path) -> None:
+        self._ours = _loader(bundled("templates"))
+        self._either = _loader(overrides, bundled("templates"))
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, None]:
+        source, path, _ = self._either.get_source(environment, template)
+        if template.startswith(("notes/", "mail/digest.blocks.")):
+            with suppress(TemplateNotFound):
+                ours, our_path, _ = self._ours.get_source(environment, template)
+                if path != our_path:  # under a name of its own in the bytecode cache
+                    return f"{ours}\n{source}", f"{our_path} and {path}", None
+        return source, path, None
+
+
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        # The usual ChainMap is slow to copy, and is copied for each template of each mail.
+        return {**self.globals, **(d or {})}
+
+
+def _environment(loader: BaseLoader) -> Environment:
+    environment = _Environment(
+        loader=loader,
+        autoescape=select_autoescape(["html"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        cache_size=-1,
+        bytecode_cache=FileSystemBytecodeCache(),
+    )
+    environment.globals |= {"EVERYONE": EVERYONE, "QM": QM}
+    environment.tests["entry"] = lambda part: isinstance(part, Entry)
+    environment.filters |= {
+        "woven": markdown.woven,
+        "emphasised": markdown.emphasised,
+        "listed": markdown.listed,
+        "lines": markdown.lines,
+        "inert": inert,
+        "signed": lambda number: f"{number:+}",
+    }
+    return environment

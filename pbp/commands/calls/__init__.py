@@ -1,0 +1,1 @@
+"""The QM calls for a roll, and players' rolls answer the call."""

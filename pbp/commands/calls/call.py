@@ -1,0 +1,162 @@
+"""An open call for a roll, and how a matching roll answers it, once."""
+
+from collections.abc import Iterator
+from typing import ClassVar, Literal, Self
+
+from pydantic import BaseModel
+
+from pbp.commands.calls.plain_dice import same_dice, spelt_out
+from pbp.dice.roll import Roll
+from pbp.game.audience import EVERYONE, QM, QM_ONLY, may_see, narrowed
+from pbp.game.requests import Request
+from pbp.game.sheet import Sheet
+from pbp.game.table import Table, handle
+from pbp.refusal import Refusal
+
+
+class Ask(BaseModel):
+    verb: str
+    topic: str
+    command: str
+
+
+class Answer(BaseModel):
+    who: str
+    total: int | None = None
+    success: bool | None = None
+    merit: int = -(10**9)
+    """Higher is better, whichever way the dice are read."""
+    secret: bool = False
+
+    @classmethod
+    def of(cls, who: str, roll: Roll, secret: bool = False) -> Self:
+        merit = (roll.target or 0) - roll.total if roll.under else roll.total
+        return cls(who=who, total=roll.total, success=roll.success, merit=merit, secret=secret)
+
+
+class Pool(BaseModel):
+    take: Literal["best", "median"]
+    size: int
+
+
+class Call(Request):
+    kind: ClassVar[str] = "call"
+    awaits_qm: ClassVar[bool] = False
+
+    asked: dict[str, Ask]
+    """By character."""
+    answers: dict[str, Answer] = {}
+    """By character or, in a pool, by the one who rolled."""
+    target: int | None = None
+    hidden: bool = False
+    rivals: list[str] = []
+    """In an opposed roll, the characters on the other side."""
+    pool: Pool | None = None
+
+    def owed_by(self, table: Table, member: str) -> list[str]:
+        own = table.characters_of(member)
+        return [
+            ask.command + (f" as {sheet.name}" if len(own) > 1 and ask.verb != "roll" else "")
+            for sheet in own
+            if (ask := self.asked.get(sheet.key))
+            and (member if self.pool else sheet.key) not in self.answers
+        ]
+
+    def grant(self, table: Table) -> None:
+        """Wait no longer: take the pool as it stands, or roll for whoever has not answered."""
+        if self.pool:
+            if not self.answers:
+                raise Refusal(f"No one has rolled yet. [[deny {self.key}]] withdraws the call.")
+            _conclude(table, self)
+            return
+        table.state.put(self)
+        missing = [table.sheet(key) for key in self.asked if key not in self.answers]
+        table.tell(self.audience, "calls.rolling_for", number=self.key)
+        roll_for(table, self, missing)
+
+
+def roll_for(table: Table, call: Call, sheets: list[Sheet]) -> None:
+    for sheet in sheets:
+        table.follow_up(QM, f"{call.asked[sheet.key].command} as {handle(sheet)}")
+
+
+def call_for(table: Table, topic: str, character: str) -> Call | None:
+    """The oldest open call on this character that the running verb would answer."""
+    for call, key, _ in _asking(table, topic):
+        if key == character and not call.pool and key not in call.answers:
+            return table.state.get(Call, call.key)
+    return None
+
+
+def pool_for(table: Table, topic: str) -> Call | None:
+    """The oldest pooled roll that the running verb would join. It refuses a second or free try."""
+    pools = [(call, key, ask) for call, key, ask in _asking(table, topic) if call.pool]
+    if not pools or (table.by_qm and not table.acting_as):  # the QM has other uses for the dice
+        return None
+    named = table.character(table.acting_as) if table.acting_as else None
+    rollers = [named] if named and table.by_qm else table.characters_of(table.author.key)
+    own_call = next(filter(None, (call_for(table, topic, sheet.key) for sheet in rollers)), None)
+    if own_call and (table.by_qm or narrowed(own_call.audience, table.max_audience) != EVERYONE):
+        return None
+    bar = None
+    for call, key, ask in pools:
+        if named and named.key != key:
+            continue
+        exact, joined = topic == spelt_out(ask.topic), table.author.key in call.answers
+        if exact and not joined:
+            if table.max_audience != EVERYONE:
+                raise Refusal(f"#{call.key} is a pooled roll, so it is rolled in the open.")
+            return table.state.get(Call, call.key)
+        if exact:
+            bar = f"You have already rolled for #{call.key}. It is one roll each."
+        elif not joined:
+            bar = f"#{call.key} is a pooled roll. Roll just [[{ask.topic}]] for it first."
+    if bar and not own_call:
+        raise Refusal(bar)
+    return None
+
+
+def _asking(table: Table, topic: str) -> Iterator[tuple[Call, str, Ask]]:
+    """Each character of whom a call that the author knows of asks for this roll, or one like it."""
+    for call in table.state.read_all(Call).values():
+        for key, ask in call.asked.items() if may_see(table.author.key, call.audience) else ():
+            if ask.verb == table.entry.verb and (
+                same_dice(ask.topic, topic) if ask.verb == "roll" else topic == ask.topic
+            ):
+                yield call, key, ask
+
+
+def answer(table: Table, call: Call, by: str, given: Answer) -> None:
+    call.answers[by] = given
+    table.tell(call.audience if not _npc(table, by) else QM_ONLY, "calls.answered", call=call)
+    if len(call.answers) >= (call.pool.size if call.pool else len(call.asked)):
+        _conclude(table, call)
+
+
+def _npc(table: Table, key: str) -> bool:
+    sheet = table.state.read_all(Sheet).get(key)
+    return bool(sheet and sheet.npc)
+
+
+def _conclude(table: Table, call: Call) -> None:
+    table.state.remove(call)
+    if call.pool:
+        ranked = sorted(call.answers.values(), key=lambda given: given.merit)
+        taken = ranked[-1] if call.pool.take == "best" else ranked[(len(ranked) - 1) // 2]
+        table.tell(call.audience, "calls.pooled", call=call, taken=taken, verdict=not call.hidden)
+        if call.hidden:
+            table.tell(QM_ONLY, "calls.pooled", call=call, taken=taken, verdict=True)
+    elif call.rivals:
+        best = {
+            rival: max(a.merit for key, a in call.answers.items() if (key in call.rivals) == rival)
+            for rival in (False, True)
+        }
+        winners = [
+            table.sheet(key)
+            for key in call.asked
+            if best[key in call.rivals] > best[key not in call.rivals]
+        ]
+        # The outcome would give away a secret roll.
+        audience = QM_ONLY if any(a.secret for a in call.answers.values()) else call.audience
+        names = [s.name if s.is_known else None for s in winners]
+        table.tell(audience, "calls.opposed", number=call.key, winners=names)

@@ -1,0 +1,1 @@
+"""The mail channel: members' mail becomes posts, and notifications become mail."""

@@ -1,0 +1,1 @@
+"""Mail coming in: it is fetched, stored, checked and played."""

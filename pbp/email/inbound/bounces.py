@@ -1,0 +1,18 @@
+"""Our mail that did not arrive."""
+
+from pbp.campaign.campaign import Transaction
+from pbp.email.protocol import tokens
+from pbp.email.protocol.reading import Letter
+from pbp.store.tables import OutboundStatus
+
+
+def note_bounce(tx: Transaction, letter: Letter) -> None:
+    """Only a bounce of mail that we really sent counts: its id cannot be guessed."""
+    if not (bounce := letter.bounce()):
+        return
+    for token in tokens.tokens_in(bounce.message_ids):
+        ours = tx.outbox.with_token(token)
+        if ours and ours.status == OutboundStatus.SENT:
+            ours.why = tokens.redacted(bounce.reason)
+            tx.mailer.report_undelivered(ours, OutboundStatus.BOUNCED)
+            ours.status = OutboundStatus.BOUNCED

@@ -1,0 +1,140 @@
+"""Store first, resolve second. No network call happens inside a transaction."""
+
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from threading import Lock
+
+from filelock import FileLock
+
+from pbp.campaign.campaign import Campaign, Transaction
+from pbp.email.inbound import restore_gap
+from pbp.email.inbound.parsing import Batch, examine, verifier
+from pbp.email.inbound.triage import triage
+from pbp.email.protocol.limits import MAX_BYTES
+from pbp.email.protocol.reading import read
+from pbp.email.protocol.routing import is_for
+from pbp.game.audience import QM
+from pbp.store.database import StorageFault
+from pbp.store.inbox import Delivery
+from pbp.store.tables import Inbound, InboundStatus
+
+BATCH = 50
+BATCH_BYTES = 2_000_000
+MAX_ATTEMPTS = 3
+
+# Or a mail that kills the process would use up the attempts of another campaign's mail too.
+_ONE_SUSPECT_AT_A_TIME = Lock()
+
+
+def receive(
+    campaign: Campaign, mails: Iterable[bytes], *, trust: bool = False
+) -> list[tuple[int | None, bool]]:
+    """Store saved mails as if fetched. Gives each one's number, and whether it is new."""
+    stored: list[tuple[int | None, bool]] = []
+    with campaign.write() as tx:
+        for whole in mails:
+            raw = whole[:MAX_BYTES]
+            letter = read(raw)
+            if not is_for(letter, campaign.settings.address, by_default=True):
+                stored.append((None, False))
+                continue
+            (number,) = tx.inbox.add([Delivery(raw, len(whole), tx.now)], tx.now)
+            if number:
+                restore_gap.hold_if_within(tx, number, letter)
+            mail = tx.inbox.find(raw)
+            if trust and mail.status in (
+                InboundStatus.WAITING,
+                InboundStatus.UNPROVEN,
+                InboundStatus.STRANGER,
+            ):
+                mail.vouched, mail.status = True, InboundStatus.WAITING
+                mail.attempts, mail.not_before = 0, None
+            stored.append((mail.id, mail.status == InboundStatus.WAITING))
+    return stored
+
+
+def resolve(campaign: Campaign, progress: Callable[[int], object] = int) -> None:
+    """Deal with every stored mail that is due. `progress` is told how many."""
+    if not _next_due(campaign):
+        return
+    verifier()  # a bad setting is refused now, and not blamed on a mail
+    with FileLock(campaign.folder / ".resolve.lock"):
+        while first := _next_due(campaign):
+            with _ONE_SUSPECT_AT_A_TIME if first.attempts else nullcontext():
+                done = _attempt(campaign, _claim(campaign, BATCH))
+            progress(done)
+
+
+def _next_due(campaign: Campaign) -> Inbound | None:
+    with campaign.read() as tx:
+        return next(iter(tx.inbox.due(tx.now, 1)), None)
+
+
+def _attempt(campaign: Campaign, batch: Batch) -> int:
+    try:
+        _resolve_together(campaign, batch)
+    except StorageFault as fault:
+        _forgive(campaign, batch, str(fault))
+        raise
+    except Exception as bug:
+        # In a batch the culprit is unknown. Having been tried, each now goes alone.
+        if len(batch) > 1:
+            return 0
+        logging.getLogger("pbp").debug("while resolving mail", exc_info=True)
+        _blame(campaign, batch, f"{type(bug).__name__}: {bug}"[:200])
+    return len(batch)
+
+
+def _claim(campaign: Campaign, most: int) -> Batch:
+    """The next mails. The attempt is counted first, so that it counts even if it kills us."""
+    with campaign.write(durable=False) as tx:
+        due = tx.inbox.due(tx.now, most)
+        if due and due[0].attempts >= MAX_ATTEMPTS:
+            _park(tx, due[0], f"pbp stopped {MAX_ATTEMPTS} times while reading it")
+            return {}
+        batch = _fresh_and_light(due) or due[:1]
+        numbers = [mail.id for mail in batch]
+        tx.inbox.count_attempts(numbers, 1)
+        raw = tx.inbox.raw(numbers)
+        return {mail.id: (raw[mail.id], mail.vouched) for mail in batch}
+
+
+def _fresh_and_light(due: list[Inbound]) -> list[Inbound]:
+    batch, size = [], 0
+    for mail in due:
+        if mail.attempts or (size := size + mail.size) > BATCH_BYTES:
+            break
+        batch.append(mail)
+    return batch
+
+
+def _resolve_together(campaign: Campaign, batch: Batch) -> None:
+    parsed_mails = examine(batch, campaign)
+    with campaign.write() as tx:
+        for mail in tx.inbox.numbered(list(batch)):
+            if mail.status == InboundStatus.WAITING:
+                triage(tx, mail, parsed_mails[mail.id])
+
+
+def _blame(campaign: Campaign, batch: Batch, why: str) -> None:
+    try:
+        with campaign.write() as tx:
+            for mail in tx.inbox.numbered(list(batch)):
+                _park(tx, mail, why)
+    except Exception:
+        # Not even a notice can be written, so the fault is the campaign's, such as a template's.
+        _forgive(campaign, batch, why)
+        raise
+
+
+def _forgive(campaign: Campaign, batch: Batch, why: str) -> None:
+    """Take back an attempt that failed through no fault of the mail, if that can be written."""
+    with campaign.write(durable=False) as tx:
+        tx.inbox.count_attempts(list(batch), -1, why)
+
+
+def _park(tx: Transaction, mail: Inbound, why: str) -> None:
+    mail.status, mail.why = InboundStatus.PARKED, why
+    tx.events.append(f"mail {mail.id} is parked; “pbp held” says why")
+    tx.mailer.notify(QM, "notices.parked", mail=mail)

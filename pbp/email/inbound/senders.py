@@ -1,0 +1,100 @@
+"""Who really sent a mail. A rival player knows every address and can forge any header."""
+
+from enum import Enum, auto
+
+from pbp.campaign.campaign import Transaction
+from pbp.email.inbound.parsing import ParsedMail
+from pbp.email.lists import bulletins
+from pbp.email.lists.copies import Copies
+from pbp.email.protocol import tokens
+from pbp.email.protocol.lists import ListLetter
+from pbp.email.protocol.reading import Letter
+from pbp.email.protocol.signatures import Signature
+from pbp.game.audience import QM
+from pbp.game.splitting import Typed
+from pbp.posting.submission import Submission
+from pbp.store.tables import Address, Inbound
+
+
+class Proof(Enum):
+    NONE = auto()
+    KEY = auto()
+    LIST = auto()
+    """The list's signed word, which is only as good as the list's own checks."""
+    SIGNATURE = auto()
+    VOUCHED = auto()
+    """The word of the QM, or of the member when asked."""
+    REPLAY = auto()
+    """A signature that has been accepted once already."""
+
+
+def prove(tx: Transaction, mail: Inbound, parsed: ParsedMail, address: Address) -> Proof:
+    """Weigh a mail, once: its signature is used up, and what it shows of its sender is kept."""
+    letter, proof = parsed.letter, _own_proof(tx, parsed, address)
+    by_list = letter if isinstance(letter, ListLetter) else None
+    signed_by_list = bool(_lists_word(parsed))
+    if by_list and (signed_by_list or mail.released):  # a forger can bring about neither
+        bulletins.note_signing(tx, signs=signed_by_list)
+    if mail.released:
+        return Proof.VOUCHED
+    if mail.vouched and not letter.doubled:
+        # What was vouched for is its From, which may be the list's.
+        return Proof.LIST if by_list and by_list.rewritten else Proof.VOUCHED
+    return proof
+
+
+def discount_if_resent(copies: Copies, parsed: ParsedMail, proof: Proof) -> Proof:
+    """Every subscriber holds a signed copy, and could send it again under another Message-ID."""
+    letter, signature = parsed.letter, _lists_word(parsed)
+    if proof is Proof.VOUCHED or not (signature and isinstance(letter, ListLetter)):
+        return proof
+    resent = not letter.has_id_signed_by(signature) and copies.any_was_played()
+    return Proof.NONE if resent else proof
+
+
+def _own_proof(tx: Transaction, parsed: ParsedMail, address: Address) -> Proof:
+    letter, game = parsed.letter, {tx.settings.address, tx.settings.list.address}
+    has_key = address.member in tx.address_book.holders(tokens.keys_in(letter.references))
+
+    def meant_for_the_game(signature: Signature) -> bool:
+        # Otherwise a signed mail to a rival could be passed on to us as a post.
+        if signature.signed & {"to", "cc"}:
+            return not game.isdisjoint(signature.recipients)
+        return has_key
+
+    signatures = list(filter(meant_for_the_game, parsed.signatures))
+    label_is_signed = any("content-type" in signature.signed for signature in signatures)
+    if signatures and (label_is_signed or parsed.label_fits):
+        address.verified = True
+        fresh = tx.address_book.first_sight(each.fingerprint for each in parsed.signatures)
+        return Proof.SIGNATURE if fresh else Proof.REPLAY
+    if has_key and not (address.verified or letter.doubled):
+        return Proof.KEY
+    return Proof.LIST if tx.settings.list.trust and _lists_word(parsed) else Proof.NONE
+
+
+def is_enough(proof: Proof, post: Submission) -> bool:
+    """A reply key can leak and a list can be lied to, so neither runs the QM's commands."""
+    commands = any(isinstance(part, Typed) for part in post.parts)
+    return proof in (Proof.SIGNATURE, Proof.VOUCHED) or (
+        proof in (Proof.KEY, Proof.LIST) and not (commands and post.author.key == QM)
+    )
+
+
+def _lists_word(parsed: ParsedMail) -> Signature | None:
+    """The signature by which the game's list vouches for the author."""
+    if not isinstance(letter := parsed.letter, ListLetter):
+        return None
+    return next(filter(letter.is_vouched_by, parsed.list_signatures), None)
+
+
+def retire_exposed_keys(tx: Transaction, letter: Letter, sender: str | None) -> None:
+    """A key is no secret once it has gone to others, or come back from someone else."""
+    for holder in tx.address_book.holders(tokens.keys_in(letter.references)):
+        if holder != sender or other_recipients(tx, letter, holder):
+            tx.address_book.rotate_key(holder)
+            tx.events.append(f"the reply key of {tx.member(holder).name} is retired")
+
+
+def other_recipients(tx: Transaction, letter: Letter, member: str) -> frozenset[str]:
+    return letter.recipients - {tx.settings.address, *tx.address_book.of(member)}

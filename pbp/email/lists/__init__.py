@@ -1,0 +1,1 @@
+"""What is different when a game lives on a mailing list."""

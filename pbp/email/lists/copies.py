@@ -1,0 +1,98 @@
+"""In a game on a list one post can come twice, by the list and directly, and not quite alike."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import NamedTuple, Self
+
+from pbp.campaign.campaign import Transaction
+from pbp.email.inbound.parsing import hashed
+from pbp.email.protocol.lists import ListLetter
+from pbp.email.protocol.reading import Letter
+from pbp.posting.submission import Submission
+from pbp.store.facts import Fact
+from pbp.store.tables import Inbound, InboundStatus
+
+PATIENCE = timedelta(minutes=10)
+"""How long a copy that proves nothing waits for one that may."""
+KEPT = 20
+"""Of one member's mails with one Date."""
+
+
+class Copy(NamedTuple):
+    mail: int
+    by_list: bool
+    key: str
+    fingerprint: str
+
+
+@dataclass
+class Copies:
+    """A mail, and the others from its author that bear the same Date, which lists leave alone."""
+
+    _tx: Transaction
+    _mail: Inbound
+    _letter: Letter
+    _this: Copy
+    _others: list[Copy]
+
+    @classmethod
+    def noting(cls, tx: Transaction, mail: Inbound, letter: Letter, post: Submission) -> Self:
+        """Put this mail on record as one of them."""
+        dated = f"{post.author.key} {' '.join(letter.headers('date')).split()}"
+        fact = Fact("copies", list[Copy]).of(hashed(dated)[:24])
+        this = Copy(mail.id, isinstance(letter, ListLetter), post.key, post.fingerprint)
+        others = [copy for copy in tx.facts[fact] or () if copy.mail != mail.id]
+        copies = cls(tx, mail, letter, this, others)
+        # Forgeries must not push out what was played.
+        kept = [
+            *copies._having(InboundStatus.PLAYED),
+            *copies._having(InboundStatus.WAITING, InboundStatus.UNPROVEN),
+        ]
+        tx.facts[fact] = [*kept[:KEPT], this]
+        return copies
+
+    def twin_was_played(self) -> bool:
+        """A list may change a post's Message-ID or reformat its text, so either will do."""
+        this = self._this
+        return any(
+            copy.by_list != this.by_list
+            and (copy.key == this.key or copy.fingerprint == this.fingerprint)
+            for copy in self._having(InboundStatus.PLAYED)
+        )
+
+    def any_was_played(self) -> bool:
+        return bool(self._having(InboundStatus.PLAYED))
+
+    def supersede(self) -> bool:
+        """Set aside the unproven copy with the same words, and say whether there was one."""
+        twins = self._twins(InboundStatus.WAITING, InboundStatus.UNPROVEN)
+        for twin in twins:
+            twin.status, twin.why, twin.code = InboundStatus.DUPLICATE, "", None
+        return bool(twins)
+
+    def leave_to_twin(self) -> bool:
+        """Whether the author need not be asked about this unproven copy, now or at all."""
+        settings, mail = self._tx.settings, self._mail
+        if self._twins(InboundStatus.UNPROVEN):
+            mail.status = InboundStatus.DUPLICATE
+            return True
+        both_ways = self._letter.recipients >= {settings.address, settings.list.address}
+        if self.supersede() or not both_ways or self._tx.now >= mail.received + PATIENCE:
+            return False
+        mail.attempts, mail.not_before = 0, mail.received + PATIENCE
+        mail.why = "its other copy may show whose it is"
+        return True
+
+    def _twins(self, *statuses: InboundStatus) -> list[Inbound]:
+        this = self._this
+        return self._tx.inbox.numbered(
+            [
+                copy.mail
+                for copy in self._having(*statuses)
+                if copy.by_list != this.by_list and copy.fingerprint == this.fingerprint
+            ]
+        )
+
+    def _having(self, *statuses: InboundStatus) -> list[Copy]:
+        stored = ((copy, self._tx.inbox.get(copy.mail)) for copy in self._others)
+        return [copy for copy, mail in stored if mail and mail.status in statuses]

@@ -1,0 +1,1 @@
+"""Mail going out: it is written, queued and sent."""

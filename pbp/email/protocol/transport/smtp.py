@@ -1,0 +1,216 @@
+"""Sending mail, and telling one mail's trouble from the server's."""
+
+import re
+import smtplib
+from base64 import b64encode
+from contextlib import suppress
+from typing import Self
+
+from pbp.email.protocol.transport import connecting
+from pbp.email.protocol.transport.account import Login, Outage, Server
+from pbp.email.protocol.wire import wire_address
+from pbp.refusal import Refusal
+
+# Closing down, or not logged in.
+_OUTAGE_CODES = {421, 432, 454, 530, 534, 535, 538}
+# Providers report these only at RCPT or DATA, under codes that otherwise blame the one mail.
+_ACCOUNT_TROUBLE = re.compile(
+    r"""
+      ^[45]\.(4\.5|1\.7|1\.8)\s
+    | sender\ (address\ )?(rejected|refused) | SendAsDenied | OutboundSpam | Submission\S*Quota
+    | (sending|sender|daily|hourly)\ (\w+\ )?(limit|quota)
+    | (messages|mails)\ (per|in\ (one|this|a\ single))\ (connection|session)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Rejected(Refusal):
+    """The server will not take this one mail. Others may still go."""
+
+    def __init__(self, message: str, permanent: bool) -> None:
+        super().__init__(message)
+        self.permanent = permanent
+
+
+class SmtpClient:
+    """One SMTP connection, opened on entry and reopened whenever the server has had enough."""
+
+    def __init__(self, server: Server, login: Login, timeout: float = connecting.TIMEOUT) -> None:
+        self._server = server
+        self._login = login
+        self._timeout = timeout
+        self._smtp: smtplib.SMTP | None = None
+        self._in_doubt = False  # a whole mail has gone out, and no verdict has come back
+
+    def __enter__(self) -> Self:
+        self._connect()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._smtp and self._smtp.sock:
+            with suppress(OSError):
+                self._smtp.sock.settimeout(connecting.FAREWELL_TIMEOUT)
+                self._smtp.quit()
+        self._hang_up()
+
+    def send(self, sender: str, recipient: str, raw: bytes) -> None:
+        """Hand over one mail, whose lines end in CRLF. Raises Rejected or Outage."""
+        try:
+            sender, recipient = wire_address(sender), wire_address(recipient)
+        except Refusal as refusal:
+            raise Rejected(str(refusal), permanent=True) from None
+        if self._smtp:
+            try:
+                return self._attempt(self._smtp, sender, recipient, raw)
+            except Outage:
+                # Servers tire of a connection that is idle or has carried many mails, so try
+                # a new one, unless that could deliver the mail twice.
+                if self._in_doubt:
+                    raise
+        return self._attempt(self._connect(), sender, recipient, raw)
+
+    def _attempt(self, smtp: smtplib.SMTP, sender: str, recipient: str, raw: bytes) -> None:
+        self._in_doubt = False
+        try:
+            self._transact(smtp, sender, recipient, raw)
+        except Rejected:
+            try:
+                smtp.rset()
+            except OSError:
+                self._hang_up()
+            raise
+        except Outage:
+            self._hang_up()
+            raise
+        except OSError as error:  # smtplib's own errors among them
+            self._hang_up()
+            raise connecting.explain(self._server, error) from error
+
+    def _transact(self, smtp: smtplib.SMTP, sender: str, recipient: str, raw: bytes) -> None:
+        option = ""
+        if not (sender + recipient).isascii():
+            if not smtp.has_extn("smtputf8"):
+                raise Rejected(
+                    f"The {self._server} cannot carry mail from {sender} to {recipient}. "
+                    "Use an address with only ASCII letters before the @.",
+                    permanent=True,
+                )
+            option = " SMTPUTF8"
+        smtp.command_encoding = "utf-8"
+
+        code, answer = smtp.docmd("MAIL", f"FROM:<{sender}>{option}")
+        if code != 250:
+            raise self._account_refused(sender, code, answer)
+        code, answer = smtp.docmd("RCPT", f"TO:<{recipient}>")
+        if code not in (250, 251):
+            raise self._blame(sender, recipient, code, answer)
+        code, answer = smtp.docmd("DATA")
+        if code != 354:
+            raise self._blame(sender, recipient, code, answer)
+        # SMTP.data() would do, but its search for leading dots costs more than all the rest.
+        stuffed = (b"\n" + raw.removesuffix(b"\r\n")).replace(b"\n.", b"\n..")[1:]
+        smtp.send(stuffed + b"\r\n.\r\n")
+        self._in_doubt = True
+        code, answer = smtp.getreply()
+        self._in_doubt = not 200 <= code < 600
+        if code != 250:
+            raise self._blame(sender, recipient, code, answer)
+
+    def _blame(self, sender: str, recipient: str, code: int, answer: bytes) -> Refusal:
+        words = connecting.one_line(answer)
+        if (
+            code in _OUTAGE_CODES
+            or not 400 <= code < 600
+            or _ACCOUNT_TROUBLE.search(words.replace(recipient, ""))
+        ):
+            return self._account_refused(sender, code, answer)
+        permanent = code >= 500
+        cure = "Check the address." if permanent else "It may be taken later."
+        return Rejected(
+            f"The {self._server} refused the mail to {recipient} ({code} {words}). {cure}",
+            permanent,
+        )
+
+    def _account_refused(self, sender: str, code: int, answer: bytes) -> Outage:
+        return Outage(
+            f"The {self._server} is taking no mail from {sender} "
+            f"({code} {connecting.one_line(answer)}). If this lasts, check the login, "
+            "that the account may send from that address, and its sending limit."
+        )
+
+    def _connect(self) -> smtplib.SMTP:
+        try:
+            self._smtp = smtp = self._dial()
+            self._secure(smtp)
+            self._log_in(smtp)
+        except OSError as error:
+            self._hang_up()
+            raise connecting.explain(self._server, error) from None
+        except Refusal:
+            self._hang_up()
+            raise
+        return smtp
+
+    def _dial(self) -> smtplib.SMTP:
+        host, port = self._server.host, self._server.port
+        # Left to itself, smtplib asks DNS for this machine's name and tells it to every reader.
+        name = "[127.0.0.1]"
+        if self._server.implicit_tls:
+            context = connecting.tls_context()
+            return smtplib.SMTP_SSL(host, port, name, timeout=self._timeout, context=context)
+        return smtplib.SMTP(host, port, name, timeout=self._timeout)
+
+    def _secure(self, smtp: smtplib.SMTP) -> None:
+        assert smtp.sock
+        connecting.hurry(smtp.sock)
+        smtp.ehlo_or_helo_if_needed()
+        if self._server.implicit_tls:
+            return
+        if smtp.has_extn("starttls"):
+            smtp.starttls(context=connecting.tls_context())
+            smtp.ehlo_or_helo_if_needed()
+        else:
+            connecting.allow_cleartext(self._server)
+
+    def _log_in(self, smtp: smtplib.SMTP) -> None:
+        server, login = self._server, self._login
+        name = server.user or login.name
+        offered = smtp.esmtp_features.get("auth", "").upper().split()
+        secret = login.secret() if offered else None
+        if not secret:
+            if server.loopback:
+                return
+            if offered:
+                raise connecting.no_secret(server, name)
+            raise Outage(
+                f"The {server} offers no way to log in. "
+                "Use your provider's submission port, usually 465 or 587."
+            )
+
+        # SMTP.login() takes only ASCII, and repeats a wrong password by every mechanism.
+        if login.oauth:
+            # A refusal comes as one more challenge, which wants an empty line.
+            lines = ["AUTH XOAUTH2 " + _base64(f"user={name}\1auth=Bearer {secret}\1\1"), ""]
+        elif "PLAIN" in offered:
+            lines = ["AUTH PLAIN " + _base64(f"\0{name}\0{secret}")]
+        else:
+            lines = ["AUTH LOGIN", _base64(name), _base64(secret)]
+        for line in lines:
+            code, answer = smtp.docmd(line)
+            if code != 334:
+                break
+        if code != 235:
+            words = f"{code} {answer.decode(errors='replace')}"
+            for line in filter(None, lines):
+                words = words.replace(line.split()[-1], "***")
+            raise connecting.login_refused(server, login, secret, words)
+
+    def _hang_up(self) -> None:
+        if self._smtp:
+            self._smtp.close()
+        self._smtp = None
+
+
+def _base64(text: str) -> str:
+    return b64encode(text.encode(errors="surrogateescape")).decode()

@@ -1,0 +1,113 @@
+"""The public record as BBCode, ready to paste."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from pbp.campaign.campaign import Campaign, Transaction
+from pbp.campaign.export_file import ExportFile
+from pbp.commands.characters import sheet_text
+from pbp.commands.undo import undone
+from pbp.commands.votes.balloting import numbered, tally_facts
+from pbp.forum import marks
+from pbp.forum.markdown_to_bbcode import as_bbcode
+from pbp.game.audience import OUTSIDER, QM
+from pbp.game.escaping import inert
+from pbp.game.ledger import Entry, Post
+from pbp.refusal import Refusal
+from pbp.store import views
+from pbp.store.facts import Fact
+
+_EXPORTED = Fact("forum.exported", tuple[int, int])
+
+Forum = Literal["phpbb", "xenforo"]
+"""What stock phpBB knows, XenForo knows too."""
+News = Literal["update", "results"]
+Reach = Literal["new", "again", "all"]
+
+# One that the QM has written above or below is theirs now.
+FILE = ExportFile(
+    "an earlier BBCode export",
+    starts=re.compile(r"(#####\s+)?.*pbp · .* · for the forum"),
+    ends=re.compile(rf"{marks.CLOSING}\S*\s*\Z"),
+)
+
+
+@dataclass(frozen=True)
+class Export:
+    text: str
+    """Empty if there is nothing to tell."""
+    kind: News
+    after: int
+    through: int
+
+
+def news(campaign: Campaign, kind: News, reach: Reach, forum: Forum) -> Export:
+    with campaign.read() as tx:
+        after, through = _span(tx, kind, reach)
+        posts = [
+            shown
+            for post in views.posts(tx.session, OUTSIDER, views.Span(after=after, through=through))
+            if (shown := _for_the_forum(post, kind))
+        ]
+        text = _render(tx, kind, forum, posts=posts, undone=undone(tx.state)) if posts else ""
+        return Export(text, kind, after, through)
+
+
+def mark_exported(campaign: Campaign, export: Export) -> None:
+    """Call it only when the text is safely written."""
+    with campaign.write() as tx:
+        tx.facts[_EXPORTED.of(export.kind)] = export.after, export.through
+
+
+def tally(campaign: Campaign, forum: Forum) -> str:
+    with campaign.read() as tx:
+        table = tx.table()
+        return _render(tx, "tally", forum, **tally_facts(table, numbered(table)))
+
+
+def sheet(campaign: Campaign, name: str, forum: Forum) -> str:
+    with campaign.read() as tx:
+        table = tx.table()
+        found = table.character(name)
+        if found.npc:
+            raise Refusal(f"{found.name} is an NPC, whose sheet is not for the forum.")
+        return _render(tx, "sheet", forum, name=found.name, text=sheet_text(table, found))
+
+
+def _span(tx: Transaction, kind: News, reach: Reach) -> tuple[int, int]:
+    def last(kind: News) -> tuple[int, int]:
+        return tx.facts[_EXPORTED.of(kind)] or (0, 0)
+
+    if reach == "again":
+        if not any(last(kind)):
+            raise Refusal("There has been no such export yet. Leave out --again.")
+        return last(kind)
+    # An update holds its results, but results alone leave the story untold.
+    after = max(last("update")[1], last(kind)[1]) if reach == "new" else 0
+    return after, tx.ledger.last_post
+
+
+def _for_the_forum(post: Post, kind: News) -> Post | None:
+    post = post.only(entry for entry in post.entries if not entry.aside)
+    if kind == "results" or post.source == "forum":  # whose words are there already
+        entries = [entry for entry in post.entries if entry.verb != "aloud"]
+        post = replace(post, parts=tuple(entries))
+    return post if post.prose or post.entries else None
+
+
+def _render(tx: Transaction, name: str, forum: Forum, /, **context: Any) -> str:
+    def story(post: Post, show: Callable[[Entry], str]) -> str:
+        return as_bbcode(post.parts, show, by_qm=post.author == QM, strikes=forum == "xenforo")
+
+    text = tx.campaign.templates.render(
+        f"bbcode/{name}.txt",
+        forum=forum,
+        opening=marks.opening(tx.settings.name),
+        closing=marks.CLOSING,
+        inert=inert,
+        story=story,
+        **context,
+    )
+    return text.strip() + "\n"

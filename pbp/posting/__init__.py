@@ -1,0 +1,1 @@
+"""Accepting a post: a submission comes in, and notifications go out."""

@@ -1,0 +1,1 @@
+"""Reading a campaign: status, the log, the chronicle and the dice ledger."""

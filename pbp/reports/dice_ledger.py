@@ -1,0 +1,58 @@
+"""The public dice as a file that anyone can check."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from pbp.campaign.campaign import Transaction
+from pbp.campaign.export_file import ExportFile
+from pbp.dice.chain import ChainedLink, DiceLedger, Epoch, Report
+from pbp.dice.seeded import commitment
+
+FILE = ExportFile(
+    "a dice ledger",
+    starts=re.compile(r'\{[^{]*"campaign":[^{]*"epochs":'),
+    ends=re.compile(r"\}\s*\Z"),
+)
+
+
+def dice_ledger(tx: Transaction, progress: Callable[[int], object]) -> DiceLedger:
+    """A seed is shown only once its epoch is over, and the seed of secret rolls never."""
+    epochs = [
+        Epoch(
+            number=epoch.number,
+            commitment=commitment(epoch.seed),
+            seed=epoch.seed.hex() if epoch.retired else None,
+        )
+        for epoch in tx.seeds.epochs()
+    ]
+    rolls = []
+    for link, head in tx.chain.links():
+        rolls.append(ChainedLink(**vars(link), head=head))
+        progress(1)
+    return DiceLedger(
+        campaign=tx.campaign.id,
+        epochs=epochs,
+        rolls=rolls,
+        ends_in_break=tx.chain.ends_in_break,
+    )
+
+
+def as_text(ledger: DiceLedger) -> str:
+    """JSON with an epoch or a roll to a line, for reading and comparing."""
+    return ledger.model_dump_json().replace('{"number":', '\n{"number":') + "\n"
+
+
+def findings(ledger: DiceLedger, report: Report) -> dict[str, Any]:
+    """The facts for shell/verify.txt: the report, and what the player's commitments leave open."""
+    vouched = set(report.anchored_epochs)
+    revealed = {epoch.number for epoch in ledger.epochs if epoch.seed}
+    fixed = [roll for roll in ledger.rolls if roll.epoch in vouched]
+    return {
+        "report": report,
+        "rolls": len(ledger.rolls),
+        "fixed": sum(roll.epoch in revealed for roll in fixed),
+        "fixed_but_unrevealed": sum(roll.epoch not in revealed for roll in fixed),
+        "other_epochs": sorted({roll.epoch for roll in ledger.rolls} - vouched),
+        "other_rolls": len(ledger.rolls) - len(fixed),
+    }

@@ -1,0 +1,45 @@
+"""The QM's queue, one matter at a time."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+from pbp.admin.held_mail import text_of
+from pbp.campaign.campaign import Transaction
+from pbp.commands.agenda import agenda
+from pbp.game.audience import QM
+from pbp.game.ledger import Post
+from pbp.reports.qm_agenda import settling
+from pbp.store import views
+from pbp.store.tables import InboundStatus
+
+LOOK_BACK = 200
+"""Posts."""
+
+
+@dataclass(frozen=True)
+class Matter:
+    name: str
+    shown: str
+    settled_by: list[str]
+
+
+def next_matter(tx: Transaction, skipping: Container[str]) -> Matter | None:
+    for request in agenda(tx.table(), QM).queue:
+        if (name := f"request {request.key}") not in skipping:
+            post = next(views.posts(tx.session, QM, views.Span(entry=int(request.key))))
+            # A bare claim was earned by the last thing that its author wrote.
+            earlier = None if post.prose else _last_story(tx, post.author, post.id)
+            context = {"request": request, "posts": filter(None, [earlier, post])}
+            shown = tx.campaign.templates.render("shell/review.txt", **context)
+            return Matter(name, shown.strip(), request.settled_by)
+    for mail in tx.inbox.having(InboundStatus.UNPROVEN, InboundStatus.ECHO, InboundStatus.PARKED):
+        if (name := f"mail {mail.id}") not in skipping:
+            shown = tx.phrase("host.held_mail", mail=mail, text=text_of(tx, mail))
+            return Matter(name, shown, settling(mail))
+    return None
+
+
+def _last_story(tx: Transaction, author: str, before: int) -> Post | None:
+    span = views.Span(after=before - LOOK_BACK)
+    posts = views.posts(tx.session, QM, span, newest_first=True)
+    return next((p for p in posts if p.id < before and p.author == author and p.prose), None)

@@ -1,0 +1,28 @@
+"""The status screen."""
+
+from pbp.campaign.campaign import CampaignTable, Transaction
+from pbp.commands.agenda import agenda
+from pbp.game.audience import QM
+from pbp.game.members import Member
+from pbp.game.verbs import verb
+from pbp.reports.mail_health import health
+from pbp.reports.qm_agenda import desk
+
+
+def status_facts(tx: Transaction, reader: Member) -> tuple[str, dict[str, object]]:
+    """The kind of note that is this reader's status screen, and its facts."""
+    open_ = agenda(tx.table(reader), reader.key)
+    if reader.key != QM:
+        return "status.player", {"agenda": open_}
+    mail = health(tx)
+    return "status.qm", {"agenda": desk(tx, open_, mail), "health": mail}
+
+
+@verb(aside=True)
+def status(table: CampaignTable) -> None:
+    """See what you owe and what is open. The QM also sees the mail's health and the queue.
+
+    [[status]]
+    """
+    kind, facts = status_facts(table.tx, table.author)
+    table.reply(kind, **facts)

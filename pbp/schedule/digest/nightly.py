@@ -1,0 +1,153 @@
+"""The nightly digest: when it is due, who gets one, and sending it."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from urllib.parse import quote
+
+from pbp.campaign.campaign import Campaign, Transaction
+from pbp.dice.seeded import commitment
+from pbp.email.outages import trouble
+from pbp.email.outbound.mailer import Draft
+from pbp.game.audience import QM
+from pbp.game.members import Member
+from pbp.schedule.digest.news import News
+from pbp.schedule.digest.pages import MAX_HTML, Section, paginate, size_as_sent
+from pbp.schedule.digest.sections import Edition
+from pbp.schedule.digest.warnings import Warnings, warnings
+from pbp.schedule.unread_mail import Unread
+from pbp.store.facts import Fact
+from pbp.store.tables import OutboundStatus
+
+OVERSLEPT = timedelta(minutes=15)
+PATIENCE = timedelta(minutes=2)
+
+THROUGH = Fact("digest.through", int)
+"""The last post that a digest has told of."""
+_LAST_DAY = Fact("digest.day", date)
+_WOKE = Fact("digest.woke", datetime)
+_JOINED = Fact("digest.joined", dict[str, datetime])
+_WARNINGS_TOLD = Fact("digest.worries", list[str])
+
+
+@dataclass(frozen=True)
+class Reveal:
+    """What a player needs in order to check the dice."""
+
+    epoch: int
+    seed: str
+    commitments: dict[int, str]
+    rolls: int
+    head: str
+
+
+def send_if_due(campaign: Campaign) -> int:
+    """One digest for each day of the campaign's time zone, with one catch-up after a sleep."""
+    with campaign.read() as tx:
+        if not _day_due(tx):
+            return 0
+    with campaign.write() as tx:
+        day = _day_due(tx)
+        return 0 if day and _is_worth_waiting(tx, day) else queue_if_due(tx)
+
+
+def queue_if_due(tx: Transaction) -> int:
+    if not (day := _day_due(tx)):
+        return 0
+    tx.facts[_LAST_DAY], tx.facts[_WOKE] = day, None
+    return _queue(tx, day)
+
+
+def send_now(campaign: Campaign) -> int:
+    """Queue what would go out tonight, in place of tonight's. Returns how many readers get one."""
+    with campaign.write() as tx:
+        if queued := _queue(tx, tx.now.date()):
+            tx.facts[_LAST_DAY] = tx.now.date()
+        return queued
+
+
+def latest_night(tx: Transaction) -> date | None:
+    """The last day whose digest time has passed, unless the game is younger than that."""
+    now, at = tx.now, tx.settings.digest_time
+    day = now.date() - timedelta(days=now.time() < at)
+    return day if datetime.combine(day, at, now.tzinfo) >= tx.campaign.founded else None
+
+
+def _day_due(tx: Transaction) -> date | None:
+    day = latest_night(tx)
+    return day if day and day > (tx.facts[_LAST_DAY] or date.min) else None
+
+
+def _is_worth_waiting(tx: Transaction, day: date) -> bool:
+    """After a sleep, the mailbox gets a moment to be read, so no one is dunned for a sent post."""
+    facts, now = tx.facts, tx.now
+    due = datetime.combine(day, tx.settings.digest_time, now.tzinfo)
+    if now - due < OVERSLEPT or trouble(tx, "imap") or Unread(tx).mailbox_read(due):
+        return False
+    facts[_WOKE] = woke = facts[_WOKE] or now
+    return now - woke.astimezone(UTC) < PATIENCE
+
+
+def _queue(tx: Transaction, day: date) -> int:
+    news = News(tx, after=tx.facts[THROUGH] or 0)
+    tx.facts[THROUGH] = tx.ledger.last_post
+    current, has_new_warning = _warnings(tx, news)
+    edition = Edition(tx, news, current)
+    # An epoch ends only when the whole table will be told the next commitment.
+    dice = [edition.block("dice", reveal=_end_epoch(tx))] if news.is_public else []
+
+    queued = 0
+    for reader in tx.table().members():
+        tellings = news.tellings(reader)
+        if not (tellings or news.crowd(reader).posts or (reader.key == QM and has_new_warning)):
+            continue
+        if tx.address_book.of(reader.key):
+            sections = [*edition.sections(reader, tellings), edition.section("dice", dice)]
+            _send(tx, reader, day, sections)
+            queued += 1
+    for relay in news.folded:
+        relay.status = OutboundStatus.CLOSED
+    if queued:
+        tx.events.append(f"{queued} digests queued")
+    return queued
+
+
+def _warnings(tx: Transaction, news: News) -> tuple[Warnings, bool]:
+    """What should worry the QM, and whether any of it is new tonight."""
+    facts = tx.facts
+    joined = facts[_JOINED] or {}
+    joined |= {member: post.at for member, post in news.joined.items()}
+    current, told = warnings(tx, joined), set(facts[_WARNINGS_TOLD] or ())
+    facts[_JOINED], facts[_WARNINGS_TOLD] = joined, sorted(current.marks)
+    return current, bool(current.marks - told)
+
+
+def _send(tx: Transaction, reader: Member, day: date, sections: list[Section]) -> None:
+    def draft(page: list[Section], part: int, parts: int) -> Draft:
+        subject = tx.phrase("digest.subject", day=day, part=part, parts=parts)
+        return tx.mailer.draft(
+            "digest", subject, day=day, reader=reader, sections=page, part=part, parts=parts
+        )
+
+    frame = size_as_sent(draft([], 998, 999).html)
+    pages = paginate(sections, room=MAX_HTML - frame - 1_000)
+    address, body = quote(tx.settings.address, "@"), quote("[[leave]]")
+    leave = f"<mailto:{address}?subject=unsubscribe&body={body}>"
+    for part, page in enumerate(pages, start=1):
+        tx.mailer.queue(
+            reader,
+            draft(page, part, len(pages)),
+            thread=f"digest{day:%Y%m%d}",
+            attachments=[p for section in page for block in section.blocks for p in block.pictures],
+            headers={} if reader.key == QM else {"List-Unsubscribe": leave},
+        )
+
+
+def _end_epoch(tx: Transaction) -> Reveal:
+    ended = tx.seeds.retire()
+    return Reveal(
+        epoch=ended.number,
+        seed=ended.seed.hex(),
+        commitments={epoch.number: commitment(epoch.seed) for epoch in tx.seeds.open},
+        rolls=tx.chain.length,
+        head=tx.chain.head,
+    )

@@ -1,0 +1,190 @@
+"""One night's digests, section by section. What several readers see alike is rendered once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+from markupsafe import Markup
+
+from pbp.campaign import markdown
+from pbp.campaign.campaign import Transaction
+from pbp.commands.agenda import Agenda, agenda
+from pbp.commands.pace.schedules import zone_of
+from pbp.game.audience import QM
+from pbp.game.ledger import Entry, Post
+from pbp.game.members import Member
+from pbp.reports.qm_agenda import Item, desk
+from pbp.schedule.digest.brief import Place, places
+from pbp.schedule.digest.news import News, Telling
+from pbp.schedule.digest.pages import Block, Parts, Section, halves
+from pbp.schedule.digest.warnings import Warnings
+
+MAX_BLOCK = 30_000
+"""A post that is larger is cut, so that pages fill well and none overflows."""
+EXCERPT = 220
+
+
+class Edition:
+    def __init__(self, tx: Transaction, news: News, warnings: Warnings) -> None:
+        self._tx, self._news, self._warnings = tx, news, warnings
+        self._table = tx.table()
+        self._rendered: dict[Hashable, list[Block]] = {}
+
+    def sections(self, reader: Member, tellings: list[Telling]) -> Iterator[Section]:
+        open_ = agenda(self._tx.table(reader), reader.key)
+        yield from self._desk(open_) if reader.key == QM else self._owed(open_)
+        listed: dict[str, list[Block]] = defaultdict(list)
+        for scene, told in groupby(tellings, key=lambda telling: self._news.scene_of(telling.post)):
+            story = []
+            for telling in told:
+                placed = [self._places(entry, telling) for entry in telling.post.entries]
+                in_story = [each["story"] for each in placed if "story" in each]
+                story += self._story(telling, [e for e in in_story if e.id != scene], reader)
+                for shelf, entry in (pair for each in placed for pair in each.items()):
+                    if shelf != "story":
+                        listed[shelf] += self._result(telling.post, entry)
+            # A scene that has only just opened still shows its title.
+            title = self._news.scene_title(scene)
+            yield Section(self.block("scene", title=title), story or [Block.of("", "")])
+
+        if (crowd := self._news.crowd(reader)).posts:
+            yield self.section("forum", [self.block("crowd", crowd=crowd)])
+        for shelf in ("rolls", "awards", "secrets"):
+            yield self.section(shelf, listed[shelf])
+        for name, edits in self._news.edits(reader).items():
+            yield self.section("sheet", [self.block("edit", edit=e) for e in edits], name=name)
+        yield self._party
+
+    def section(self, kind: str, blocks: list[Block], **facts: Any) -> Section:
+        title = self._tx.phrase(f"digest.{kind}", **facts)
+        return Section(self._once(title, "heading", title=title), blocks)
+
+    def block(self, kind: str, **facts: Any) -> Block:
+        """`kind` is a macro of both mail/digest.blocks.html and its text twin."""
+        macro = self._tx.campaign.templates.macro
+        return Block.of(*(macro(f"mail/digest.blocks.{x}", kind, facts) for x in ("html", "txt")))
+
+    def _owed(self, open_: Agenda) -> Iterator[Section]:
+        yield Section(Block.of("", ""), [self.block("owed", agenda=open_)])
+        yield self._listing("pending", [self._item("awaiting", request=r) for r in open_.queue])
+
+    def _desk(self, open_: Agenda) -> Iterator[Section]:
+        """What the status screen shows the QM, and the night's warnings."""
+        health, stalls = self._warnings.health, self._warnings.stalls
+        own_stalls = {stall.owed for stall in stalls if not stall.name}
+        not_stalled = [owed for owed in open_.owed if owed not in own_stalls]
+        qms = desk(self._tx, replace(open_, owed=not_stalled), health)
+
+        stalled = [self._item("stalled", stall=stall) for stall in stalls]
+        queue = [*stalled, *qms.own_debts, *qms.decisions]
+        yield self._listing("queue", queue or [self._item("nothing")])
+        restored = [self._item("restored", "status")] if health.restored else []
+        yield self._listing("mail", [*restored, *qms.outages, *qms.undelivered, *qms.held])
+        fading = [self._item("fading", fading=each) for each in self._warnings.fading]
+        yield self._listing("players", [*qms.on_players, *fading])
+
+    def _item(self, kind: str, *commands: str, **facts: Any) -> Item:
+        return Item(self._tx.phrase(f"digest.{kind}", **facts), commands)
+
+    def _listing(self, kind: str, items: list[Item]) -> Section:
+        to = self._tx.settings.address
+        blocks = [self.block("item", words=i.words, commands=i.commands, to=to) for i in items]
+        return self.section(kind, blocks)
+
+    def _places(self, entry: Entry, telling: Telling) -> dict[Place, Entry]:
+        if not telling.in_full:
+            return places(entry, self._table.ruleset)
+        if entry.is_award and not telling.earlier:
+            return {"story": entry, "awards": entry}
+        return {"story": entry}
+
+    def _story(self, telling: Telling, entries: list[Entry], reader: Member) -> list[Block]:
+        post = telling.post.only(entries)
+        if not (post.prose or entries or telling.pictures):
+            return []
+        at = post.at.astimezone(zone_of(self._table, reader))
+        names = [name for name, _, _ in telling.pictures]
+        byline = self._once(
+            (post.id, at.isoformat(), telling.in_full),
+            "byline",
+            post=post,
+            at=at,
+            pictures=names,
+            attached=telling.in_full,
+        )
+        if telling.in_full:
+            body = self._passage(post, post.parts)
+        else:
+            body = [self._once(post.id, "excerpt", words=_excerpt(post))] if post.prose else []
+            body += [block for e in entries for block in self._passage(post, (e,))]
+        # A page never ends on a byline.
+        first, *rest = body or [Block.of("", "")]
+        opening = Block(
+            byline.html + first.html,
+            f"\n{byline.text}\n{first.text}".rstrip(),
+            byline.size + first.size,
+            telling.pictures if telling.in_full else (),
+        )
+        return [opening, *rest]
+
+    def _result(self, post: Post, entry: Entry) -> list[Block]:
+        # What a standing order set off, such as a foe's attack, was not ordered.
+        is_own = entry.author == post.author and entry.command is not None
+        kind = "ordered_result" if is_own and post.source == "order" else "result"
+        return self._passage(replace(post, speaker=""), (entry,), kind)
+
+    def _passage(self, post: Post, parts: Parts, kind: str = "story") -> list[Block]:
+        view = (kind, post.id, *(p if isinstance(p, str) else _signature(p) for p in parts))
+        if view not in self._rendered:
+            self._rendered[view] = list(self._cut(replace(post, parts=parts), kind))
+        return self._rendered[view]
+
+    def _cut(self, post: Post, kind: str) -> Iterator[Block]:
+        if not post.parts:
+            return
+        block = None
+        if len(post.prose) <= MAX_BLOCK:
+            block = self.block(kind, post=post, standings=self._news.standings)
+        if (not block or block.size > MAX_BLOCK) and (cut := halves(post.parts)):
+            for half in cut:
+                yield from self._cut(replace(post, parts=half), kind)
+        elif block:
+            yield block
+
+    def _once(self, key: Hashable, kind: str, **facts: Any) -> Block:
+        if (kind, key) not in self._rendered:
+            self._rendered[kind, key] = [self.block(kind, **facts)]
+        return self._rendered[kind, key][0]
+
+    @cached_property
+    def _party(self) -> Section:
+        table = self._table
+        glance = f"{table.ruleset.name}.glance"
+        rows = [
+            self.block(
+                "hero",
+                sheet=sheet,
+                glance=self._tx.phrase(glance, sheet=sheet, house=table.house),
+            )
+            for sheet in table.party()
+        ]
+        return self.section("party", rows)
+
+
+def _signature(entry: Entry) -> Hashable:
+    """Equal for two readers just when they are shown the same of this entry."""
+    notes = ((note.kind, note.text, note.audience) for note in entry.notes)
+    return entry.id, *notes, *(roll.target for roll in entry.rolls)
+
+
+def _excerpt(post: Post) -> str:
+    html = markdown.to_html(post.prose[: EXCERPT * 5])
+    words = Markup(re.sub(r"(?s)<s>.*?</s>", "", html)).striptags()
+    words = re.sub(r" (?=[,.;](?: |$))", "", words)  # where a roll stood
+    if len(words) <= EXCERPT and len(post.prose) <= EXCERPT * 5:
+        return words
+    return f"{words[:EXCERPT].rsplit(' ', 1)[0]} …"

@@ -1,0 +1,1 @@
+"""Keeping campaigns running, once (`pbp poll`) or until stopped (`pbp serve`)."""

@@ -1,0 +1,38 @@
+"""Work that is done on a thread of its own whenever it is asked for."""
+
+import logging
+from collections.abc import Callable
+from threading import Event, Lock, Thread
+
+
+class BackgroundTask:
+    """Never runs twice at once. A wake-up that comes while it runs makes it run again."""
+
+    def __init__(self, work: Callable[[], None]) -> None:
+        self.idle = Event()
+        self.idle.set()
+        self._work = work
+        self._wanted = False
+        self._lock = Lock()
+
+    def wake(self) -> None:
+        with self._lock:
+            self._wanted = True
+            if self.idle.is_set():
+                # Not from a pool: a hanging server must neither fill it nor hold up our exit.
+                Thread(target=self._run, daemon=True).start()
+                self.idle.clear()
+
+    def _run(self) -> None:
+        while self._is_wanted():
+            try:
+                self._work()
+            except BaseException as panic:  # a native library's is no ordinary Exception
+                logging.getLogger("pbp").error("pbp has a fault (%r), and is carrying on.", panic)
+
+    def _is_wanted(self) -> bool:
+        with self._lock:
+            wanted, self._wanted = self._wanted, False
+            if not wanted:
+                self.idle.set()
+            return wanted

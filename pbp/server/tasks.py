@@ -1,0 +1,62 @@
+"""What a running campaign needs done: fetch, resolve, do what the clock says is due, send."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from pbp.admin import backups
+from pbp.campaign.campaign import Campaign
+from pbp.email import credentials
+from pbp.email.inbound import fetching, processing
+from pbp.email.outages import watching
+from pbp.email.outbound import sending
+from pbp.email.outbound.connection import SmtpConnection
+from pbp.email.protocol.transport.imap import Mailbox
+from pbp.schedule import deadlines
+from pbp.schedule.digest import nightly
+
+Task = Callable[[], object]
+
+PLAYING = "playing posts"
+SENDING = "sending mail"
+
+
+def poll(campaign: Campaign, progress: Callable[[int], object] = int) -> None:
+    """An outage is raised only after all that does not depend on it has been done."""
+    work = of(campaign, progress)
+    _do_all([partial(_fetch, campaign), *work.values()])
+
+
+def of(
+    campaign: Campaign, progress: Callable[[int], object], smtp: SmtpConnection | None = None
+) -> dict[str, Task]:
+    """All but fetching, in order, by the names that the log uses. None needs another to work."""
+    return {
+        PLAYING: partial(processing.resolve, campaign, progress),
+        "keeping deadlines": partial(deadlines.keep_time, campaign),
+        "writing the digest": partial(nightly.send_if_due, campaign),
+        SENDING: partial(sending.deliver, campaign, progress, smtp),
+        "the nightly backup": partial(backups.keep_nightly, campaign),
+    }
+
+
+def open_mailbox(campaign: Campaign) -> Mailbox:
+    settings = campaign.settings
+    server, login = credentials.server(settings, "imap"), credentials.login(settings)
+    return Mailbox(server, login, settings.mail.folder)
+
+
+def _fetch(campaign: Campaign) -> None:
+    with watching(campaign, "imap"), open_mailbox(campaign) as mailbox:
+        fetching.collect(campaign, mailbox)
+
+
+def _do_all(work: Iterable[Task]) -> None:
+    """Go on past a failure, and raise the first at the end."""
+    failures = []
+    for task in work:
+        try:
+            task()
+        except Exception as failure:
+            failures.append(failure)
+    if failures:
+        raise failures[0]

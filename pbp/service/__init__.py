@@ -1,1 +1,0 @@
-"""The use cases: play, inbox, outbox, digest, scheduler."""

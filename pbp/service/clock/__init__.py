@@ -1,1 +1,0 @@
-"""What the passing of time sets off."""

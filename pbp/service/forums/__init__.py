@@ -1,1 +1,0 @@
-"""Forum posts in, and BBCode out."""

@@ -1,1 +1,0 @@
-"""The verbs that reach past the game, to its members' mail."""

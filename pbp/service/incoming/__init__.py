@@ -1,1 +1,0 @@
-"""The way in: mail is collected, stored, proven and played."""

@@ -1,1 +1,0 @@
-"""Founding a campaign, checking it, backing it up and bringing it back."""

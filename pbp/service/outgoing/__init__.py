@@ -1,1 +1,0 @@
-"""The way out: mail is written, queued and sent."""

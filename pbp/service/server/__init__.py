@@ -1,1 +1,0 @@
-"""`pbp serve`: many campaigns, kept connected and tended."""

@@ -1,0 +1,112 @@
+"""Mail that we received, stored raw before anything is done about it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from hashlib import sha256
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, func, insert, or_, update
+from sqlmodel import Session, col, select
+
+from pbp.store.prepared import Prepared
+from pbp.store.tables import Inbound, InboundStatus, RawMail
+
+HELD = (
+    InboundStatus.UNPROVEN,
+    InboundStatus.ECHO,
+    InboundStatus.PARKED,
+    InboundStatus.STRANGER,
+    InboundStatus.RESTORED,
+)
+"""Mail that stays where it is until someone decides."""
+
+_NUMBERS = select(Inbound.digest, Inbound.id).where(col(Inbound.digest).in_(bindparam("digests")))
+_ADD_RAW = Prepared(insert(RawMail))
+_READY = or_(col(Inbound.not_before).is_(None), col(Inbound.not_before) <= bindparam("now"))
+_DUE = (
+    select(Inbound)
+    .where(Inbound.status == InboundStatus.WAITING, _READY)
+    .order_by(col(Inbound.id))
+    .limit(bindparam("most"))
+)
+
+
+class Delivery(NamedTuple):
+    raw: bytes
+    size: int
+    """On the server. `raw` may be only its start."""
+    arrived: datetime
+
+
+class Inbox:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def add(self, mails: Sequence[Delivery], received: datetime) -> list[int | None]:
+        """Store mails and return their numbers, or None where those very bytes are stored."""
+        db, digests = self._session.connection(), [_digest(mail.raw) for mail in mails]
+        known = dict(db.execute(_NUMBERS, {"digests": digests}).all())
+        new = {d: mail for d, mail in zip(digests, mails, strict=True) if d not in known}
+        if not new:
+            return [None] * len(mails)
+        rows = [
+            {"digest": digest, "size": size, "arrived": min(arrived, received)}
+            for digest, (_, size, arrived) in new.items()
+        ]
+        db.execute(insert(Inbound).values(received=received), rows)
+        numbers = dict(db.execute(_NUMBERS, {"digests": list(new)}).all())
+        for digest, mail in new.items():
+            _ADD_RAW.run(db, inbound=numbers[digest], raw=mail.raw)
+        return [numbers.pop(digest, None) for digest in digests]
+
+    def find(self, raw: bytes) -> Inbound:
+        return self._session.exec(select(Inbound).where(Inbound.digest == _digest(raw))).one()
+
+    def get(self, number: int) -> Inbound | None:
+        return self._session.get(Inbound, number)
+
+    def with_code(self, code: str) -> Inbound | None:
+        return self._session.exec(select(Inbound).where(Inbound.code == code)).first()
+
+    def due(self, now: datetime, most: int) -> list[Inbound]:
+        return list(self._session.exec(_DUE, params={"now": now, "most": most}))
+
+    def count_due(self, now: datetime) -> int:
+        due = select(func.count()).where(Inbound.status == InboundStatus.WAITING, _READY)
+        return self._session.exec(due, params={"now": now}).one()
+
+    def numbered(self, numbers: list[int]) -> list[Inbound]:
+        query = select(Inbound).where(col(Inbound.id).in_(numbers)).order_by(col(Inbound.id))
+        return list(self._session.exec(query))
+
+    def count_attempts(self, numbers: list[int], more: int, why: str = "") -> None:
+        counted = update(Inbound).values(attempts=Inbound.attempts + more, why=why)
+        self._session.connection().execute(counted.where(col(Inbound.id).in_(numbers)))
+
+    def raw(self, numbers: list[int]) -> dict[int, bytes]:
+        query = select(RawMail.inbound, RawMail.raw).where(col(RawMail.inbound).in_(numbers))
+        return dict(self._session.exec(query).all())
+
+    def having(self, *statuses: InboundStatus, most: int | None = None) -> list[Inbound]:
+        """The latest mail with one of these statuses, oldest first."""
+        query = select(Inbound).where(col(Inbound.status).in_(statuses))
+        return list(self._session.exec(query.order_by(col(Inbound.id).desc()).limit(most)))[::-1]
+
+    def from_stranger(self, address: str) -> list[Inbound]:
+        query = select(Inbound).where(
+            Inbound.status == InboundStatus.STRANGER, Inbound.sender == address
+        )
+        return list(self._session.exec(query))
+
+    def count_released(self, senders: list[str], since: datetime) -> int:
+        theirs = (col(Inbound.sender).in_(senders), Inbound.received > since, Inbound.released)
+        return self._session.exec(select(func.count()).where(*theirs)).one()
+
+    def count(self, *statuses: InboundStatus) -> int:
+        return self._session.exec(
+            select(func.count()).where(col(Inbound.status).in_(statuses))
+        ).one()
+
+
+def _digest(raw: bytes) -> str:
+    return sha256(raw).hexdigest()

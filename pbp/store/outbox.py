@@ -1,0 +1,108 @@
+"""Mail that we have written, queued in the same transaction as what it tells of."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import bindparam, func, insert, or_, update
+from sqlmodel import Session, col, select
+
+from pbp.store.pending import pending
+from pbp.store.tables import Outbound, OutboundStatus, Picture
+
+BATCH_BYTES = 4_000_000
+
+_QUEUED = col(Outbound.status) == OutboundStatus.QUEUED
+_READY = or_(col(Outbound.not_before).is_(None), col(Outbound.not_before) <= bindparam("now"))
+_ANY_DUE = select(Outbound.id).where(_QUEUED, _READY).limit(1)
+_ADD = insert(Outbound)
+_MARK = update(Outbound).where(col(Outbound.id) == bindparam("number"))
+
+
+class Outbox:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def add(self, write: Callable[[], bytes], **columns: Any) -> None:
+        """`write` is called before the commit, when a batch's mails are written together."""
+        pending(self._session).add(_ADD, lambda: {**columns, "raw": write()})
+
+    def mark(self, number: int, **columns: Any) -> None:
+        self._session.connection().execute(_MARK, {"number": number, **columns})
+
+    def get(self, number: int) -> Outbound | None:
+        return self._session.get(Outbound, number)
+
+    def with_token(self, token: str) -> Outbound | None:
+        return self._session.exec(select(Outbound).where(Outbound.token == token)).first()
+
+    def any_due(self, now: datetime) -> bool:
+        return self._session.connection().scalar(_ANY_DUE, {"now": now}) is not None
+
+    def due(self, now: datetime, most: int, *conditions: Any) -> list[Outbound]:
+        """The oldest mail that may go now, and no more of it than sits lightly in memory."""
+        sizes = select(Outbound.id, func.length(Outbound.raw)).where(_QUEUED, _READY, *conditions)
+        numbers, room = [], BATCH_BYTES
+        oldest = sizes.order_by(col(Outbound.id)).limit(most)
+        for number, size in self._session.exec(oldest, params={"now": now}).all():
+            if room > 0:
+                numbers.append(number)
+                room -= size
+        return self._having(col(Outbound.id).in_(numbers)) if numbers else []
+
+    def most_urgent(self, now: datetime, most: int) -> list[Outbound]:
+        """Answers to members' own mail come first, and relays last."""
+        kind = col(Outbound.kind)
+        return (
+            self.due(now, most, kind.in_(("receipt", "confirm")))
+            or self.due(now, most, kind != "relay")
+            or self.due(now, most)
+        )
+
+    def latest(self) -> list[Outbound]:
+        return self._having(Outbound.id == select(func.max(Outbound.id)).scalar_subquery())
+
+    def queued(self, kind: str) -> list[Outbound]:
+        return self._having(_QUEUED, Outbound.kind == kind)
+
+    def at(self, *statuses: OutboundStatus, most: int | None = None) -> list[Outbound]:
+        return self._having(col(Outbound.status).in_(statuses), most=most)
+
+    def delayed(self, most: int | None = None) -> list[Outbound]:
+        """Queued mail that the server has put off."""
+        return self._having(_QUEUED, Outbound.attempts > 0, most=most)
+
+    def mark_sent(self, tokens: list[str], now: datetime) -> None:
+        # By token alone: with the status beside it, SQLite would search the whole queue.
+        unsent = (col(Outbound.token).in_(tokens), col(Outbound.sent).is_(None))
+        sent = (
+            update(Outbound)
+            .where(*unsent)
+            .values(status=OutboundStatus.SENT, sent=now, raw=None, why="")
+        )
+        self._session.connection().execute(sent)
+
+    def fold_relays(self) -> int:
+        """Leave the queued relays to the digest, but for those with pictures, which it lacks."""
+        relays = (_QUEUED, col(Outbound.kind) == "relay")
+        plain = ~select(Picture.id).where(Picture.post == Outbound.post).exists()
+        fold = update(Outbound).where(*relays, plain).values(status=OutboundStatus.FOLDED, raw=None)
+        return self._session.connection().execute(fold).rowcount
+
+    def count_queued(self) -> int:
+        return self._count(_QUEUED)
+
+    def count_sent(self, since: datetime) -> int:
+        return self._count(col(Outbound.sent) > since)
+
+    def count_written(self, member: str, kind: str, since: datetime) -> int:
+        return self._count(
+            Outbound.member == member, Outbound.kind == kind, Outbound.queued > since
+        )
+
+    def _having(self, *conditions: Any, most: int | None = None) -> list[Outbound]:
+        query = select(Outbound).where(*conditions)
+        return list(self._session.exec(query.order_by(col(Outbound.id)).limit(most)))
+
+    def _count(self, *conditions: Any) -> int:
+        return self._session.exec(select(func.count()).where(*conditions)).one()

@@ -1,0 +1,159 @@
+import pytest
+
+from pbp.game.members import Member, Role
+from pbp.game.splitting import split_post
+from pbp.posting.playing import play
+from pbp.posting.submission import Submission
+from pbp.reports.chronicle import outline, site
+from tests.support.chronicle import PNG, Chronicle, post_picture
+
+
+def test_the_story_is_told_by_scene_with_rolls_in_place(game):
+    game.post("Bob", "Before it all.")
+    game.qm("[[scene: The Larder]]\n\nThe door is *ajar*.")
+    climb = game.post("Ann", "I climb [[dare climbing vs 7]] and look down.", dice=[6])
+    game.qm("And so to bed. [[scene: The Attic]] Morning comes.")
+    book = Chronicle(game)
+    assert book.words("index.html", ".contents h3") == ["Prologue", "The Larder", "The Attic"]
+    assert book.words("index.html", ".excerpt")[1] == "The door is ajar."
+    assert book.words("scene-1.html", ".story") == [
+        "The door is ajar.",
+        f"I climb Climbing 1d12 6 +2 knack = 8 vs 7 success #{climb.id} and look down.",
+    ]
+    assert book.find("scene-1.html", f'#post-{climb.post.id} a[href="#post-{climb.post.id}"]')
+    assert book.words("scene-2.html", ".story") == ["And so to bed. The Attic Morning comes."]
+
+
+def test_a_game_with_no_story_yet_has_a_chronicle(new_game):
+    assert "The story has not yet begun." in Chronicle(new_game(players=()))
+
+
+def test_a_long_scene_is_paged(game, monkeypatch):
+    monkeypatch.setattr(outline, "POSTS_ON_A_PAGE", 2)
+    monkeypatch.setattr(outline, "WORDS_ON_A_PAGE", 5)
+    for text in ["[[scene: The Larder]] one", "two", "a post of many words", "four"]:
+        game.qm(text)
+    book = Chronicle(game)
+    pages = ["scene-1.html", "scene-1-2.html", "scene-1-3.html"]
+    told = [book.words(page, ".story") for page in pages]
+    assert told == [["one", "two"], ["a post of many words"], ["four"]]
+    assert [a.attributes["href"] for a in book.find(pages[1], ".turn a")] == pages[::2]
+
+
+def test_what_was_undone_or_ruled_on_is_marked_and_linked(game):
+    first = game.post("Ann", "[[1d20 vs 10]]", dice=[9])
+    second = game.post("Bob", "[[1d6]]", dice=[2])
+    game.qm("[[scene: Later]]")
+    ruled = game.qm(f"[[rule {first.id} vs 9]]")
+    undone = game.qm(f"[[undo {second.id}]]")
+    book = Chronicle(game)
+    assert book.words("scene-0.html", ".reruled .total") == ["9"]
+    assert book.words("scene-0.html", "del .total") == ["2"]
+    assert [(a.text(), a.attributes["href"]) for a in book.find("scene-0.html", ".mark")] == [
+        (f"re-ruled by #{ruled.id}", f"scene-1.html#post-{ruled.post.id}"),
+        (f"taken back by #{undone.id}", f"scene-1.html#post-{undone.post.id}"),
+    ]
+
+    again = game.qm(f"[[rule {first.id} vs 12]] [[undo {undone.id}]]")
+    book = Chronicle(game)
+    assert book.words("scene-0.html", ".mark") == [f"re-ruled by #{again.id}"]
+    assert book.words("scene-1.html", ".mark") == [
+        f"re-ruled by #{again.id}",
+        f"taken back by #{again.id + 1}",
+    ]
+
+
+def test_a_scene_that_was_taken_back_starts_no_chapter(game):
+    game.qm("[[scene: The Larder]]")
+    slip = game.qm("[[scene: The Atic]]")
+    game.qm(f"[[undo {slip.id}]]")
+    assert Chronicle(game).words("index.html", ".contents h3") == ["The Larder"]
+
+
+def test_pictures_are_shown_under_names_of_our_own(game):
+    post_picture(game, "", name="../index.html")
+    post_picture(game, "The deed.", "deed.pdf", b"%PDF-1.7", "application/pdf")
+    post_picture(game, "[[ooc: my new cat]]", content=PNG + b"cat")
+    post_picture(game, "Look. [[whisper Ann: for you]]", content=PNG + b"treasure")
+    book = Chronicle(game)
+    (image,) = book.find("scene-0.html", "img")
+    assert image.attributes["alt"] == "../index.html"
+    assert (book.folder / image.attributes["src"]).read_bytes() == PNG
+    assert book.words("scene-0.html", 'a[href$=".pdf"]') == ["deed.pdf"]
+    assert len(list(book.folder.glob("*.png"))) == 1
+
+
+@pytest.fixture
+def secrets(game):
+    game.import_sheet("npc", "Owl\nKnacks\n- SWOOPING")
+    game.post("Ann", "I wait. [[whisper qm: ANNS]] [[secret 1d6 # HERS]] [[ooc: HOLIDAY]]")
+    game.post("Bob", "[[whisper qm: BOBS]] [[help]]")
+    game.attempt("Ann", "[[dance BADLY]]")
+    game.qm("[[note: PLOT]] [[introduce Owl]] [[dare TALONS as Owl]] [[player list]]")
+    blind = game.post("Ann", "[[blind 1d20 vs 3 # UNSEEN]]")
+    game.qm(f"[[rule {blind.id} vs 4]] [[call Pip dare climbing vs 987 hidden]]")
+    game.post("Ann", "[[dare climbing]]")
+    return ["ANNS", "HERS", "BOBS", "UNSEEN", "re-ruled by", "Talons", "&nbsp;987"]
+
+
+@pytest.mark.parametrize(
+    ("reader", "known"),
+    [
+        (None, []),
+        ("Ann", ["ANNS", "HERS"]),
+        ("Bob", ["BOBS"]),
+        ("qm", ["ANNS", "HERS", "BOBS", "UNSEEN", "re-ruled by", "Talons", "&nbsp;987"]),
+    ],
+)
+def test_each_copy_holds_only_its_readers_secrets(game, secrets, reader, known):
+    book = Chronicle(game, reader)
+    never = ["SWOOPING", "HOLIDAY", "BADLY", "PLOT", "players.test", "pbp.test"]
+    assert [words for words in secrets + never if words in book] == known
+    assert ("own copy" in book) == bool(reader)
+    assert book.words("index.html", ".hero b") == ["Pip Underleaf", "Tansy"]
+
+
+def test_a_forum_readers_post_is_no_part_of_the_story(game):
+    game.qm("[[call Pip 1d100 best 3]]")
+    with game.campaign.write() as tx:
+        reader = Member(key="reader:lurker", name="Lurker", role=Role.READER)
+        post = play(tx, Submission(reader, split_post(game.campaign.ruleset, "[[1d100]]"), "forum"))
+    assert post.entries[0].rolls
+    assert "Lurker" not in Chronicle(game)
+
+
+def test_closed_ballots_are_shown_with_their_counts(game):
+    opened = game.qm("[[ballot: Which way?]]")
+    game.post("Ann", "[X] The drain\n[X] The stairs")
+    game.post("Bob", "[x] the stairs.")
+    game.wait(hours=1)
+    game.qm("[[close]] [[ballot: And then?]]")
+    book = Chronicle(game)
+    assert book.words("ballots.html", ".ballot h2") == ["Which way?"]
+    assert book.words("ballots.html", ".ballot li") == [
+        "The stairs chosen 2 Ann, Bob",
+        "The drain 1 Ann",
+    ]
+    assert book.find("ballots.html", f'a[href="scene-0.html#post-{opened.post.id}"]')
+
+
+def test_progress_comes_to_the_promised_steps(game, tmp_path):
+    game.post("Ann", "Squeak.")
+    game.post("Ann", "[[whisper qm: psst]]")
+    done = []
+    with game.campaign.read() as tx:
+        site.write(tx, None, tmp_path / "site", done.append)
+        assert sum(done) == site.steps(tx) > 0
+
+
+def test_the_log_numbers_scenes_as_the_chronicle_does(game, pbp):
+    game.qm("[[scene: The Mill]] One.")
+    slip = game.qm("[[scene: Oops]] Two.")
+    game.qm(f"[[undo {slip.id}]] Three.")
+    game.qm("[[scene: SentJournal]] [[scene: The Mill]] Four.")
+    assert Chronicle(game).words("index.html", ".contents h3") == ["The Mill", "The Mill"]
+    words = ("One.", "Two.", "Three.", "Four.")
+    for scene, expected in (("1", words[:3]), ("2", words[3:]), ("mill", words)):
+        shown = pbp("-C", game.folder, "log", "--scene", scene).stdout
+        assert tuple(word for word in words if word in shown) == expected
+    assert "no scene called" in pbp("-C", game.folder, "log", "--scene", "3", status=1).stderr

@@ -35,6 +35,17 @@ def key_pair(kind="rsa", bits=2048):
     return private, f"v=DKIM1; k={kind}; p={b64encode(public).decode()}"
 
 
+class _Signer(dkim.DKIM):
+    """dkimpy writes no x= of its own."""
+
+    expires = None
+
+    def gen_header(self, fields, *rest, **options):
+        if self.expires:
+            fields.insert(-1, (b"x", b"%d" % self.expires.timestamp()))
+        return super().gen_header(fields, *rest, **options)
+
+
 class Nameserver:
     """Set `silent` to answer nothing, or `failing` to answer SERVFAIL."""
 
@@ -69,6 +80,7 @@ class Nameserver:
         length=False,
         bits=2048,
         publish=True,
+        expires=None,
     ):
         """The mail with a signature on top, whose key is published unless told otherwise."""
         kind = algorithm.partition("-")[0]
@@ -76,17 +88,33 @@ class Nameserver:
         private, record = key_pair(kind, bits)
         if publish:
             self.records[f"{selector}._domainkey.{domain}".lower()] = record
-        signature = dkim.sign(
-            raw,
+        signer = _Signer(raw, signature_algorithm=algorithm.encode())
+        signer.expires = expires
+        signature = signer.sign(
             selector.encode(),
             domain.encode(),
             private,
             canonicalize=canonicalize.encode().split(b"/"),
-            signature_algorithm=algorithm.encode(),
             include_headers=headers,
             length=length,
         )
         return signature + raw
+
+    def seal(self, raw, domain, results, headers):
+        """The mail with a new ARC set on top, which records `results`, such as "dkim=none"."""
+        private, self.records[f"arc._domainkey.{domain}"] = key_pair()
+        chain = "pass" if b"ARC-Seal:" in raw else "none"
+        checked = f"Authentication-Results: mx.{domain}; arc={chain}; {results}\r\n".encode()
+        fields = dkim.arc_sign(
+            checked + raw,
+            b"arc",
+            domain.encode(),
+            private,
+            f"mx.{domain}".encode(),
+            include_headers=[name.encode() for name in headers],
+        )
+        assert fields
+        return b"".join(fields) + raw
 
     def _serve(self):
         while True:
@@ -105,6 +133,7 @@ class Nameserver:
             response.set_rcode(dns.rcode.SERVFAIL)
         elif (text := self.records.get(name)) is None:
             response.set_rcode(dns.rcode.NXDOMAIN)
+            response.authority.append(dns.rrset.from_text(".", 300, "IN", "SOA", ". . 1 1 1 1 300"))
         else:
             pieces = " ".join(f'"{text[at : at + 255]}"' for at in range(0, len(text), 255))
             response.answer.append(dns.rrset.from_text(f"{name}.", 600, "IN", "TXT", pieces))

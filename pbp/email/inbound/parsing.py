@@ -1,22 +1,19 @@
 """What can be learnt from mail before the campaign is locked: its signatures and its words."""
 
 from collections.abc import Container, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache, cached_property
 from hashlib import sha256
-from itertools import product
 from os import environ
 
 from pbp.campaign.campaign import Campaign
-from pbp.email.protocol import lists
+from pbp.email.protocol import arc, lists
 from pbp.email.protocol.lists import ListLetter, MailingList
 from pbp.email.protocol.reading import Letter
-from pbp.email.protocol.relabelling import label_fits_body
 from pbp.email.protocol.signatures import Signature, TryLater, Verifier
 from pbp.game.ruleset import Ruleset
 from pbp.game.splitting import Part, split_post
-from pbp.refusal import Refusal
 
 Batch = Mapping[int, tuple[bytes, bool]]
 """By each mail's number: its bytes, and whether it is vouched for."""
@@ -32,11 +29,11 @@ class ParsedMail:
     """The good ones that are aligned with its From."""
     list_signatures: Sequence[Signature] = ()
     """The good ones that are aligned with the game's list, if the mail says that it came by it."""
+    list_checked: bool = False
+    """The list's ARC set shows that the mail did come from its author's domain."""
     dns_trouble: str | None = None
     passed_over: bool = True
     """It seemed to be no member's post, so nothing was checked."""
-    label_fits: bool = False
-    """Its Content-Type, which a signature may leave out, is true to its body."""
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -50,25 +47,26 @@ class ParsedMail:
 
 
 def examine(batch: Batch, campaign: Campaign) -> dict[int, ParsedMail]:
-    """Each step is taken for the whole batch, which is much quicker than mail by mail."""
+    """Read each mail, and check the signatures of those that may be a member's post."""
     with campaign.read() as tx:
         members = set(tx.address_book.addresses)
+        arrived = {mail.id: mail.arrived for mail in tx.inbox.numbered(list(batch))}
     mailing_list = campaign.settings.mailing_list
-    parsed_mails = {
-        number: ParsedMail(lists.read(raw, mailing_list), campaign.ruleset)
-        for number, (raw, _) in batch.items()
-    }
-    posts = {n: each for n, each in parsed_mails.items() if _may_be_a_post(each.letter, members)}
-    for number, parsed in posts.items():
-        raw, vouched = batch[number]
-        parsed.passed_over = False
-        if not (vouched or parsed.letter.doubled):
-            _verify(parsed, raw, mailing_list)
-    for parsed in posts.values():
-        parsed.label_fits = bool(parsed.signatures) and label_fits_body(parsed.letter)
-    for ahead, parsed in product(("fingerprint", "parts"), posts.values()):
-        with suppress(Refusal):  # it is refused again, to its author, in triage
-            getattr(parsed, ahead)
+    parsed_mails = {}
+    troubles: dict[str, str] = {}  # by domain, so that a batch waits for one time-out
+    for number, (raw, vouched) in batch.items():
+        letter = lists.read(raw, mailing_list)
+        parsed = parsed_mails[number] = ParsedMail(letter, campaign.ruleset)
+        parsed.passed_over = not _may_be_a_post(letter, members)
+        if parsed.passed_over or vouched or letter.doubled:
+            continue
+        domain = (letter.sender or "").rpartition("@")[2]
+        if domain not in troubles:
+            try:
+                _verify(parsed, raw, domain, arrived[number], mailing_list)
+            except TryLater as trouble:
+                troubles[domain] = str(trouble)
+        parsed.dns_trouble = troubles.get(domain)
     return parsed_mails
 
 
@@ -81,18 +79,22 @@ def _may_be_a_post(letter: Letter, members: Container[str]) -> bool:
     return letter.sender in members and not letter.automatic
 
 
-def _verify(parsed: ParsedMail, raw: bytes, mailing_list: MailingList | None) -> None:
+def _verify(
+    parsed: ParsedMail, raw: bytes, domain: str, arrived: datetime, mailing_list: MailingList | None
+) -> None:
     letter, verify = parsed.letter, verifier().verify
-    domain = (letter.sender or "").rpartition("@")[2]
-    try:
-        if not (mailing_list and isinstance(letter, ListLetter)):
-            parsed.signatures = verify(raw, domain)
-            return
-        # The author's own signature survives a list that changes nothing.
-        own = () if letter.rewritten or domain == mailing_list.domain else verify(raw, domain)
-        parsed.signatures, parsed.list_signatures = own, verify(raw, mailing_list.domain)
-    except TryLater as trouble:
-        parsed.dns_trouble = str(trouble)
+    if not (mailing_list and isinstance(letter, ListLetter)):
+        parsed.signatures = verify(raw, domain, arrived)
+        return
+    # The author's own signature survives a list that changes nothing.
+    own = () if letter.rewritten or domain == mailing_list.domain else verify(raw, domain, arrived)
+    by_list = verify(raw, mailing_list.domain, arrived)
+    if sealed := arc.sealed_by(verifier(), raw, mailing_list.sealer):
+        covers_author = letter.is_vouched_by(sealed.signature)
+        parsed.list_checked = covers_author and sealed.shows_pass_for(domain)
+        if mailing_list.sealer == mailing_list.domain:
+            by_list.append(sealed.signature)
+    parsed.signatures, parsed.list_signatures = own, by_list
 
 
 def verifier() -> Verifier:

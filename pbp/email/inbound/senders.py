@@ -9,6 +9,7 @@ from pbp.email.lists.copies import Copies
 from pbp.email.protocol import tokens
 from pbp.email.protocol.lists import ListLetter
 from pbp.email.protocol.reading import Letter
+from pbp.email.protocol.relabelling import label_fits_body
 from pbp.email.protocol.signatures import Signature
 from pbp.game.audience import QM
 from pbp.game.splitting import Typed
@@ -64,7 +65,7 @@ def _own_proof(tx: Transaction, parsed: ParsedMail, address: Address) -> Proof:
 
     signatures = list(filter(meant_for_the_game, parsed.signatures))
     label_is_signed = any("content-type" in signature.signed for signature in signatures)
-    if signatures and (label_is_signed or parsed.label_fits):
+    if signatures and (label_is_signed or label_fits_body(letter)):
         address.verified = True
         fresh = tx.address_book.first_sight(each.fingerprint for each in parsed.signatures)
         return Proof.SIGNATURE if fresh else Proof.REPLAY

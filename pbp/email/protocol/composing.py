@@ -1,24 +1,23 @@
-"""Turning a mail's parts into the bytes that are sent.
-
-The standard library encodes each piece. They are joined here because its generator takes several
-times as long, and encodes a long Message-ID, which loses the thread in Outlook.
-"""
+"""Turning a mail's parts into the bytes that are sent."""
 
 import base64
-import binascii
+import quopri
 import re
-import textwrap
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from email.header import Header
-from email.utils import encode_rfc2231, format_datetime, formataddr
-from functools import lru_cache
+from email.message import Message
+from email.policy import compat32
+from email.utils import format_datetime, formataddr
 from urllib.parse import quote
 
 from pbp.email.protocol.wire import wire_address
 from pbp.refusal import Refusal
 
-_FOLD = "\r\n "
+# The newer policies take several times as long, and encode a long Message-ID, which loses the
+# thread in Outlook.
+_POLICY = compat32.clone(linesep="\r\n", max_line_length=998)
+_FOLD = "\n "
 _LONGEST_WORD = 900  # a line may hold 998 characters
 _UNPRINTABLE = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
 _ID_PUNCTUATION = "!\"#$%&'()*+,/:;=?@[\\]^`{|}"
@@ -79,8 +78,11 @@ def compose(
         body = _multipart("alternative", [body, _text_part("html", html)])
     if attachments:
         body = _multipart("mixed", [body, *(_attachment(*each) for each in attachments)])
-    head = "".join([f"{name}: {value}\r\n" for name, value in fields.items()])
-    return head.encode("ascii") + body.replace(b"\n", b"\r\n")
+    mail = Message()
+    for name, value in (*fields.items(), *body.items()):
+        mail[name] = value
+    mail.set_payload(body.get_payload())
+    return mail.as_bytes(policy=_POLICY)
 
 
 def _one_line(text: str) -> str:
@@ -93,21 +95,16 @@ def _needs_encoding(text: str) -> bool:
 
 
 def _encoded(name: str, text: str) -> str:
-    return Header(text, "utf-8", header_name=name).encode(maxlinelen=76, linesep="\r\n")
+    return Header(text, "utf-8", header_name=name).encode(maxlinelen=76)
 
 
-@lru_cache(maxsize=256)
 def _unstructured(name: str, value: str) -> str:
     value = _one_line(value)
     if _needs_encoding(value) or any(len(word) > _LONGEST_WORD for word in value.split()):
         return _encoded(name, value)
-    width = 76 - len(name)
-    if len(value) <= width:
-        return value
-    return _FOLD.join(textwrap.wrap(value, width, break_long_words=False, break_on_hyphens=False))
+    return value
 
 
-@lru_cache(maxsize=1024)
 def _mailbox(name: str, address: str) -> str:
     name, address = _one_line(name[:200]), wire_address(address)
     if not address.isascii():
@@ -129,39 +126,33 @@ def _identifier(message_id: str) -> str:
     return f"<{quote(bare, _ID_PUNCTUATION, errors='replace')[:_LONGEST_WORD]}>"
 
 
-# Parts are built with LF line ends, as the encoders give them.
+def _text_part(subtype: str, text: str) -> Message:
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n") + "\n"
+    encoded = quopri.encodestring(lines.encode(errors="replace"))
+    return _leaf(f"text/{subtype}; charset=utf-8", "quoted-printable", encoded)
 
 
-def _text_part(subtype: str, text: str) -> bytes:
-    content = text.encode(errors="replace")
-    if b"\r" in content:
-        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if not content.endswith(b"\n"):
-        content += b"\n"
-    head = (
-        f"Content-Type: text/{subtype}; charset=utf-8\nContent-Transfer-Encoding: quoted-printable"
-    )
-    return b"%b\n\n%b" % (head.encode(), binascii.b2a_qp(content))
-
-
-def _attachment(name: str, content_type: str, content: bytes) -> bytes:
+def _attachment(name: str, content_type: str, content: bytes) -> Message:
     if not _LEAF_TYPE.fullmatch(content_type):
         content_type = "application/octet-stream"
+    part = _leaf(content_type, "base64", base64.encodebytes(content))
     name = _one_line(name)[-70:]  # what fits on a line however it is encoded
-    plain = re.fullmatch(r"[\w .-]+", name, re.ASCII)
-    filename = f'filename="{name}"' if plain else f"filename*={encode_rfc2231(name, 'utf-8')}"
-    head = (
-        f"Content-Type: {content_type}\n"
-        f"Content-Disposition: attachment;\n {filename}\n"
-        "Content-Transfer-Encoding: base64"
-    )
-    return b"%b\n\n%b" % (head.encode(), base64.encodebytes(content))
+    filename = ("utf-8", "", name) if _needs_encoding(name) else name
+    part.add_header("Content-Disposition", "attachment", filename=filename)
+    return part
 
 
-def _multipart(subtype: str, parts: list[bytes]) -> bytes:
+def _leaf(content_type: str, encoding: str, encoded: bytes) -> Message:
+    part = Message()
+    part["Content-Type"], part["Content-Transfer-Encoding"] = content_type, encoding
+    part.set_payload(encoded.decode("ascii"))
+    return part
+
+
+def _multipart(subtype: str, parts: list[Message]) -> Message:
+    whole = Message()
     # "=_" can occur in neither quoted-printable nor base64, so no text can end a part early.
-    boundary = f"=_{subtype}"
-    head = f'Content-Type: multipart/{subtype}; boundary="{boundary}"\n'
-    return (
-        f"\n--{boundary}\n".encode().join([head.encode(), *parts]) + f"\n--{boundary}--\n".encode()
-    )
+    whole.add_header("Content-Type", f"multipart/{subtype}", boundary=f"=_{subtype}")
+    for part in parts:
+        whole.attach(part)
+    return whole

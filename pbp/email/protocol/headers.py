@@ -1,23 +1,28 @@
 """A mail's header block, and the addresses and ids in it.
 
-The MIME library gives up at the first odd line and reports only the first of two senders. Deciding
-who wrote a mail needs every field, as it was written.
+The MIME parser gives up at the first odd line. Deciding who wrote a mail needs every field, as it
+was written.
 """
 
 import re
-from typing import NamedTuple
+from email.errors import HeaderParseError, InvalidHeaderDefect
+from email.header import decode_header
+from email.headerregistry import HeaderRegistry
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from fast_mail_parser import parse_email
+from pbp.email.protocol import charsets
+from pbp.email.protocol.limits import MAX_FIELD
 
-_LONGEST_TEXT = 4000
+_MOST_ADDRESS_FIELDS = 20
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _FOLD = re.compile(r"\n[ \t]+")
-_LITERAL = re.compile(r'"(?:[^"\\]++|\\.)*+"?|\([^()]*+\)')
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,128}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,10}")
-_NAMED = re.compile(r"([^<>]*+)<([^<>]*+)>\s*")
-_PARAMETER = re.compile(r';\s*+([\w-]++)\s*+=\s*+"?([^";\s]*)')
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_ENCODED_WORD = r"=\?[\w*:.-]+\?[bqBQ]\?[ ->@-~]*\?="
+_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_parse_field: Any = HeaderRegistry()
 
 MESSAGE_ID = re.compile(r"<[^<>\s]{1,900}>")
 
@@ -31,9 +36,7 @@ class Headers:
     """Fields by lower-cased name, unfolded but otherwise as written."""
 
     def __init__(self, raw: bytes) -> None:
-        blank = _BLANK_LINE.search(raw)
-        end = blank.start() if blank else len(raw)
-        self.size = 0 if raw.startswith((b"\n", b"\r\n")) else end
+        self.size = head_size(raw)
         self.fields: dict[str, list[str]] = {}
         block = raw[: self.size].decode("utf-8-sig", "replace").replace("\r", "")
         for line in _FOLD.sub(" ", block).split("\n"):
@@ -48,35 +51,56 @@ class Headers:
         return self.fields[name][0] if name in self.fields else ""
 
 
+def head_size(raw: bytes) -> int:
+    """How many of a mail's bytes are its header block."""
+    if raw.startswith((b"\n", b"\r\n")):
+        return 0
+    blank = _BLANK_LINE.search(raw)
+    return blank.start() if blank else len(raw)
+
+
 def decoded(value: str) -> str:
     """A field's text on one line, with its encoded words undone."""
-    value = value[:_LONGEST_TEXT]
-    if "=?" in value:
-        value = parse_email(f"Subject: {value}\n\n", mode="metadata").subject
-    return " ".join(_CONTROLS.sub(" ", value).split())
+    return _one_line(_ENCODED_WORDS.sub(_decode_words, value[:MAX_FIELD]))
 
 
 def mailbox(value: str) -> Mailbox | None:
-    """The field's mailbox, if it holds exactly one."""
-    bare = _LITERAL.sub(lambda literal: " " * len(literal[0]), value)
-    name, address = "", bare.strip()
-    if named := _NAMED.fullmatch(bare):
-        # "Doe, Jo <jo@x>" is one careless mailbox; "al@x, Jo <jo@x>" is two.
-        if "@" in named[1] and ("," in named[1] or ";" in named[1]):
-            return None
-        name, address = value[: named.end(1)], named[2].strip()
-    if not _ADDRESS.fullmatch(address):
+    """The field's mailbox, if it holds exactly one and no other parser could find another."""
+    found, malformed = _parse_addresses(value[:MAX_FIELD])
+    if len(found) != 1 or len(value) > MAX_FIELD:
         return None
-    return Mailbox(decoded(name.strip().strip('"').replace('\\"', '"')), address.lower())
+    address, written = found[0].address, _ADDRESS.findall(value.lower())
+    names_no_other = written == [address] * value.count("@")
+    return found[0] if names_no_other or (address in written and not malformed) else None
 
 
 def addresses(values: list[str]) -> frozenset[str]:
     """Every address in these fields, leaving out any that is only part of a display name."""
-    entries = re.split("[,;:]", _LITERAL.sub(" ", ",".join(values)))
-    found = (entry.rpartition("<")[2].partition(">")[0].strip() for entry in entries)
-    return frozenset(address.lower() for address in found if _ADDRESS.fullmatch(address))
+    fields = (_parse_addresses(value[:MAX_FIELD]) for value in values[:_MOST_ADDRESS_FIELDS])
+    return frozenset(each.address for found, _ in fields for each in found)
 
 
-def parameters(value: str) -> dict[str, str]:
-    """A Content-Type's simple parameters, such as charset and format, lower-cased."""
-    return dict(_PARAMETER.findall(value.lower()))
+@lru_cache(maxsize=256)  # a game's mails name the same few people
+def _parse_addresses(value: str) -> tuple[tuple[Mailbox, ...], bool]:
+    """A field's mailboxes, and whether it is malformed."""
+    try:
+        field = _parse_field("To", value)
+    except Exception:  # the parser lets errors of many kinds escape, as for `a@`
+        return (), True
+    found = tuple(
+        Mailbox(_one_line(each.display_name), each.addr_spec.lower())
+        for each in field.addresses
+        if each.domain
+    )
+    return found, any(isinstance(defect, InvalidHeaderDefect) for defect in field.defects)
+
+
+def _decode_words(words: re.Match[str]) -> str:
+    try:
+        return "".join(charsets.decode(*piece) for piece in decode_header(words[0]))
+    except HeaderParseError:
+        return words[0]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_CONTROLS.sub(" ", text).split())

@@ -10,11 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from fast_mail_parser import ParseError
-
 from pbp.email.protocol import machines
 from pbp.email.protocol.headers import MESSAGE_ID, addresses, decoded
-from pbp.email.protocol.reading import Letter
+from pbp.email.protocol.reading import Letter, MachineEvidence
 from pbp.email.protocol.relabelling import label_fits_body
 from pbp.email.protocol.text import mime
 from pbp.email.protocol.text.footers import without_footers
@@ -24,6 +22,8 @@ from pbp.refusal import Refusal
 if TYPE_CHECKING:  # settings import this file, and DKIM is slow to load
     from pbp.email.protocol.signatures import Signature
 
+# Google Groups signs as googlegroups.com, and seals as google.com.
+_SEALERS = {"googlegroups.com": "google.com"}
 _TAG = re.compile(r"\[[^\[\]]{1,60}\] ?")
 _TAGS = re.compile(rf"^(?:{_TAG.pattern})+")
 _ROBOT = re.compile(r"-(?:bounces|confirm|join|leave|owner|request)(?:\+.*)?|\+.*")
@@ -41,6 +41,11 @@ class MailingList:
     @property
     def domain(self) -> str:
         return self.address.partition("@")[2]
+
+    @property
+    def sealer(self) -> str:
+        """The domain whose ARC set records how the list checked a post."""
+        return _SEALERS.get(self.domain, self.domain)
 
     def named_by(self, letter: Letter) -> set[str]:
         """Those of a letter's fields which say that it came through this list."""
@@ -78,7 +83,7 @@ def read(raw: bytes, mailing_list: MailingList | None) -> Letter:
 
 
 class _FootedLetter(Letter):
-    """Even a direct mail may have the list's footer in it, quoted from the mail it answers."""
+    """A mail read without the list's footer, which even a direct reply may quote."""
 
     def __init__(self, raw: bytes, mailing_list: MailingList) -> None:
         super().__init__(raw)
@@ -123,7 +128,7 @@ class ListLetter(_FootedLetter):
 
     @cached_property
     def recipients(self) -> frozenset[str]:
-        """The list is one, even if the author hid it in Bcc."""
+        """These include the list, even if the author put it in Bcc."""
         return self.delivered.recipients | {self._list.address}
 
     @property
@@ -131,10 +136,10 @@ class ListLetter(_FootedLetter):
         return self.delivered.doubled or super().doubled
 
     @cached_property
-    def automatic(self) -> bool:
+    def _evidence(self) -> MachineEvidence:
         if not self.sender or self._list.is_own(self.sender):
-            return True
-        return machines.is_automatic(self.raw, self._headers, _TAGS.sub("", self.subject))
+            return MachineEvidence.PROVEN
+        return machines.weigh(self.raw, self._headers, _TAGS.sub("", self.subject))
 
     @property
     def bulk(self) -> bool:
@@ -198,11 +203,11 @@ def _enclosed(letter: Letter, author: str | None, mailing_list: MailingList) -> 
     """The post inside Mailman's wrapper. A mail that an author has attached is of another date."""
     if letter.sender != mailing_list.address:
         return None
-    with suppress(ParseError, Refusal):
+    with suppress(Refusal):
         parts = [mime.parse(letter.raw)]
         for _ in range(2):  # a footer can add a level to the one that a notice adds
-            parts = [p for part in parts for p in ([part] if part.is_message else part.children)]
-        for raw in (part.content for part in parts if part.is_message and part.content):
+            parts = [each for part in parts for each in part.children or [part]]
+        for raw in (part.content for part in parts if part.get_content_type() == mime.ENCLOSED):
             inner = Letter(raw)
             same = inner.sender == author and inner.headers("date") == letter.headers("date")
             if same and mailing_list.named_by(inner):

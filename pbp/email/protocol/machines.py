@@ -2,9 +2,9 @@
 
 import html
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-
-from fast_mail_parser import ParseError, walk
+from enum import Enum, auto
 
 from pbp.email.protocol.headers import MESSAGE_ID, Headers, decoded
 from pbp.email.protocol.text import mime
@@ -88,6 +88,16 @@ _ID_FIELD = re.compile(
 )
 
 
+class MachineEvidence(Enum):
+    """How sure we are that a machine wrote a mail."""
+
+    NONE = auto()
+    SUGGESTED = auto()
+    """By its subject, its sender's name or a list's headers, which a person's mail can have."""
+    PROVEN = auto()
+    """By headers that only machines write, or by the structure of a bounce."""
+
+
 @dataclass(frozen=True, slots=True)
 class Bounce:
     message_ids: tuple[str, ...]
@@ -95,25 +105,29 @@ class Bounce:
     reason: str
 
 
-def is_automatic(raw: bytes, headers: Headers, subject: str) -> bool:
-    if not _ROBOT_FIELDS.isdisjoint(headers.fields) or _from_daemon(headers):
-        return True
-    for name, pattern in _ROBOT_VALUES.items():
-        if any(map(pattern.match, headers.fields.get(name, ()))):
-            return True
-    if _AWAY_SUBJECT.match(subject) or _FAILURE_SUBJECT.match(subject):
-        return True
-    if headers.fields.keys() >= _EXCHANGE_RULE_FIELDS:
-        return True
-    senders = headers.every("from", "return-path")
-    if _NO_REPLY.search(headers.first("from")):
-        return True
-    if Thread.of(subject).follows:
-        return False  # a person may be a postmaster, and may forward a bounce
+def weigh(raw: bytes, headers: Headers, subject: str) -> MachineEvidence:
+    """What shows that a machine wrote this mail, leaving aside the marks of bulk mail."""
+    fresh = not Thread.of(subject).follows  # a person may be a postmaster, and may forward a bounce
+    if _has_robot_headers(headers) or (
+        fresh and (_is_list_notice(headers) or _returns_mail(raw, headers))
+    ):
+        return MachineEvidence.PROVEN
+    if (
+        _AWAY_SUBJECT.match(subject)
+        or _FAILURE_SUBJECT.match(subject)
+        or _NO_REPLY.search(headers.first("from"))
+        or (fresh and any(map(_POSTMASTER.search, headers.every("from", "return-path"))))
+    ):
+        return MachineEvidence.SUGGESTED
+    return MachineEvidence.NONE
+
+
+def _has_robot_headers(headers: Headers) -> bool:
     return (
-        any(map(_POSTMASTER.search, senders))
-        or _is_list_notice(headers)
-        or _returns_mail(raw, headers)
+        not _ROBOT_FIELDS.isdisjoint(headers.fields)
+        or headers.fields.keys() >= _EXCHANGE_RULE_FIELDS
+        or any(any(map(each.match, headers.every(name))) for name, each in _ROBOT_VALUES.items())
+        or _from_daemon(headers)
     )
 
 
@@ -161,13 +175,12 @@ def read_bounce(raw: bytes, headers: Headers, subject: str) -> Bounce | None:
 def _report(raw: bytes, headers: Headers) -> str:
     """The report's text, decoded where it can be. Robots write a good deal of broken MIME."""
     texts = []
-    try:
-        for part in walk(mime.parse(raw)):
-            if part.content_type.startswith(("text/", "message/")):
-                text = mime.text_of(part)[:_REPORT_LENGTH]
-                texts.append(html.unescape(text) if part.content_type == "text/html" else text)
-    except (ParseError, Refusal):
-        pass
+    with suppress(Refusal):
+        for part in mime.parse(raw).walk():
+            kind = part.get_content_type()
+            if kind.startswith("text/") or kind == mime.ENCLOSED:
+                text = part.text()[:_REPORT_LENGTH]
+                texts.append(html.unescape(text) if kind == "text/html" else text)
     texts.append(raw[headers.size : headers.size + _REPORT_LENGTH].decode(errors="replace"))
     return "\n".join(texts)[: 4 * _REPORT_LENGTH]
 

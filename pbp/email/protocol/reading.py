@@ -5,11 +5,12 @@ from functools import cached_property
 from pbp.email.protocol import machines
 from pbp.email.protocol.headers import MESSAGE_ID, Headers, Mailbox, addresses, decoded, mailbox
 from pbp.email.protocol.limits import MAX_BYTES
-from pbp.email.protocol.machines import Bounce
+from pbp.email.protocol.machines import Bounce, MachineEvidence
 from pbp.email.protocol.text.body import Body, Picture, read_body
 from pbp.email.protocol.text.subjects import Thread
+from pbp.refusal import Refusal
 
-__all__ = ["MAX_BYTES", "Body", "Bounce", "Letter", "Picture", "read"]
+__all__ = ["MAX_BYTES", "Body", "Bounce", "Letter", "MachineEvidence", "Picture", "read"]
 
 _DELIVERY_FIELDS = (
     "delivered-to",
@@ -30,7 +31,7 @@ def read(raw: bytes) -> "Letter":
 
 
 class Letter:
-    """One mail. Only `body` can refuse."""
+    """One received mail. Of its methods, only `body` raises Refusal."""
 
     def __init__(self, raw: bytes) -> None:
         self.raw = raw
@@ -83,19 +84,36 @@ class Letter:
         """Whether a field that a signature vouches for could be read in two ways."""
         return any(len(self.headers(name)) > 1 for name in ("from", "subject", "content-type"))
 
+    @property
+    def machine(self) -> MachineEvidence:
+        """How sure we are that a machine wrote this. A reaction is a person's."""
+        return MachineEvidence.SUGGESTED if self.bulk else self._evidence
+
     @cached_property
+    def _evidence(self) -> MachineEvidence:
+        return machines.weigh(self.raw, self._headers, self.subject)
+
+    @cached_property
+    def reaction(self) -> bool:
+        """Whether this only carries an emoji that its sender put on an earlier mail."""
+        try:
+            return Thread.of(self.subject, bool(self.references)).follows and self.body().reaction
+        except Refusal:
+            return False
+
+    @property
     def automatic(self) -> bool:
-        """Whether a machine wrote this: a bounce, an out-of-office, a receipt, our own mail."""
-        return machines.is_automatic(self.raw, self._headers, self.subject)
+        """Whether nobody seems to have typed this: a bounce, an out-of-office, a reaction."""
+        return self._evidence is not MachineEvidence.NONE or self.reaction
 
     @property
     def bulk(self) -> bool:
-        """Whether this is marked as list or bulk mail, and as nothing worse."""
-        return machines.is_bulk(self._headers) and not self.automatic
+        """Whether this is marked as list or bulk mail, and shows no other sign of a machine."""
+        return machines.is_bulk(self._headers) and self._evidence is MachineEvidence.NONE
 
     def bounce(self) -> Bounce | None:
         """The failed delivery that this mail reports, if it reports one."""
-        if not self.automatic:
+        if self._evidence is MachineEvidence.NONE:
             return None
         return machines.read_bounce(self.raw, self._headers, self.subject)
 

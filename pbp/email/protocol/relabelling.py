@@ -10,7 +10,17 @@ from pbp.email.protocol.reading import Letter
 
 _FIRST_PART = re.compile(rb"\n--(\S[^\r\n]{0,69}?)[ \t]*\r?\n(?i:content-)")
 _HTML = re.compile(rb"\s*<(?:!doctype|html|div|p|body|meta)\b", re.I)
-_DISGUISING_CHARSETS = ("utf-7", "utf7", "utf-16", "utf16", "utf-32", "unicode")
+_DISGUISING_CHARSETS = (
+    "utf-7",
+    "utf7",
+    "utf-16",
+    "utf16",
+    "utf-32",
+    "unicode",
+    "csunicode",
+    "ucs-2",
+    "iso-10646",
+)
 
 
 def label_fits_body(letter: Letter) -> bool:

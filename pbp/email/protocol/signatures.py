@@ -1,23 +1,22 @@
-"""Which DKIM signatures prove that a mail came from its From domain.
+"""Which DKIM signatures prove that a mail came from a domain.
 
-The steps are dkimpy's, called one by one. Its `verify` tries only the top signature, ignores
-alignment, honours `l=`, accepts SHA-1, and takes a DNS failure for a forgery.
+dkimpy checks each signature. The policy is ours, because `dkim.verify` tries only the top
+signature, ignores alignment, honours `l=`, accepts SHA-1, and takes a DNS failure for a forgery.
 """
 
 import re
-from base64 import b64decode
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
 from hashlib import sha256
+from typing import Any, TypeVar
 
 import dkim
-from dkim.canonicalization import (
-    CanonicalizationPolicy,
-    InvalidCanonicalizationPolicyError,
-    Relaxed,
-    Simple,
-)
+from dkim.canonicalization import CanonicalizationPolicy
 from dkim.util import InvalidTagValueList, parse_tag_value
+from publicsuffixlist import PublicSuffixList
 
 from pbp.email.protocol.dkim_keys import Keys, TryLater
 from pbp.email.protocol.headers import addresses
@@ -26,26 +25,25 @@ from pbp.email.protocol.wire import wire_domain
 __all__ = ["Signature", "TryLater", "Verifier"]
 
 MAX_SIGNATURES = 5  # aligned ones; others cost nothing, so they cannot crowd these out
-# dkimpy takes quadratic time over headers.
+CLOCK_SLACK = 36_000  # seconds, which is dkimpy's own allowance
+# dkimpy takes quadratic time over headers, and over a run of spaces.
 MAX_HEAD_BYTES = 100_000
+MAX_FIELDS = 500
 MAX_SIGNATURE_BYTES = 4_096
+_LONG_GAP = re.compile(rb"\s{40}")
+_SPACES = re.compile(rb"[ \t]{2,}")
 
 _ALGORITHMS = (b"rsa-sha256", b"ed25519-sha256")
 _SINGLE = (b"from", b"subject", b"content-type", b"content-transfer-encoding")
 _ADDRESSED = (b"to", b"cc")
 _HEAD_END = re.compile(rb"\n\r?\n")
-_SIGNATURE_DATA = re.compile(rb"(;\s*+b\s*+=)[^;]*")
 _SELECTOR = re.compile(rb"[\w.-]+")
-_COUNTRY_SUFFIX = re.compile(r"[^.]{1,3}\.[^.]{2}")  # co.uk, com.au, ne.jp
-_GARBAGE = (
-    dkim.DKIMException,
-    InvalidCanonicalizationPolicyError,
-    ValueError,
-    IndexError,
-)
 
-_Header = tuple[bytes, bytes]
-_Tags = dict[bytes, bytes]
+T = TypeVar("T")
+RawField = tuple[bytes, bytes]
+Tags = dict[bytes, bytes]
+
+_public_suffixes = cache(PublicSuffixList)
 
 
 @dataclass(frozen=True)
@@ -58,71 +56,98 @@ class Signature:
 
 
 class Verifier:
+    """Checks signatures against the keys in DNS."""
+
     def __init__(self, nameserver: str | None, timeout: float = 5.0) -> None:
         self._keys = Keys(nameserver, timeout)
 
-    def verify(self, raw: bytes, domain: str) -> list[Signature]:
-        """The valid signatures that speak for `domain`. Raises TryLater if DNS fails."""
-        head_end = _HEAD_END.search(raw, 0, MAX_HEAD_BYTES)
-        if head_end is None and len(raw) > MAX_HEAD_BYTES:
-            return []
-        cut = head_end.end() if head_end else len(raw)
-        head, body = raw[:cut], raw[cut:]
-        if b"dkim-signature" not in head.lower() or _is_ambiguous(head):
-            return []
-        try:
-            headers, _ = dkim.rfc822_parse(head)
-            domain = wire_domain(domain).lower()
-        except _GARBAGE:
-            return []
-        present = Counter([name.lower() for name, _ in headers])
-        if not present[b"from"] or any(present[name] > 1 for name in _SINGLE):
-            return []
+    def verify(self, raw: bytes, domain: str, received: datetime | None = None) -> list[Signature]:
+        """The signatures that speak for `domain` and were valid when the mail was received.
 
+        Raises TryLater if DNS fails.
+        """
+        if not (message := load(raw, dkim.DKIM)):
+            return []
         candidates = [
-            (header, tags)
-            for header in headers
-            if header[0].lower() == b"dkim-signature" and (tags := _acceptable(header[1], domain))
+            (field, tags)
+            for field in message.headers
+            if field[0].lower() == b"dkim-signature" and (tags := acceptable(field[1], domain))
         ]
-        valid: dict[str, Signature] = {}
-        for header, tags in candidates[:MAX_SIGNATURES]:
-            try:
-                if signature := self._check(header, tags, headers, present, body):
-                    valid[signature.fingerprint] = signature
-            except _GARBAGE:
-                continue
-        return list(valid.values())
-
-    def _check(
-        self,
-        header: _Header,
-        tags: _Tags,
-        headers: list[_Header],
-        present: Counter[bytes],
-        body: bytes,
-    ) -> Signature | None:
-        dkim.validate_signature_fields(tags)
-        names = [name.strip() for name in tags[b"h"].lower().split(b":")]
-        named = Counter(names)
-        policy = CanonicalizationPolicy.from_c_value(tags.get(b"c"))
-        if not named[b"from"] or _body_hash(body, policy) != b64decode(tags[b"bh"]):
-            return None
-
-        digest = sha256()
-        relevant = policy.canonicalize_headers([h for h in headers if h[0].lower() in named])
-        unsigned = (header[0], _SIGNATURE_DATA.sub(rb"\1", header[1]))  # dkimpy's way is slow
-        covered = dkim.hash_headers(digest, policy, relevant, names, unsigned, tags)
-        key = self._keys.find((tags[b"s"] + b"._domainkey." + tags[b"d"]).decode().lower())
-        if key is None or not key.made(b64decode(tags[b"b"]), digest.digest()):
-            return None
-
-        intact = [name for name in named if named[name] >= present[name] or name in _ADDRESSED]
-        addressed = [value for name, value in covered if name.lower() in _ADDRESSED]
-        return Signature(
-            fingerprint=digest.hexdigest(),
-            signed=frozenset([name.decode() for name in intact]),
-            recipients=addresses([" ".join(v.decode(errors="replace").split()) for v in addressed]),
+        checked = (
+            self.check(message, field, tags)
+            for field, tags in candidates[:MAX_SIGNATURES]
+            if unless_malformed(_is_in_force, tags, received or datetime.now().astimezone())
         )
+        return list({each.fingerprint: each for each in checked if each}.values())
+
+    def check(self, message: Any, field: RawField, tags: Tags) -> Signature | None:
+        """One signature of a loaded mail, if it is valid."""
+        names = [name.strip() for name in tags.get(b"h", b"").lower().split(b":")]
+        body = message.body
+        if tags.get(b"c", b"").endswith(b"/relaxed"):
+            message.body = _SPACES.sub(b" ", body)
+        # This is `verify(idx)` without its test of `x=` against today's date.
+        valid = b"from" in names and unless_malformed(
+            message.verify_sig, tags, names.copy(), field, self.find_key
+        )
+        message.body = body
+        return _describe(message, field, tags, names) if valid else None
+
+    def find_key(self, name: bytes, timeout: float) -> bytes | None:
+        """The `dnsfunc` that dkimpy calls."""
+        return self._keys.find(name.decode().lower().removesuffix("."))
+
+
+def unless_malformed(step: Callable[..., T], *arguments: object) -> T | None:
+    """Run one of dkimpy's steps, which let errors of many kinds escape from malformed input."""
+    try:
+        return step(*arguments)
+    except TryLater:
+        raise
+    except Exception:
+        return None
+
+
+def load(raw: bytes, kind: Callable[[bytes], Any]) -> Any:
+    """The mail as a dkim.DKIM or dkim.ARC, or None if no signature could prove anything of it."""
+    head_end = _HEAD_END.search(raw, 0, MAX_HEAD_BYTES)
+    head = raw[: head_end.end()] if head_end else raw
+    if len(head) > MAX_HEAD_BYTES or b"-signature" not in head.lower() or _is_ambiguous(head):
+        return None
+    message = unless_malformed(kind, raw)
+    if not message or len(message.headers) > MAX_FIELDS:
+        return None
+    present = Counter(name.lower() for name, _ in message.headers)
+    return message if present[b"from"] and all(present[name] < 2 for name in _SINGLE) else None
+
+
+def acceptable(value: bytes, domain: str) -> Tags | None:
+    """A signature's tags, if it would speak for `domain` were it valid."""
+    if len(value) > MAX_SIGNATURE_BYTES or _LONG_GAP.search(value):
+        return None
+    try:
+        tags: Tags = parse_tag_value(value)
+    except InvalidTagValueList:
+        return None
+    strong = tags.get(b"a") in _ALGORITHMS and b"l" not in tags
+    signer = tags.get(b"d", b"").decode("latin-1")
+    if strong and _SELECTOR.fullmatch(tags.get(b"s", b"")) and speaks_for(signer, domain):
+        return tags
+    return None
+
+
+def speaks_for(signer: str, domain: str) -> bool:
+    """A domain speaks for itself and for those below it, unless it is a public suffix."""
+    try:
+        signer, domain = signer.lower(), wire_domain(domain).lower()
+    except UnicodeError:
+        return False
+    if signer == domain:
+        return bool(domain)
+    if not domain.endswith(f".{signer}"):
+        return False
+    owner = _public_suffixes().privatesuffix(domain)
+    return owner is not None and f".{signer}".endswith(f".{owner}")
 
 
 def _is_ambiguous(head: bytes) -> bool:
@@ -134,38 +159,22 @@ def _is_ambiguous(head: bytes) -> bool:
     )
 
 
-def _acceptable(value: bytes, domain: str) -> _Tags | None:
-    """A signature's tags, if it would prove something were it valid."""
-    if len(value) > MAX_SIGNATURE_BYTES:
-        return None
-    try:
-        tags: _Tags = parse_tag_value(value)
-    except InvalidTagValueList:
-        return None
-    strong = tags.get(b"a") in _ALGORITHMS and b"l" not in tags
-    signer = tags.get(b"d", b"").decode("latin-1").lower()
-    if strong and _SELECTOR.fullmatch(tags.get(b"s", b"")) and _speaks_for(signer, domain):
-        return tags
-    return None
+def _is_in_force(tags: Tags, received: datetime) -> bool:
+    """Expiry is judged by the time of receipt (RFC 6376, 3.5): we may read the mail days later."""
+    dkim.validate_signature_fields({tag: tags[tag] for tag in tags.keys() - {b"t", b"x"}})
+    return b"x" not in tags or int(tags[b"x"]) + CLOCK_SLACK >= received.timestamp()
 
 
-def _speaks_for(signer: str, domain: str) -> bool:
-    """A domain speaks for itself and for those below it, whose DNS it controls anyway.
-
-    Never for a sibling or a parent: under a public suffix, those belong to strangers.
-    """
-    if signer == domain:
-        return bool(domain)
-    is_registry = "." not in signer or _COUNTRY_SUFFIX.fullmatch(signer)
-    return domain.endswith(f".{signer}") and not is_registry
-
-
-def _body_hash(body: bytes, policy: CanonicalizationPolicy) -> bytes:
-    if body.count(b"\n") != body.count(b"\r\n"):
-        body = body.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
-    if policy.body_algorithm is Relaxed:
-        # dkimpy's patterns for this are slow on prose and quadratic on a run of spaces.
-        body = re.sub(b"  +", b" ", body.replace(b"\t", b" ")).replace(b" \r\n", b"\r\n")
-        if Simple.canonicalize_body(body) == b"\r\n":
-            return sha256().digest()
-    return sha256(Simple.canonicalize_body(body)).digest()
+def _describe(message: Any, field: RawField, tags: Tags, names: list[bytes]) -> Signature:
+    """What the signature that dkimpy has just verified covers."""
+    covered = message.signed_headers[::-1]
+    policy = CanonicalizationPolicy.from_c_value(tags.get(b"c"))
+    dkim.hash_headers(digest := sha256(), policy, covered, names, field, tags)
+    unsigned = Counter(name.lower() for name, _ in message.headers) - Counter(names)
+    intact = (name for name in names if name not in unsigned or name in _ADDRESSED)
+    addressed = (value for name, value in covered if name.lower() in _ADDRESSED)
+    return Signature(
+        fingerprint=digest.hexdigest(),
+        signed=frozenset(name.decode("latin-1") for name in intact),
+        recipients=addresses([" ".join(v.decode(errors="replace").split()) for v in addressed]),
+    )

@@ -1,6 +1,6 @@
 import pytest
 
-from pbp.email.protocol.reading import Bounce
+from pbp.email.protocol.reading import Bounce, MachineEvidence
 from tests.support.letters import letter, multipart, part
 
 MEMBER = "From: wynn@example.org\n"
@@ -46,6 +46,22 @@ def test_people(field):
     assert not mail.bulk
 
 
+@pytest.mark.parametrize(
+    ("field", "evidence"),
+    [
+        ("Subject: The Fens", MachineEvidence.NONE),
+        ("Subject: Out of office: back on Monday", MachineEvidence.SUGGESTED),
+        ("Subject: Undeliverable: my oath", MachineEvidence.SUGGESTED),
+        ("List-Unsubscribe: <mailto:a@example.org>", MachineEvidence.SUGGESTED),
+        ("Subject: Out of office: back on Monday\nX-Autoreply: yes", MachineEvidence.PROVEN),
+        ("Precedence: bulk\nAuto-Submitted: auto-replied", MachineEvidence.PROVEN),
+        ("Return-Path: <>", MachineEvidence.PROVEN),
+    ],
+)
+def test_how_sure_we_are(field, evidence):
+    assert letter(part("[[away until monday]]"), f"{MEMBER}{field}\n").machine is evidence
+
+
 def test_a_person_may_forward_a_bounce():
     assert not letter(
         f"\n550 5.1.1 No such user\n{RETURNED}", f"{MEMBER}Subject: Fwd: x\n"
@@ -81,6 +97,7 @@ def test_other_reports_are_not_bounces(action):
 def test_bounce_in_plain_words(sender):
     mail = letter(f"\nal@example.org: mailbox is full\n\n{RETURNED}", f"From: {sender}\n")
     assert mail.bounce() == Bounce(("<ours@example.org>",), "al@example.org: mailbox is full")
+    assert mail.machine is MachineEvidence.PROVEN
 
 
 def test_delay_warning_in_plain_words():

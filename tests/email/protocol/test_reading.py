@@ -17,11 +17,19 @@ from tests.support.letters import html_body, plain_body
     [
         ("Wynn@Example.ORG", "wynn@example.org", ""),
         ('"Fen, Wynn" <wynn@example.org>', "wynn@example.org", "Fen, Wynn"),
-        ("Fen, Wynn\r\n <wynn@example.org>", "wynn@example.org", "Fen, Wynn"),
+        ("Fen, Wynn\r\n <wynn@example.org>", "wynn@example.org", "Wynn"),
         ("=?utf-8?q?=C3=86lf?= <wynn@example.org>", "wynn@example.org", "Ælf"),
         ("wynn@example.org (Wynn)", "wynn@example.org", ""),
         ('"<qm@example.org>" <al@example.org>', "al@example.org", "<qm@example.org>"),
         ("=?utf-8?q?qm=40example.org?=", None, ""),
+        ("wynn@example.org <wynn@example.org>", "wynn@example.org", ""),
+        ("al@example.org(<qm@example.org>", None, ""),
+        ("qm@example.org(<al@example.org>", None, ""),
+        ("qm@example.org <al@example.org>", None, ""),
+        ("al@example.org)<qm@example.org>", None, ""),
+        ('al@example.org"<qm@example.org>', None, ""),
+        ("=?utf-8?q?qm?=@example.org", None, ""),
+        pytest.param("(" * 3000 + "qm@example.org", None, "", id="deep"),
         ("a@", None, ""),
         ("", None, ""),
         ("qm@example.org, al@example.org", None, ""),
@@ -54,6 +62,25 @@ def test_a_header_block_alone():
     assert letter.references == ("<1@b>", "<2@b>", "<3@b>")
     assert letter.headers("CC") == ["party: cy@example.org;"]
     assert not (letter.doubled or letter.automatic or letter.bulk)
+
+
+@pytest.mark.parametrize(
+    ("written", "subject"),
+    [
+        ("=?iso-8859-1?q?=93Fen=94?= æ", "“Fen” æ"),
+        ("=?iso-8859-8-i?b?4OE=?=", "אב"),
+        ("=?utf-8?q?=C3?= =?utf-8?q?=86lf?=", "Ælf"),
+        ("=?utf-8?b?A?=", "=?utf-8?b?A?="),
+    ],
+)
+def test_encoded_subjects(written, subject):
+    assert read(f"Subject: {written}\r\n\r\n".encode()).subject == subject
+
+
+@pytest.mark.parametrize("odd", ["no colon here", "X: a\rb"])
+def test_headers_below_an_odd_line_stay_out_of_the_story(odd):
+    raw = f"{odd}\r\nReferences: <key@b>\r\nContent-Type: text/html\r\n\r\n<p>Hail.</p>"
+    assert read(raw.encode()).body().text == "Hail."
 
 
 def test_message_id_may_be_missing_or_long():

@@ -1,10 +1,11 @@
 import re
+import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pbp.email.protocol import dkim_keys
 from pbp.email.protocol.dkim_keys import Keys
 from pbp.email.protocol.signatures import MAX_SIGNATURES, TryLater, Verifier
 from pbp.email.protocol.transport.account import Outage
@@ -64,6 +65,7 @@ def test_bodies_are_relaxed_as_dkimpy_does_it(nameserver, verify, body):
         ("example.com", "mail.example.com"),
         ("example.co.uk", "mail.example.co.uk"),
         ("gmx.de", "gmx.de"),
+        ("gmx.de", "mail.gmx.de"),
         ("xn--bcher-kva.example", "bücher.example"),
     ],
 )
@@ -79,6 +81,8 @@ def test_aligned(nameserver, verify, signer, domain):
         ("example.com.example.net", "example.com"),
         ("com", "example.com"),
         ("co.uk", "example.co.uk"),
+        ("github.io", "ann.github.io"),
+        ("police.uk", "ann.police.uk"),
         ("rival.co.uk", "example.co.uk"),
         ("rival.example.com", "ann.example.com"),
         ("rival.example.com", "example.com"),
@@ -101,6 +105,14 @@ def test_signatures_that_prove_too_little(nameserver, verify, flaw):
 def test_from_must_be_signed(nameserver, signed, verify):
     assert verify(re.sub(rb"\bfrom\b", b"date", signed)) == []
     assert nameserver.queries == []
+
+
+def test_expiry_is_judged_by_the_time_of_receipt(nameserver):
+    sent = datetime(2026, 3, 1, tzinfo=UTC)
+    raw = nameserver.sign(MAIL, DOMAIN, expires=sent + timedelta(days=1))
+    verifier = Verifier(nameserver.address)
+    assert verifier.verify(raw, DOMAIN, sent + timedelta(minutes=1))
+    assert not verifier.verify(raw, DOMAIN, sent + timedelta(days=2))
 
 
 def test_every_signature_is_tried(nameserver, signed, verify):
@@ -192,39 +204,31 @@ def test_floods_are_turned_away(signed, verify):
 
 
 class TestKeys:
-    now = 0
-
     @pytest.fixture
     def keys(self, nameserver):
-        return Keys(nameserver.address, timeout=5, clock=lambda: self.now)
+        return Keys(nameserver.address, timeout=5)
 
-    def test_keys_and_misses_are_remembered_until_they_expire(self, nameserver, keys):
+    def test_keys_and_misses_are_remembered_until_they_expire(self, nameserver, keys, monkeypatch):
+        now = time.time()
+        monkeypatch.setattr(time, "time", lambda: now)
         assert keys.find(KEY) is None
         nameserver.records[KEY] = key_pair()[1]
         assert keys.find(KEY) is None
-        self.now += 301
+        now += 301
         assert keys.find(KEY)
         del nameserver.records[KEY]
-        self.now += 599
+        now += 599
         assert keys.find(KEY)
-        self.now += 2
+        now += 2
         assert keys.find(KEY) is None
         assert len(nameserver.queries) == 3
 
-    def test_a_failure_is_soon_forgotten(self, nameserver, signed, keys):
+    def test_a_failure_is_not_remembered(self, nameserver, signed, keys):
         nameserver.failing = True
-        for _ in range(2):
-            with pytest.raises(TryLater):
-                keys.find(KEY)
-            nameserver.failing = False
-        self.now += 5
+        with pytest.raises(TryLater):
+            keys.find(KEY)
+        nameserver.failing = False
         assert keys.find(KEY)
-
-    def test_memory_is_bounded(self, nameserver, keys, monkeypatch):
-        monkeypatch.setattr(dkim_keys, "MAX_KEYS", 2)
-        for selector in "abcca":
-            keys.find(f"{selector}._domainkey.{DOMAIN}")
-        assert [name[0] for name in nameserver.queries] == list("abca")
 
     @pytest.mark.parametrize("selector", ["a..b", "x" * 70, "x." * 200 + "x"])
     def test_an_impossible_name_has_no_key(self, keys, selector):

@@ -17,6 +17,8 @@ from pbp.refusal import Refusal
 
 PICTURE = re.compile("\ufff9([0-9]+)\ufffb")
 """Stands in the text for an embedded picture, so that it shares the fate of the words around it."""
+REACTION = "\ufffa"
+"""Stands in the text for the emoji of an Outlook reaction, which a later reply may quote."""
 
 _UNSEEN = ["head", "style", "script", "title", "template", "xml", "iframe", "noembed", "noframes"]
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -41,10 +43,17 @@ _QUOTE_BOX = re.compile(
     r"yahoo_quoted|moz-forward-container|OLK_SRC_BODY_SECTION|isForwardContent|isReplyContent"
     r"|AOLMsgPart|ntes-mailmaster-quote|name=quote$"
 )
-_QUOTE_BEGINS = re.compile(r"divRplyFwdMsg|zwchr|stopSpelling|__DIVIDER__")
-_OUTLOOK_RULE = re.compile(r"border-top:solid#(?:e1e1e1|b5c4df)1\.0pt")
+# These hold a quote whole, unless a blockquote within them marks it and answers stand beside that.
+_QUOTE_SECTION = re.compile(r"messageReplySection|protonmail_quote|zmail_extra\b|edo-original")
+_QUOTE_BEGINS = re.compile(
+    r"divRplyFwdMsg|zwchr|stopSpelling|__DIVIDER__|mail-editor-reference-message-container"
+)
+_OUTLOOK_RULE = re.compile(
+    r"border-top(?:-color)?:[^;]{0,20}(?:#b5c4df|rgb\(181,196,223)|border-top:solid#e1e1e11\.0pt"
+)
+# On an iPhone, whole posts end up in AppleMailSignature boxes, one for each paragraph.
 _SIGNATURE_BOX = re.compile(
-    r"gmail_signature(?!_prefix)|moz-signature|protonmail_signature_block|\bSignature\b"
+    r"(?i)(?<!AppleMail)signature(?!_prefix|_below)|bloop_sign|_rc_sig|\bsig\d+\b|DAB4FAD8-2DD7"
 )
 _TOO_DEEP = (
     f"This mail's formatting is nested more than {MAX_HTML_DEPTH} deep, or deep throughout. "
@@ -71,6 +80,7 @@ class Page:
         self._breaks = 0  # line ends owed before the next words
         self._bullet = ""
         self._flattened = 0
+        self._quote_begun = False
         self._items: Counter[int] = Counter()
         document = LexborHTMLParser(html)
         document.strip_tags(_UNSEEN, recursive=True)
@@ -107,6 +117,8 @@ class Page:
         attributes = node.attributes
         css = "".join((attributes.get("style") or "").lower().split())
         names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
+        if tag == "div" and (name := attributes.get("name")):
+            names += f" name={name}"
         if "hidden" in attributes or _HIDDEN.search(css):
             return None
         if (attributes or tag == "blockquote") and self._set_aside(node, tag, names, css):
@@ -135,20 +147,19 @@ class Page:
         if _is_quote(node, tag, names, css):
             self._paragraph(f"> {self._flat(node)}")
             return True
-        if _QUOTE_BOX.search(f"{names} name={node.attrs.get('name')}") or self._is_forward(
-            node, names
-        ):
+        if not self._quote_begun and self._is_quote_box(node, names):
             # These boxes cannot be split, so an answer below our mail is typed inside them.
-            if not CLOSING_PATTERN.search(words := self._flat(node)):
+            # An empty one only shows where the quote begins.
+            if (words := self._flat(node)) and not CLOSING_PATTERN.search(words):
                 self._paragraph(f"> {words}")
                 return True
-            self._paragraph(ORIGINAL_MESSAGE)
+            self._begin_quote()
         elif _QUOTE_BEGINS.search(names) or (
-            _OUTLOOK_RULE.search(css) and ":" in self._flat(node)[:30]
+            tag == "div" and _OUTLOOK_RULE.search(css) and ":" in self._flat(node)[:30]
         ):
-            self._paragraph(ORIGINAL_MESSAGE)
+            self._begin_quote()
             return tag == "hr"
-        elif _SIGNATURE_BOX.search(names) and self._runs:
+        elif _SIGNATURE_BOX.search(names) and self._runs and not node.css_first("blockquote"):
             # People do type their whole post into the signature's box.
             words = self._flat(node)
             if len(words) < LONGEST_SIGNATURE and not has_brackets(words):
@@ -159,8 +170,16 @@ class Page:
                 return True
         return False
 
-    def _is_forward(self, node: LexborNode, names: str) -> bool:
-        """Gmail's box holds a forward whole; in a reply it also holds answers between quotes."""
+    def _begin_quote(self) -> None:
+        self._quote_begun = True
+        self._paragraph(ORIGINAL_MESSAGE)
+
+    def _is_quote_box(self, node: LexborNode, names: str) -> bool:
+        if _QUOTE_BOX.search(names):
+            return True
+        if _QUOTE_SECTION.search(names):
+            return not node.css_first("blockquote")
+        # Gmail's box holds a forward whole; in a reply it also holds answers between quotes.
         first = node.first_child if "gmail_quote" in names else None
         return first is not None and self._flat(first).startswith("-----")
 
@@ -189,7 +208,9 @@ class Page:
         source, height = attributes.get("src") or "", attributes.get("height") or ""
         is_logo = height.isdecimal() and len(height) < 4 and int(height) <= _TALLEST_LOGO
         alt = attributes.get("alt") or ""
-        if 0 < len(alt) < 8 and not any(map(str.isalnum, alt)):
+        if "cdn.office.net/assets/reaction/" in source:
+            self._words(REACTION, _Setting())
+        elif 0 < len(alt) < 8 and not any(map(str.isalnum, alt)):
             self._words(alt, setting)  # an emoji
         elif source.startswith("cid:") and not is_logo:
             self._words(f"\ufff9{len(self._pictures)}\ufffb", _Setting())
@@ -222,6 +243,9 @@ class Page:
 
 def _is_quote(node: LexborNode, tag: str, names: str, css: str) -> bool:
     if tag != "blockquote":
+        return False
+    # Apple Mail puts what is shared from another app in a blockquote.
+    if node.parent and "URLShare" in (node.parent.attrs.get("class") or ""):
         return False
     # The Indent button of Gmail and Apple Mail makes a blockquote too, but one with no bar.
     indent = "border:none" in css and "border-left" not in css

@@ -1,64 +1,95 @@
-"""A mail's tree of parts, within limits, and the text of one part."""
+"""A mail's tree of parts, within limits, and the content of one part."""
 
 import re
+from email import message_from_bytes
+from email.message import Message
+from email.policy import Compat32
+from email.utils import collapse_rfc2231_value
+from itertools import count
+from typing import Any, cast
 
-from fast_mail_parser import PyLazyMimePart as Part
-from fast_mail_parser import parse_email, parse_email_tree
-
-from pbp.email.protocol.headers import parameters
-from pbp.email.protocol.limits import MAX_BYTES, MAX_ENCODED_WORDS, MAX_MIME_DEPTH, MAX_MIME_PARTS
+from pbp.email.protocol import charsets
+from pbp.email.protocol.headers import decoded, head_size
+from pbp.email.protocol.limits import (
+    MAX_BYTES,
+    MAX_FIELD,
+    MAX_MIME_DEPTH,
+    MAX_MIME_PARTS,
+    MAX_PARAMETERS,
+    MAX_RAW_LINES,
+)
 from pbp.refusal import Refusal
 
-__all__ = ["Part", "content_parameters", "parse", "text_of"]
+ENCLOSED = "application/x-enclosed-message"
+"""The type given to every message/* part, so that the parser leaves its bytes as they are."""
 
-_ENDLESS_FIELD = re.compile(rb"=\?(?:[^\n]|\n[ \t]){20000}+")
+# The parser would take such a line, and all the headers below it, for the start of the body.
+_NO_FIELD = re.compile(rb"(?m)^(?![!-9;-~]+:|[ \t]).*\n?")
+
+
+class _Policy(Compat32):
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        """Read raw bytes as UTF-8, and cut a field that would take quadratic time to parse."""
+        value = ";".join(value[:MAX_FIELD].split(";")[:MAX_PARAMETERS])
+        return charsets.decode(value.encode(errors="surrogateescape"), None)
+
+
+class Part(Message):
+    depth = 1
+
+    def attach(self, payload: Any) -> None:
+        payload.depth = self.depth + 1
+        if payload.depth > MAX_MIME_DEPTH:
+            raise Refusal(
+                f"This mail's parts are nested more than {MAX_MIME_DEPTH} deep. "
+                "Send your post in a fresh mail."
+            )
+        super().attach(payload)
+
+    def get_content_type(self) -> str:
+        kind = super().get_content_type()
+        return ENCLOSED if kind.startswith("message/") else kind
+
+    def parameter(self, name: str) -> str:
+        """One of Content-Type's parameters, such as format, in lower case."""
+        return collapse_rfc2231_value(self.get_param(name) or "").lower()
+
+    @property
+    def children(self) -> list["Part"]:
+        return cast(list[Part], self.get_payload()) if self.is_multipart() else []
+
+    @property
+    def filename(self) -> str:
+        """The name of an attachment, without any folder."""
+        return re.split(r"[/\\]", decoded(self.get_filename("")))[-1][-100:].strip(". ")
+
+    @property
+    def content(self) -> bytes:
+        return cast(bytes | None, self.get_payload(decode=True)) or b""
+
+    def text(self) -> str:
+        """The content as text, with LF line ends."""
+        text = charsets.decode(self.content, self.parameter("charset"))
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse(raw: bytes) -> Part:
-    """Raises Refusal past a limit, and the library's ParseError for a broken mail."""
-    if len(raw) > MAX_BYTES:
+    """Raises Refusal past a limit."""
+    if len(raw) > MAX_BYTES or max(raw.count(b"\n"), raw.count(b"\r")) > MAX_RAW_LINES:
         raise Refusal(
-            f"This mail is larger than {MAX_BYTES // 1_000_000} MB. "
+            f"This mail is larger than {MAX_BYTES // 1_000_000} MB or {MAX_RAW_LINES:,} lines. "
             "Send it again with smaller attachments."
         )
-    encoded_words = raw.count(b"=?")
-    if encoded_words > MAX_ENCODED_WORDS or (encoded_words > 10 and _ENDLESS_FIELD.search(raw)):
-        raise Refusal(
-            f"This mail's headers are too long or have over {MAX_ENCODED_WORDS:,} encoded words. "
-            "Send your post in a fresh mail, to the game alone."
-        )
-    root = parse_email_tree(raw, mode="lazy")
-    level, count = [root], 0
-    for _ in range(MAX_MIME_DEPTH):
-        count += len(level)
-        if count > MAX_MIME_PARTS:
+    made = count()
+
+    def new_part(policy: Any = None) -> Part:
+        if next(made) > MAX_MIME_PARTS:  # the parser makes one more to try us out
             raise Refusal(
                 f"This mail has more than {MAX_MIME_PARTS} parts. Send it with fewer attachments."
             )
-        level = [child for part in level for child in part.children]
-        if not level:
-            return root
-    raise Refusal(
-        f"This mail's parts are nested more than {MAX_MIME_DEPTH} deep. "
-        "Send your post in a fresh mail."
-    )
+        return Part(policy)
 
-
-def content_parameters(part: Part) -> dict[str, str]:
-    for name, values in part.headers.items():
-        if name.lower() == "content-type":
-            return parameters(values[0])
-    return {}
-
-
-def text_of(part: Part) -> str:
-    """A part's text, with LF line ends."""
-    content = part.content or b""
-    charset = content_parameters(part).get("charset", "")
-    if charset in ("", "utf-8", "us-ascii"):
-        text = content.decode(errors="replace")
-    else:
-        # The library knows the charset names that mail really uses, but only inside a mail.
-        header = f"Content-Type: text/plain; charset={charset}\n\n".encode()
-        text = "".join(parse_email(header + content).text_plain)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    size = head_size(raw)
+    head = _NO_FIELD.sub(b"", raw[:size].replace(b"\r", b"") + b"\n") if size else b""
+    body = raw[size + 1 :] if size else raw
+    return cast(Part, message_from_bytes(head + body, new_part, policy=_Policy()))

@@ -6,18 +6,26 @@ mail it quotes is ours.
 """
 
 import re
+from itertools import compress, groupby
+from operator import itemgetter
 
 from pbp.email.protocol.marks import CLOSING, CLOSING_PATTERN, OPENING_PATTERN
 from pbp.email.protocol.text import introductions
-from pbp.email.protocol.text.brackets import COMMAND, leaves_open
+from pbp.email.protocol.text.brackets import COMMAND, has_brackets, leaves_open
 from pbp.email.protocol.text.flowed import was_wrapped
 from pbp.email.protocol.text.introductions import Introduction, Kind
+from pbp.email.protocol.text.omissions import Omission, Place
 from pbp.email.protocol.text.subjects import Thread
 
 _OPENING = "pbp · reply to play"
 
 # Some clients put the author's initials first. ">:(" is a face and ">>> Hear ye <<<" a poster.
 _MARKED = re.compile(r"[ \t*]{0,8}(?:>(?![:;]-?[()]|[_.]<|>>.{1,200}<<<)|[A-Z]{1,3}>+(?: |$))")
+_INITIALS = re.compile(r"[ \t*]*[A-Z]{1,3}> ")
+# A footer speaks of the mail itself, or says how to reach somebody.
+_FOOTER = re.compile(
+    r"(?i)mail\b|message|virus|confidential|recipient|://|www\.|\w@\w|\d{3}[ -]?\d{3}"
+)
 _GROUPWISE = re.compile(r">>> .{10,200} >>>\s*")
 _BRACKET_PUSHED_DOWN = re.compile(r">[^<>]{0,30}[:：]\s*")
 _MAY_INTRODUCE = (":", "：", "@", "--", "==", "__", "——", "wrote")
@@ -28,20 +36,36 @@ _RUN_ON = re.compile(
 )
 
 
-def split(text: str, thread: Thread) -> tuple[list[str], str]:
-    """The passages of new text, and all that was quoted."""
+def split(text: str, thread: Thread) -> tuple[list[str], str, list[Omission]]:
+    """The passages of new text, all that was quoted, and what may have been left out wrongly."""
     lines = _lines(text)
-    old = _Splitter(lines, thread).find_old()
-    passages: list[list[str]] = [[]]
-    quoted = []
-    for line, is_old in zip(lines, old, strict=True):
-        if not is_old:
-            passages[-1].append(line)
-            continue
-        quoted.append(line)
-        if passages[-1]:
-            passages.append([])
-    return ["\n".join(passage) for passage in passages if any(passage)], "\n".join(quoted)
+    splitter = _Splitter(lines, thread)
+    old = splitter.find_old()
+    runs = [
+        (is_old, "\n".join(line for line, _ in run))
+        for is_old, run in groupby(zip(lines, old, strict=True), key=itemgetter(1))
+    ]
+    runs = [(is_old, run) for is_old, run in runs if run.strip()]
+    omissions = []
+    for line, marked in compress(zip(lines, splitter.marked, strict=True), old):
+        if _INITIALS.match(line):
+            omissions.append(Omission(Place.AFTER_INITIALS, line))
+        elif "[[" in line and not marked:
+            omissions.append(Omission(Place.IN_QUOTE, line))
+    if _ends_in_footer(runs):
+        omissions.append(Omission(Place.BELOW_QUOTE, runs.pop()[1]))
+    passages = [run for is_old, run in runs if not is_old]
+    return passages, "\n".join(compress(lines, old)), omissions
+
+
+def _ends_in_footer(runs: list[tuple[bool, str]]) -> bool:
+    """Whether the author wrote above the whole of our mail, and a server added the words below."""
+    new = [at for at, (is_old, _) in enumerate(runs) if not is_old]
+    if new != [0, len(runs) - 1]:
+        return False
+    quote, last = runs[-2][1], runs[-1][1]
+    is_footer = _FOOTER.search(last) and not has_brackets(last)
+    return bool(is_footer and CLOSING_PATTERN.search(quote[-200:]))
 
 
 def _lines(text: str) -> list[str]:

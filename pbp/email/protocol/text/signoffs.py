@@ -1,6 +1,7 @@
 """The signature or "Sent from my phone" that a mail program adds below the author's words."""
 
 import re
+from typing import NamedTuple
 
 from pbp.email.protocol.text.brackets import leaves_open
 
@@ -19,20 +20,41 @@ _DEVICE = re.compile(
     r"|Thunderbird|K-9|Blue ?Mail|TypeApp|Tuta|(?i:ipad|phone\b|mobile\b)"
 )
 _LINK_TARGET = re.compile(r"[<(]https?://[^\s<>()]{1,500}[>)]")
+# Samsung's plain text has no line end between the story and the advert.
+_RUN_ON = re.compile(
+    r"(?<=[^\s\"“'‘(*_:])(?: ?(?=Sent from my )"
+    r"|(?=Sent |Get Outlook|Von meinem |Envoyé |Enviado |Inviato |Verzonden |Sendt |Skickat ))"
+)
 
 
-def cut_signoff(passage: str) -> tuple[str, str]:
-    """Part a passage of new text into its story and its signature."""
+class Parted(NamedTuple):
+    story: str
+    advert: str = ""
+    signature: str = ""
+
+
+def cut_signoff(passage: str) -> Parted:
+    """Part a passage of new text into its story and what a mail program added below it."""
     text = f"\n{passage.rstrip()} \n"
     cut = text.rfind("\n-- \n", -LONGEST_SIGNATURE)
     if cut < 0 or text.count("\n-- \n") > 1:
         cut = len(text)
-    above, _, last_line = text[:cut].rstrip().rpartition("\n")
-    if _is_advert(last_line):
-        cut = len(above.removesuffix("\n--"))
-    if leaves_open(text[:cut]):
-        return passage, ""
-    return text[:cut], text[cut:].removeprefix("\n-- \n")
+    story, advert = _cut_advert(text[:cut].rstrip())
+    if leaves_open(story):
+        return Parted(passage)
+    signature = text[cut:].removeprefix("\n-- \n")
+    if _is_advert(signature) and not advert:
+        return Parted(story, signature)
+    return Parted(story, advert, signature)
+
+
+def _cut_advert(text: str) -> tuple[str, str]:
+    last_line = text.rfind("\n") + 1
+    run_on = _RUN_ON.search(text, max(last_line, len(text) - LONGEST_SIGNATURE))
+    for start in (run_on.end(), last_line) if run_on else (last_line,):
+        if _is_advert(text[start:]):
+            return text[:start].rstrip().removesuffix("\n--"), text[start:]
+    return text, ""
 
 
 def _is_advert(line: str) -> bool:

@@ -123,7 +123,9 @@ def test_a_forwards_attachments_are_old():
     [
         ("iso-8859-8-i", b"\xe0\xe1", "אב"),
         ("iso-8859-1", b"\x93\xe6\x94", "“æ”"),
-        ("us-ascii", "æ".encode(), "æ"),
+        ("us-ascii", b"\xc6\x92s 1d20\x963", "Æ’s 1d20–3"),
+        ("ks_c_5601-1987", b"\x8cc", "똠"),
+        ('"GB2312"', b"\x86\xb4", "喆"),
         ("no-such-charset", b"[[1d6]]", "[[1d6]]"),
     ],
 )
@@ -152,9 +154,10 @@ def nested(depth):
         (lambda: html("<br>" * (limits.MAX_HTML_TAGS + 1)), "too many tags"),
         (lambda: multipart("mixed", *[html("<br>" * 60_000)] * 2), "too many tags"),
         (lambda: html("a" + '<div id="Signature">' * 99 + "a" * 200_000), "deep throughout"),
-        (lambda: part("a", fields=f"Comments: {'=?a?q?' * 1001}\n"), "encoded words"),
+        (lambda: "\n" * (limits.MAX_RAW_LINES + 1), "300,000 lines"),
         (lambda: multipart("encrypted", part("a")), "encrypted"),
         (lambda: part("-----BEGIN PGP MESSAGE-----\nabc"), "encrypted"),
+        (lambda: part(b"0\x03\x02\x01\x01", "application/pkcs7-mime"), "encrypted"),
         (lambda: part(b"x", "application/ms-tnef"), "only Outlook"),
         (lambda: "Content-Transfer-Encoding: base64\n\n!?", "damaged"),
         (lambda: "Content-Type: multipart/mixed; boundary=x\n\n[[1d6]]", "damaged"),

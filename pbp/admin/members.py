@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pbp.admin import erasing
 from pbp.campaign.campaign import CampaignTable, Transaction
-from pbp.campaign.settings import mail_address, zone_name
+from pbp.campaign.settings import mail_address
+from pbp.campaign.zones import zone_name
 from pbp.dice.seeded import commitment
 from pbp.email.protocol.wire import wire_address
 from pbp.game.audience import EVERYONE, QM, QM_ONLY, with_qm

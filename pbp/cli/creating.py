@@ -19,6 +19,7 @@ from pbp.campaign import settings
 from pbp.campaign.creating import name_for
 from pbp.campaign.folders import check_vacant
 from pbp.campaign.settings import CampaignSettings
+from pbp.campaign.zones import zone_name
 from pbp.cli.terminal import folder as campaign_folder
 from pbp.cli.terminal import read_text, say
 from pbp.cli.wrapping import wrapped
@@ -157,7 +158,7 @@ def _vacant(typed: str) -> Path:
 
 def _local_zone() -> str:
     with warnings.catch_warnings(action="ignore"), suppress(LookupError, ValueError, Refusal):
-        return settings.zone_name(get_localzone_name() or "UTC")
+        return zone_name(get_localzone_name() or "UTC")
     return "UTC"
 
 

@@ -4,21 +4,21 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationError, model_validator
 
 from pbp import rulesets
+from pbp.campaign.zones import zone_name
 from pbp.commands.pace.times import read_clock
 from pbp.email.protocol.lists import MailingList
 from pbp.email.protocol.transport.account import Server
 from pbp.email.protocol.transport.providers import provider_for
 from pbp.game.house import House, Settings, checked
-from pbp.game.names import choose, fold, nearest
+from pbp.game.names import choose, fold
 from pbp.game.sheet import Name
 from pbp.game.state import explain
 from pbp.refusal import Refusal
@@ -28,6 +28,7 @@ FILE = "campaign.toml"
 M = TypeVar("M", bound=Settings)
 
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*")
+_SECONDS = re.compile(r"(?<=:\d\d):\d\d")
 
 
 def mail_address(typed: str) -> str:
@@ -38,20 +39,8 @@ def mail_address(typed: str) -> str:
     return address
 
 
-def zone_name(typed: str) -> str:
-    """A time zone's proper name, from any letter case or its city alone."""
-    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
-        return ZoneInfo(typed).key
-    zones = sorted(available_timezones(), key=len)
-    for zone in zones:
-        if fold(typed) in (fold(zone), fold(zone.rpartition("/")[2])):
-            return zone
-    example = nearest(typed, zones) or "Europe/London"
-    raise Refusal(f"“{typed}” should be a time zone, such as {example}.")
-
-
 def _clock_time(typed: Any) -> time:
-    return typed if isinstance(typed, time) else read_clock(str(typed))
+    return typed if isinstance(typed, time) else read_clock(_SECONDS.sub("", str(typed)))
 
 
 def _rules(typed: str) -> str:
@@ -110,8 +99,13 @@ class ListSettings(Settings):
     )
     trust: bool = Field(
         default=True,
-        description="Take the list's signed word for which player wrote a post. With false, "
-        "replies are pointed at the game, and a post that comes by the list must be confirmed.",
+        description="Take the list's word for who wrote a post, where it shows that it checked. "
+        "Any other post that comes by the list must be confirmed by its author.",
+    )
+    trust_unchecked: bool = Field(
+        default=False,
+        description="Take the list's signed word even where it shows no check. "
+        "If it accepts a forged From, anyone can then post as any player.",
     )
     unsubscribed: list[MailAddress] = Field(
         default=[],

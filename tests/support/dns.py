@@ -103,7 +103,7 @@ class Nameserver:
     def seal(self, raw, domain, results, headers):
         """The mail with a new ARC set on top, which records `results`, such as "dkim=none"."""
         private, self.records[f"arc._domainkey.{domain}"] = key_pair()
-        chain = "pass" if b"ARC-Seal:" in raw else "none"
+        chain = "pass" if raw.startswith(b"ARC-Seal:") else "none"
         checked = f"Authentication-Results: mx.{domain}; arc={chain}; {results}\r\n".encode()
         fields = dkim.arc_sign(
             checked + raw,

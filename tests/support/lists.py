@@ -6,6 +6,11 @@ from email.utils import make_msgid
 
 POLICY = policy.SMTP.clone(max_line_length=998)
 USUAL = ("from", "to", "cc", "subject", "date", "reply-to", "list-id")
+PASSED = (
+    'dkim=pass header.i=@players.test header.s=s1 header.b="Ab/c+d"; '
+    "spf=pass (a comment; dkim=none) smtp.mailfrom=someone@players.test; "
+    "dmarc=pass (p=NONE sp=QUARANTINE dis=NONE) header.from=players.test"
+)
 
 
 def replace(message, name, value):
@@ -24,8 +29,11 @@ class List:
     def __init__(self, nameserver, rewrites=True):
         self.nameserver, self.rewrites = nameserver, rewrites
 
-    def carry(self, raw, *, signs=None, **headers):
-        """A subscriber's copy. `signs` names the signed headers, and () means no signature."""
+    def carry(self, raw, *, signs=None, checked=PASSED, **headers):
+        """A subscriber's copy. `signs` names the signed headers, and () means no signature.
+
+        `checked` is what the list's ARC set records of the post, and None means no set.
+        """
         message = message_from_bytes(raw, policy=POLICY)
         message["List-Id"] = f"The Fens <{self.address.replace('@', '.')}>"
         replace(message, "Subject", f"[fens] {message['Subject']}")
@@ -36,7 +44,8 @@ class List:
             return message.as_bytes()
         signed = [name for name in signs or self.signs if name in message]
         domain = self.address.partition("@")[2]
-        return self.nameserver.sign(message.as_bytes(), domain, headers=signed)
+        raw = self.nameserver.sign(message.as_bytes(), domain, headers=signed)
+        return self.nameserver.seal(raw, domain, checked, signed) if checked else raw
 
 
 class Mailman(List):

@@ -24,18 +24,18 @@ class Proof(Enum):
     """The list's signed word, which is only as good as the list's own checks."""
     SIGNATURE = auto()
     VOUCHED = auto()
-    """The word of the QM, or of the member when asked."""
+    """The QM released the mail, or its sender confirmed it."""
     REPLAY = auto()
     """A signature that has been accepted once already."""
 
 
 def prove(tx: Transaction, mail: Inbound, parsed: ParsedMail, address: Address) -> Proof:
-    """Weigh a mail, once: its signature is used up, and what it shows of its sender is kept."""
+    """What proves who sent a mail. Call it once for each, since it records signatures as used."""
     letter, proof = parsed.letter, _own_proof(tx, parsed, address)
     by_list = letter if isinstance(letter, ListLetter) else None
-    signed_by_list = bool(_lists_word(parsed))
-    if by_list and (signed_by_list or mail.released):  # a forger can bring about neither
-        bulletins.note_signing(tx, signs=signed_by_list)
+    believed = _list_is_believed(tx, parsed)
+    if by_list and (believed or mail.released):  # a forger can bring about neither
+        bulletins.note_signing(tx, signs=believed)
     if mail.released:
         return Proof.VOUCHED
     if mail.vouched and not letter.doubled:
@@ -71,7 +71,7 @@ def _own_proof(tx: Transaction, parsed: ParsedMail, address: Address) -> Proof:
         return Proof.SIGNATURE if fresh else Proof.REPLAY
     if has_key and not (address.verified or letter.doubled):
         return Proof.KEY
-    return Proof.LIST if tx.settings.list.trust and _lists_word(parsed) else Proof.NONE
+    return Proof.LIST if _list_is_believed(tx, parsed) else Proof.NONE
 
 
 def is_enough(proof: Proof, post: Submission) -> bool:
@@ -82,6 +82,13 @@ def is_enough(proof: Proof, post: Submission) -> bool:
     )
 
 
+def _list_is_believed(tx: Transaction, parsed: ParsedMail) -> bool:
+    """A list may pass on a forged From, so by default it must show that it checked."""
+    listed = tx.settings.list
+    enough = listed.trust and (parsed.list_checked or listed.trust_unchecked)
+    return enough and _lists_word(parsed) is not None
+
+
 def _lists_word(parsed: ParsedMail) -> Signature | None:
     """The signature by which the game's list vouches for the author."""
     if not isinstance(letter := parsed.letter, ListLetter):
@@ -90,7 +97,7 @@ def _lists_word(parsed: ParsedMail) -> Signature | None:
 
 
 def retire_exposed_keys(tx: Transaction, letter: Letter, sender: str | None) -> None:
-    """A key is no secret once it has gone to others, or come back from someone else."""
+    """Replace any reply key in this mail if it also went to others or came from someone else."""
     for holder in tx.address_book.holders(tokens.keys_in(letter.references)):
         if holder != sender or other_recipients(tx, letter, holder):
             tx.address_book.rotate_key(holder)

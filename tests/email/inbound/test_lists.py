@@ -5,13 +5,14 @@ from email import message_from_bytes
 import pytest
 
 from pbp.email.inbound import processing
-from pbp.email.protocol import tokens
+from pbp.email.protocol import lists, tokens
 from pbp.refusal import Refusal
 from pbp.store.tables import InboundStatus
 from tests.support.dns import GMAIL
 from tests.support.game import ADDRESS, address_of
 from tests.support.lists import (
     KINDS,
+    PASSED,
     POLICY,
     GoogleGroups,
     GroupsIo,
@@ -37,8 +38,9 @@ def start(new_game, nameserver, monkeypatch):
     return start
 
 
-def by_list(game, list_, name="Ann", text=ROLL, signs=None, **headers):
-    return list_.carry(game.letter(name, text, **{"To": list_.address, **headers}), signs=signs)
+def by_list(game, list_, name="Ann", text=ROLL, signs=None, checked=PASSED, **headers):
+    raw = game.letter(name, text, **{"To": list_.address, **headers})
+    return list_.carry(raw, signs=signs, checked=checked)
 
 
 def rolls(game):
@@ -116,6 +118,55 @@ def test_the_signature_must_cover_what_is_believed(start, kind, unsigned):
     game, list_ = start(kind)
     signs = [name for name in kind.signs if name not in unsigned]
     assert game.receive(by_list(game, list_, signs=signs)) == "unproven"
+
+
+@pytest.mark.parametrize(
+    "checked",
+    [
+        None,
+        "dkim=none; dmarc=fail header.from=players.test",
+        "dkim=pass header.d=rival.test; spf=pass smtp.mailfrom=players.test",
+        "dkim=fail (dkim=pass header.d=players.test) header.d=players.test",
+    ],
+)
+def test_a_list_that_shows_no_check_is_not_believed(start, checked):
+    game, list_ = start(trust=True)  # as every campaign.toml of 0.2.0 says
+    assert game.receive(by_list(game, list_, checked=checked)) == "unproven"
+    assert (kinds(game.sent()), rolls(game)) == ([("confirm", "ann")], 0)
+
+
+def test_a_qm_may_trust_a_list_that_shows_no_check(start):
+    game, list_ = start(trust_unchecked=True)
+    assert game.receive(by_list(game, list_, checked=None)) == "played"
+    assert game.receive(by_list(game, list_, signs=())) == "unproven"
+
+
+def test_only_the_lists_own_record_of_this_mail_counts(start):
+    game, list_ = start()
+    seal, failed = list_.nameserver.seal, "dkim=fail header.d=players.test"
+    honest = by_list(game, list_, text="I wait.")
+    forgeries = [
+        seal(by_list(game, list_, checked=None), "rival.test", PASSED, list_.signs),
+        honest[: honest.index(b"DKIM-Signature")] + by_list(game, list_, checked=None),
+        by_list(game, list_, checked=failed).replace(b"dkim=fail", b"dkim=pass"),
+        seal(by_list(game, list_, checked=failed), "lists.test", PASSED, list_.signs),
+    ]
+    assert [game.receive(raw) for raw in forgeries] == ["unproven"] * 4
+    assert game.receive(seal(honest, "pbp.test", "dkim=none", list_.signs)) == "played"
+
+
+def test_google_seals_under_another_name_than_it_signs(start, monkeypatch):
+    monkeypatch.setitem(lists._SEALERS, "googlegroups.test", "google.test")
+    game, list_ = start(GoogleGroups)
+    for signs, fate in [((), "unproven"), (None, "played")]:
+        raw = by_list(game, list_, signs=signs, checked=None)
+        assert game.receive(list_.nameserver.seal(raw, "google.test", PASSED, list_.signs)) == fate
+
+
+def test_the_authors_own_signature_needs_no_word_from_the_list(start):
+    game, list_ = start()
+    raw = list_.nameserver.sign(game.letter("Ann", ROLL, To=LIST), "players.test", headers=GMAIL)
+    assert game.receive(b"List-Id: <fens.lists.test>\r\n" + raw) == "played"
 
 
 def test_googles_unsigned_original_from_names_no_one(start):

@@ -34,7 +34,7 @@ def server(tmp_path_factory):
 def test_a_round_of_play(server, name, new_game, nameserver, monkeypatch):
     monkeypatch.setenv("PBP_NAMESERVER", nameserver.address)
     (mailman, sink), address = server, f"{name}@{DOMAIN}"
-    game = new_game(list={"address": address})
+    game = new_game(list={"address": address, "trust_unchecked": True})
 
     def carried(sender, raw):
         """What each subscriber gets."""

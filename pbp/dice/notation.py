@@ -8,7 +8,8 @@ factor  = ["+" | "-"] (pool | number | "(" sum ")") ["adv" | "dis"]
 """
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 from pbp.dice import tree
 from pbp.dice.expression import Expression
@@ -27,13 +28,15 @@ _ATTEMPT = re.compile(rf"[-+*/x()\d .,#]*(?:d(?:{SIDES})|\dd(?![a-z]))")
 _NEXT_ROLL = re.compile(rf"(?:;|(?<!\d),|,(?!\d{{3}}))(?= ?(?![-+*/x ]){_BEFORE_DICE}d(?:{SIDES}))")
 _SOME_DICE = re.compile(rf"\b\d*d(?! )(?:{SIDES})")
 
+_UNREADABLE = re.compile("[\x80-\x9f\ufffd]")
+
 _REPEAT = re.compile(r"(?P<times>\d+) ?(?P<mark>[x*#])")
 _SIGN = re.compile(r"[-+]")
 # A dash before words opens a label, unless it is the minus of `1d20-str`.
 _PLUS_OR_MINUS = re.compile(
     rf"\+|-(?= ?[-+]?[( ]*(?:\d(?!\d*(?:st|nd|rd|th)\b)|d(?:{SIDES}))|$)",
 )
-_MINUS_A_WORD = re.compile(r"-[a-z]+")
+_MINUS_A_WORD = re.compile(r"-(?P<word>[a-z]\w*)")
 _TIMES_OR_OVER = re.compile(r"[*/]")
 _NUMBER = re.compile(r"\d+")
 _OPEN, _CLOSE = re.compile(r"\("), re.compile(r"\)")
@@ -48,13 +51,34 @@ def looks_like_dice(text: str) -> bool:
 @lru_cache(maxsize=1024)
 def parse(text: str) -> tuple[Expression, ...]:
     """One expression for each roll that the text asks for."""
+    if _UNREADABLE.search(text):  # it may have been a minus sign
+        raise Refusal(
+            "A character in this roll was garbled on the way. Type it again with plain signs, "
+            "as in [[1d20-3]]."
+        )
+    return _parse(text, _suggestion)
+
+
+def _suggestion(before: str, after: str, roll: str) -> str | None:
+    """A command with one of its rolls rewritten, if that runs."""
+    command = tidy(before + roll + after)
+    try:
+        _parse(command, lambda *_: None)
+    except Refusal:
+        return None
+    return f"[[{command}]]"
+
+
+def _parse(text: str, suggest: Callable[[str, str, str], str | None]) -> tuple[Expression, ...]:
     typed = tidy(text)
     if len(typed) > MAX_LENGTH:
         raise Refusal(f"A roll may run to {MAX_LENGTH:,} characters, label included. Shorten it.")
     commas = [found.start() for found in _NEXT_ROLL.finditer(fold(typed))]
     rolls: list[Expression] = []
     for comma, end in zip([-1, *commas], [*commas, len(typed)], strict=True):
-        times, expression = _Parser(typed[comma + 1 : end]).roll()
+        before = typed[: comma + 1] + " "
+        scanner = Scanner(typed[comma + 1 : end], partial(suggest, before, typed[end:]))
+        times, expression = _Parser(scanner).roll()
         if len(rolls) + times > MAX_ROLLS:
             raise Refusal(f"One command may make {MAX_ROLLS} rolls at most. Ask for fewer.")
         rolls += [expression] * times
@@ -69,8 +93,8 @@ def parse(text: str) -> tuple[Expression, ...]:
 class _Parser:
     """Reads one roll by recursive descent."""
 
-    def __init__(self, typed: str) -> None:
-        self.scanner = Scanner(typed)
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner = scanner
         self.pools: list[Dice] = []
         self.terms = 0
         self.has_edge = False
@@ -82,7 +106,7 @@ class _Parser:
             raise self._no_dice()
         self._check_end_of_sum()
         one_die = sum(dice.count for dice in self.pools) == 1
-        tail = read_tail(self.scanner, tree.notation(root, self.pools), one_die=one_die)
+        tail = read_tail(self.scanner, one_die=one_die)
         for edge in tail.edges:
             self._give_edge(edge, self.pools)
         tree.bounds(root, self.pools)
@@ -165,7 +189,7 @@ class _Parser:
                 f"Put that die first and the word after it, as in [[1d20 {edge} + 1d4]]."
             )
         self.has_edge = True
-        self.pools[-1] = with_edge(self.pools[-1], advantage=edge.startswith("adv"))
+        self.pools[-1] = with_edge(self.scanner, self.pools[-1], advantage=edge.startswith("adv"))
 
     def _check_counts(self, node: tree.Node) -> None:
         """`1d20+1d8>=8` would count the d8 alone, where its author surely meant the total."""
@@ -187,14 +211,14 @@ class _Parser:
         if (found := scanner.peek(_MINUS_A_WORD)) and scanner.typed[found.start()] in "-−":
             raise Refusal(
                 f"Only a number or dice can be taken away, as in {scanner.amended(found, '-1')}. "
-                f"For a label, write {scanner.amended(found, ' # ' + found[0][1:])}."
+                f"For a label, write {scanner.labelled(*found.span(), found['word'])}."
             )
         if found := scanner.peek(_CLOSE):
             raise Refusal(f"A “)” has no “(” before it. Try {scanner.amended(found, '')}.")
         if found := scanner.peek(_STUCK_ON):
             raise Refusal(
                 f"{scanner.quote(found)} is not dice notation like [[4d6kh3]] or [[2d6r1]]. "
-                f"For a label, write {scanner.amended(found, ' # ' + found[0])}."
+                f"For a label, write {scanner.labelled(*found.span(), found[0])}."
             )
 
     def _no_dice(self) -> Refusal:
@@ -203,7 +227,8 @@ class _Parser:
             return Refusal("There are no dice in that. Write them as in [[d20]] or [[2d6+1 vs 8]].")
         before, rest = self.scanner.typed[: found.start()], self.scanner.typed[found.start() :]
         if before[:1].isalpha():
-            return Refusal(f"A roll starts with its dice, as in [[{rest} {before.strip(':, ')}]].")
+            example = self.scanner.suggest(f"{rest} {before.strip(':, ')}") or "[[1d20 attack]]"
+            return Refusal(f"A roll starts with its dice, as in {example}.")
         return Refusal(
             f"“{before.strip()}” cannot stand before the dice. "
             "To repeat a roll, write [[2x 1d6]]. To multiply it, write [[2*(1d6+1)]]."

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pbp.dice.limits import MAX_DICE, MAX_MEAN_THROWS, MAX_SIDES
 from pbp.dice.pool import FUDGE, Dice, Selection
 from pbp.dice.scanner import SIDES, Scanner, number
+from pbp.dice.tail import EDGE
 from pbp.refusal import Refusal
 
 _COMPARISON = r"(?P<sign>[<>] ?=|=[<>]|[<>=≥≤]) ?"
@@ -17,6 +18,12 @@ _SIDELESS = re.compile(r"(?P<count>\d*)d(?![a-z])")
 _SELECTION = re.compile(r"(?P<kind>[kd][hl]|k(?= ?\d))(?: ?(?P<count>\d+)|(?![\w'’]))")
 _REROLL = re.compile(rf"(?P<kind>r[or]?) ?(?:{_COMPARISON})?(?P<face>-?\d+)")
 _EXPLOSION = re.compile(rf"!(?:(?: ?{_COMPARISON})?(?P<face>(?(sign)-?)\d+))?")
+# Some dice bots start a comment with “!”.
+_BANG_AND_WORDS = re.compile(
+    r"(?:(?<= )! ?|!(?=[a-z]{4}))(?!(?:vs|versus|dc|adv|dis)(?:adv)?(?:antage)?(?![a-z]))"
+    r"(?=[^\W\d]|[\"“]|(?<= )\d)"
+)
+_SUM_GOES_ON = re.compile(r"(?: ?[-+*/] ?(?=[\d(]|d\d)| \)|[^\s#:,;])*")
 _COMPOUNDING = re.compile(r"!(?:(?: ?!)+|p\b)")
 _DISPUTED = re.compile(r"(?P<letter>[tlh]|(?<! )d) ?(?P<number>\d+)(?![a-z]{2})")
 
@@ -35,21 +42,31 @@ def read_pool(scanner: Scanner) -> Dice | None:
     return dice
 
 
-def with_edge(dice: Dice, *, advantage: bool) -> Dice:
+def with_edge(scanner: Scanner, dice: Dice, *, advantage: bool) -> Dice:
     """A single die, thrown twice for the better or the worse."""
     keep = "kh" if advantage else "kl"
     if dice.count > 1 or dice.explosions or dice.selections:
-        example = f"{dice.count + 1}d{len(dice.faces)}{keep}{dice.count}"
-        raise Refusal(
-            "“adv” and “dis” need a single plain die, as in [[1d20 adv]]. "
-            f"To throw an extra die and leave one out, write [[{example}]]."
-        )
+        problem = "“adv” and “dis” need a single plain die, as in [[1d20 adv]]."
+        if not dice.selections and (better := _with_extra_die(scanner, dice, keep)):
+            problem += f" To throw an extra die and leave one out, write {better}."
+        raise Refusal(problem)
     return replace(
         dice,
         notation=f"2{dice.notation[1:]}{keep}1",
         count=2,
         selections=(Selection(keeps=True, highest=advantage, count=1),),
     )
+
+
+def _with_extra_die(scanner: Scanner, dice: Dice, keep: str) -> str | None:
+    """The command with one more die and a keep, in place of its `adv` or `dis`."""
+    start = scanner.text.rfind(dice.notation.lower())
+    end = start + len(dice.notation)
+    if start < 0 or not (edge := EDGE.search(scanner.text, end)):
+        return None
+    more = f"{dice.count + 1}d{dice.notation.partition('d')[2]}{keep}{dice.count}"
+    typed = scanner.typed
+    return scanner.suggest(typed[:start] + more + typed[end : edge.start()] + typed[edge.end() :])
 
 
 def _plain_dice(scanner: Scanner, found: re.Match[str]) -> Dice:
@@ -85,6 +102,13 @@ def _read_operator(scanner: Scanner, dice: Dice) -> Dice | None:
     if found := scanner.take(_COMPOUNDING):
         example = scanner.amended(found, "!")
         raise Refusal(f"Dice explode in one way here, each as a new die. Write {example}.")
+    if found := scanner.peek(_BANG_AND_WORDS):
+        before, after = scanner.typed[: found.start()].rstrip(), scanner.typed[found.end() :]
+        exploding = scanner.suggest(f"{before}! {after}") or "“!” straight after the dice"
+        raise Refusal(
+            f"That “!” could mean two things. For a label, write {scanner.amended(found, ' # ')}. "
+            f"To explode the dice, write {exploding}."
+        )
     if found := scanner.take(_EXPLOSION):
         written, faces = (
             _condition(scanner, found, dice) if found["face"] else ("", dice.faces[-1:])
@@ -141,11 +165,12 @@ def _count_or_target(
 
 
 def as_target(scanner: Scanner, found: re.Match[str], target: int) -> str:
-    """The roll as a command, with a comparison turned into `vs`, after any arithmetic."""
-    sum_goes_on = re.compile(r"(?: ?[-+*/] ?[\dd%]+| ?\))*").match(scanner.text, found.end())
+    """The roll as a command, with a comparison turned into `vs`, after the rest of the sum."""
+    sum_goes_on = _SUM_GOES_ON.match(scanner.text, found.end())
     assert sum_goes_on
     before, after = scanner.typed[: found.start()].rstrip(), scanner.typed[sum_goes_on.end() :]
-    return f"[[{before}{sum_goes_on[0]} vs {target}{after}]]"
+    roll = f"{before}{sum_goes_on[0]} vs {target}{after}"
+    return scanner.suggest(roll) or f"“vs {target}” after the sum"
 
 
 def _disputed(scanner: Scanner, found: re.Match[str], dice: Dice) -> Refusal:

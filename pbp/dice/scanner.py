@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Callable
 
 from pbp.dice.limits import MAX_DIGITS
 from pbp.refusal import Refusal
@@ -40,9 +41,13 @@ def number(digits: str) -> int:
 
 
 class Scanner:
-    """Patterns match the folded `text`. Labels and advice quote what was `typed`."""
+    """Patterns match the folded `text`. Labels and advice quote what was `typed`.
 
-    def __init__(self, typed: str) -> None:
+    `suggest` gives the whole command with this roll rewritten, or None if that would not run.
+    """
+
+    def __init__(self, typed: str, suggest: Callable[[str], str | None]) -> None:
+        self.suggest = suggest
         self.typed = typed.strip()
         self.text = fold(self.typed)
         self.at = 0
@@ -63,6 +68,12 @@ class Scanner:
         return f"“{self.typed[found.start() : found.end()].strip()}”"
 
     def amended(self, found: re.Match[str], better: str) -> str:
-        """The roll as a command, with one part put right."""
+        """The command with one part put right, or only that part if there is another fault."""
         before, after = self.typed[: found.start()], self.typed[found.end() :]
-        return f"[[{tidy(before + better + after)}]]"
+        part = f"“{better.strip()}” there" if better else f"it without {self.quote(found)}"
+        return self.suggest(before + better + after) or part
+
+    def labelled(self, start: int, end: int, label: str) -> str:
+        """The command with some words moved to its end as a label."""
+        rest = self.typed[:start] + " " * self.text[end : end + 1].isalnum() + self.typed[end:]
+        return self.suggest(f"{rest} # {label}") or f"“# {label}” at the end"

@@ -110,24 +110,29 @@ class Tail:
         return " ".join(filter(None, self.words)).replace(" )", ")") or None
 
 
-def read_tail(scanner: Scanner, notation: str, *, one_die: bool) -> Tail:
+def read_tail(scanner: Scanner, *, one_die: bool) -> Tail:
     tail = Tail()
+    words_start = scanner.at
     while not scanner.done:
         if found := scanner.take(_TARGET_ASIDE):
             if tail.target is not None:
                 raise Refusal(f"A roll has one target. Write {scanner.amended(found, '')}.")
             tail.target = number(found["target"])
             if tail.words and found[0][-1].isdigit() and (foes := scanner.peek(_PLURAL)):
+                typed = scanner.typed
+                target = scanner.labelled(foes.start(), len(typed), typed[foes.start() :])
+                label = scanner.labelled(words_start, len(typed), typed[words_start:].strip())
                 raise Refusal(
                     f"It is not clear whether {tail.target} is a target or a number of {foes[0]}. "
-                    f"Write [[{notation} vs {tail.target} # label]] or [[{notation} # label]]."
+                    f"For a target, write {target}. For a label, write {label}."
                 )
         elif found := scanner.take(EDGE):
             tail.edges.append(found["edge"])
         elif scanner.take(_MARK):
             _read_marked_label(scanner, tail)
         else:
-            tail.words.append(_read_plain_words(scanner, notation, one_die))
+            words_start = scanner.at
+            tail.words.append(_read_plain_words(scanner, one_die))
     return tail
 
 
@@ -140,7 +145,7 @@ def _read_marked_label(scanner: Scanner, tail: Tail) -> None:
     scanner.at = len(scanner.text)
 
 
-def _read_plain_words(scanner: Scanner, notation: str, one_die: bool) -> str:
+def _read_plain_words(scanner: Scanner, one_die: bool) -> str:
     start = scanner.at
     stops = (pattern.search(scanner.text, start + 1) for pattern in _AFTER_WORDS)
     end = scanner.at = min(stop.start() for stop in stops if stop)
@@ -153,13 +158,13 @@ def _read_plain_words(scanner: Scanner, notation: str, one_die: bool) -> str:
         part = typed[found.start() : found.end()].strip()
         return Refusal(
             f"“{part}” looks like {looks_like}, but cannot be read there. {cure} "
-            f"If it is only a label, write [[{notation} # {label}]]."
+            f"If it is only a label, write {scanner.labelled(start, end, label)}."
         )
 
     for slip in _SLIPS:
         if found := slip.find(words):
             raise unclear(found, slip.looks_like, slip.cure)
-    # "Create an advantage" is an action in InboundStatus, whose rolls are never of one die.
+    # "Create an advantage" is an action in Fate, whose rolls are never of one die.
     if found := (_STRAY_EDGE_ON_ONE_DIE if one_die else _STRAY_EDGE).search(words):
         cure = "It goes straight after the die, as in [[1d20 adv attack]]."
         raise unclear(found, "advantage or disadvantage", cure)

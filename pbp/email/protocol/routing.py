@@ -6,8 +6,20 @@ from pbp.email.protocol.reading import Letter
 
 
 def mailbox_of(address: str) -> str:
+    """The address without its +tag."""
     local, _, domain = address.partition("@")
     return f"{local.partition('+')[0]}@{domain}"
+
+
+def canonical(address: str) -> str:
+    """One spelling for all the addresses that Gmail delivers to the same person.
+
+    It is only for comparing people: games are told apart by their +tags.
+    """
+    local, _, domain = address.lower().rpartition("@")
+    if domain not in ("gmail.com", "googlemail.com"):
+        return address.lower()
+    return f"{local.partition('+')[0].replace('.', '')}@gmail.com"
 
 
 def games_named(addresses: Iterable[str], game: str) -> set[str]:
@@ -18,7 +30,7 @@ def games_named(addresses: Iterable[str], game: str) -> set[str]:
 def games_for(letter: Letter, game: str) -> set[str]:
     """The addresses at this game's mailbox that the letter is meant for, if it names any.
 
-    Where To and Cc name several, each game takes the letter only to refuse it.
+    If To and Cc name several games, each of them receives the letter and refuses it.
     """
     if named := games_named(letter.recipients, game):
         return named

@@ -5,10 +5,12 @@ import socket
 import ssl
 from functools import lru_cache
 
+import truststore
+
 from pbp.email.protocol.transport.account import Login, LoginRefused, Outage, Server
 
 TIMEOUT = 30.0  # seconds that a server may keep us waiting
-FAREWELL_TIMEOUT = 0.3  # a goodbye is only manners, and must not hold up a shutdown
+LOGOUT_TIMEOUT = 0.3  # logging out is optional, and must not hold up a shutdown
 
 
 def tls_context() -> ssl.SSLContext:
@@ -17,11 +19,13 @@ def tls_context() -> ssl.SSLContext:
 
 @lru_cache(maxsize=4)
 def _context_trusting(file: str | None, folder: str | None) -> ssl.SSLContext:
-    # Loading certificates is slow. OpenSSL reads both variables itself; here they key the cache.
-    return ssl.create_default_context()
+    """The authorities that the environment names, which OpenSSL reads itself, or the system's."""
+    if file or folder:
+        return ssl.create_default_context()
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-def hurry(connection: socket.socket) -> None:
+def set_no_delay(connection: socket.socket) -> None:
     """Send short commands at once, without waiting for the last to be acknowledged."""
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 

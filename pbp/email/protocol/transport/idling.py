@@ -9,7 +9,7 @@ import socket
 from threading import Event
 from time import monotonic
 
-from pbp.email.protocol.transport.connecting import FAREWELL_TIMEOUT
+from pbp.email.protocol.transport.connecting import LOGOUT_TIMEOUT
 
 RENEW_SECONDS = 240.0  # Gmail and home routers drop a connection that is silent for much longer
 POLL_SECONDS = 5.0  # for a server without IDLE
@@ -71,7 +71,7 @@ class Watch:
         deadline = monotonic() + self._timeout
         while not (line := self._hear()).startswith(start):
             if stop.is_set():
-                deadline = min(deadline, monotonic() + FAREWELL_TIMEOUT)
+                deadline = min(deadline, monotonic() + LOGOUT_TIMEOUT)
             if monotonic() >= deadline:
                 raise TimeoutError
         return line

@@ -3,51 +3,34 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from threading import Event
 from typing import Any, NamedTuple, Self
 
 from imapclient import IMAPClient
+from imapclient.exceptions import ProtocolError
 
-from pbp.email.protocol.headers import addresses
-from pbp.email.protocol.transport import connecting
+from pbp.email.protocol.headers import Headers, addresses
+from pbp.email.protocol.transport import connecting, imap_login
 from pbp.email.protocol.transport.account import Login, Outage, Server
+from pbp.email.protocol.transport.batches import Batch, Cursor, Fetched, Withheld
 from pbp.email.protocol.transport.idling import Watch
+
+__all__ = ["Batch", "Cursor", "Fetched", "Mailbox", "Withheld"]
 
 BATCH_MESSAGES = 200
 BATCH_BYTES = 4_000_000  # a larger message travels alone
 HEADER_BYTES = 65_536  # the most that is read of a message over the size limit
+_LONG_AGO = datetime.fromtimestamp(0, UTC)
 _SPAM_MESSAGES = 500
 _SPAM_FOLDER = re.compile(r"(.*[./])?(spam|junk|bulk)( ?(e-?)?mail)?", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Cursor:
-    """How far a folder has been read."""
-
-    uidvalidity: int
-    uid: int
-
-
-@dataclass(frozen=True)
-class Fetched:
-    raw: bytes
-    received: datetime
-    size: int
-    whole: bool  # False for a message over the size limit, whose `raw` is only its headers
-
-
-@dataclass(frozen=True)
-class Batch:
-    mail: list[Fetched]
-    cursor: Cursor  # to be committed together with the mail
 
 
 class _Listing(NamedTuple):
     uid: int
     received: datetime
     size: int
+    described: bool = True  # False if the server would not tell its date and size
 
 
 class Mailbox:
@@ -84,10 +67,10 @@ class Mailbox:
         with self._talking() as client:
             client.normalise_times = False
             client._imap.debug = 0  # its trace is slow, and would log OAuth2 tokens
-            connecting.hurry(client.socket())
-            self._secure()
-            self._log_in()
-            self._watch = Watch(client.socket(), client.has_capability("IDLE"), self._timeout)
+            connecting.set_no_delay(client.socket())
+            imap_login.secure(client, server)
+            imap_login.log_in(client, server, self._login)
+            self._watch = self._new_watch()
             self._open_folder()
             self._take_notices()
             self._watch.news = False
@@ -95,20 +78,62 @@ class Mailbox:
 
     def __exit__(self, *_: object) -> None:
         with suppress(Outage), self._talking() as client:
-            client.socket().settimeout(connecting.FAREWELL_TIMEOUT)
+            client.socket().settimeout(connecting.LOGOUT_TIMEOUT)
             client.logout()
         self._hang_up()
 
-    def fetch(self, cursor: Cursor | None, since: datetime, max_bytes: int) -> Iterator[Batch]:
-        """The mail past the cursor that was received at `since` or later, oldest first."""
+    def fetch(
+        self, cursor: Cursor | None, since: datetime, max_bytes: int, *, park: bool = False
+    ) -> Iterator[Batch]:
+        """The mail past the cursor that was received at `since` or later, oldest first.
+
+        A withheld message is an Outage, unless the caller will `park` it to `fetch_again` later.
+        """
         uids, end = self._unread(cursor, since)
         for start in range(0, len(uids), BATCH_MESSAGES):
             listings = self._list(uids[start : start + BATCH_MESSAGES], since)
             for load in _loads(listings, max_bytes):
-                cursor = Cursor(end.uidvalidity, load[-1].uid)
-                yield Batch(self._download(load, max_bytes), cursor)
+                batch = self._download(load, max_bytes)
+                if batch.withheld and not park:
+                    raise self._withholding()
+                cursor = batch.cursor
+                yield batch
         if cursor != end:
             yield Batch([], end)
+
+    def fetch_again(self, message: Withheld, max_bytes: int) -> Fetched | Withheld | None:
+        """A parked message, or None if the folder no longer has it."""
+        known = message.uidvalidity == self._uidvalidity
+        if not (listings := self._list([message.uid], _LONG_AGO) if known else []):
+            return None
+        batch = self._download(listings, max_bytes)
+        return batch.mail[0] if batch.mail else next(iter(batch.withheld), None)
+
+    def junk_folders(self) -> list[str]:
+        with self._talking() as client:
+            return [
+                name
+                for flags, _, name in client.list_folders()
+                if name != self._folder
+                and rb"\noselect" not in (marks := {flag.lower() for flag in flags})
+                and (rb"\junk" in marks or _SPAM_FOLDER.fullmatch(name))
+            ]
+
+    @contextmanager
+    def visiting(self, folder: str) -> Iterator[None]:
+        """Within this, `fetch` reads another folder, which needs a cursor of its own."""
+        home = self._folder, self._watch
+        try:
+            with self._talking():
+                self._take_notices()
+                self._folder, self._watch = folder, self._new_watch()
+                self._open_folder()
+            yield
+        finally:
+            self._folder, self._watch = home
+            if self._client:
+                with self._talking():
+                    self._open_folder()
 
     def wait(self, seconds: float, stop: Event, tick: float = 0.1) -> bool:
         """Whether the server announced mail since the last fetch or wait. Only ever a hint.
@@ -127,19 +152,11 @@ class Mailbox:
     def spam_senders(self, since: datetime) -> list[str]:
         """The lower-case From addresses of the latest mail in the junk folder."""
         senders: list[str] = []
-        with self._talking() as client:
-            for flags, _, name in client.list_folders():
-                marks = {flag.lower() for flag in flags}
-                if rb"\noselect" in marks or not (
-                    rb"\junk" in marks or _SPAM_FOLDER.fullmatch(name)
-                ):
-                    continue
-                client.select_folder(name, readonly=True)
+        for folder in self.junk_folders():
+            with self.visiting(folder), self._talking():
                 recent = self._list(self._search_since(since)[-_SPAM_MESSAGES:], since)
                 for header in self._read(recent, "BODY.PEEK[HEADER.FIELDS (FROM)]").values():
-                    value = " ".join(header.decode(errors="replace").partition(":")[2].split())
-                    senders += sorted(addresses([value]))
-            self._open_folder()
+                    senders += sorted(addresses(Headers(header).every("from")))
         return list(dict.fromkeys(senders))
 
     def _unread(self, cursor: Cursor | None, since: datetime) -> tuple[list[int], Cursor]:
@@ -172,33 +189,36 @@ class Mailbox:
         return sorted(self._client.search(["SINCE", day]))
 
     def _list(self, uids: list[int], since: datetime) -> list[_Listing]:
-        with self._talking() as client:
-            facts = client.fetch(uids, ["INTERNALDATE", "RFC822.SIZE"])
+        with self._talking():
+            facts = self._ask(uids, ["INTERNALDATE", "RFC822.SIZE"])
             listings = [
                 _Listing(uid, received.astimezone(UTC), fact[b"RFC822.SIZE"])
                 for uid, fact in sorted(facts.items())
                 if b"RFC822.SIZE" in fact
                 for received in [fact.get(b"INTERNALDATE") or datetime.now(UTC)]
             ]
-            self._confirm_gone(set(uids) - {listing.uid for listing in listings})
+            undescribed = self._still_there(set(uids) - {listing.uid for listing in listings})
         since = since.astimezone(UTC).replace(microsecond=0)
-        return [listing for listing in listings if listing.received >= since]
+        listings += [_Listing(uid, since, 0, described=False) for uid in undescribed]
+        return sorted(listing for listing in listings if listing.received >= since)
 
-    def _download(self, load: list[_Listing], max_bytes: int) -> list[Fetched]:
-        small = [listing for listing in load if listing.size <= max_bytes]
+    def _download(self, load: list[_Listing], max_bytes: int) -> Batch:
+        small = [listing for listing in load if listing.described and listing.size <= max_bytes]
         large = [listing for listing in load if listing.size > max_bytes]
         with self._talking():
             raws = self._read(small, "BODY.PEEK[]")
             raws |= self._read(large, f"BODY.PEEK[HEADER]<0.{HEADER_BYTES}>")
-            self._confirm_gone({listing.uid for listing in load} - raws.keys())
-        return [
+            withheld = self._still_there({listing.uid for listing in load} - raws.keys())
+        mail = [
             Fetched(raws[uid], received, size, whole=size <= max_bytes)
-            for uid, received, size in load
+            for uid, received, size, _ in load
             if uid in raws
         ]
+        cursor = Cursor(self._uidvalidity, load[-1].uid)
+        return Batch(mail, cursor, [Withheld(self._uidvalidity, uid) for uid in withheld])
 
     def _read(self, listings: list[_Listing], section: str) -> dict[int, bytes]:
-        found = self._client.fetch([listing.uid for listing in listings], [section])
+        found = self._ask([listing.uid for listing in listings], [section])
         return {
             uid: value
             for uid, items in found.items()
@@ -206,42 +226,33 @@ class Mailbox:
             if name.startswith(b"BODY[") and value is not None
         }
 
-    def _confirm_gone(self, uids: set[int]) -> None:
-        """The cursor may pass a message that we did not get only if its owner has deleted it."""
-        if not uids:
-            return
-        self._client.noop()
-        if self._client.search(["UID", ",".join(map(str, uids))]):
-            raise Outage(
-                f"The {self._server} lists a message in {self._folder} that it will not hand "
-                "over. If this lasts, move the oldest unanswered message to another folder."
-            )
-
-    def _secure(self) -> None:
-        if self._server.implicit_tls:
-            return
-        if self._client.has_capability("STARTTLS"):
-            self._client.starttls(connecting.tls_context())
-        else:
-            connecting.allow_cleartext(self._server)
-
-    def _log_in(self) -> None:
-        name = self._server.user or self._login.name
-        secret = self._login.secret()
-        if not secret:
-            raise connecting.no_secret(self._server, name)
+    def _ask(self, uids: list[int], items: list[str]) -> dict[int, Any]:
+        """A server refuses a whole FETCH for one bad message, so then ask for each by itself."""
         try:
-            if self._login.oauth:
-                self._client.oauth2_login(name, secret)
-            elif re.fullmatch(r"[\w.+@-]+\n[ -~]+", f"{name}\n{secret}", re.ASCII):
-                self._client.login(name, secret)
-            else:  # LOGIN, which every server knows, cannot carry other characters
-                self._client.plain_login(name, secret)
-        except IMAPClient.Error as error:
-            if isinstance(error.__context__, IMAPClient.AbortError):
-                raise  # hung up on, which is no fault of the password
-            words = re.sub(r"^b['\"](.*)['\"]$", r"\1", str(error))
-            raise connecting.login_refused(self._server, self._login, secret, words) from None
+            return dict(self._client.fetch(uids, items))
+        except (IMAPClient.AbortError, ProtocolError):
+            raise
+        except IMAPClient.Error:
+            self._take_notices()  # drops the part of the answer that did come
+            if len(uids) == 1:
+                return {}
+        return {uid: found for one in uids for uid, found in self._ask([one], items).items()}
+
+    def _still_there(self, uids: set[int]) -> list[int]:
+        """Those of the messages that we did not get which their owner has not deleted."""
+        if not uids:
+            return []
+        self._client.noop()
+        return sorted(self._client.search(["UID", ",".join(map(str, uids))]))
+
+    def _withholding(self) -> Outage:
+        return Outage(
+            f"The {self._server} lists a message in {self._folder} that it will not hand "
+            "over. If this lasts, move the oldest unanswered message to another folder."
+        )
+
+    def _new_watch(self) -> Watch:
+        return Watch(self._client.socket(), self._client.has_capability("IDLE"), self._timeout)
 
     def _open_folder(self) -> None:
         try:

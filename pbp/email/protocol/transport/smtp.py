@@ -11,6 +11,9 @@ from pbp.email.protocol.transport.account import Login, Outage, Server
 from pbp.email.protocol.wire import wire_address
 from pbp.refusal import Refusal
 
+VERDICT_TIMEOUT = 600.0
+"""Seconds to wait for the answer to a whole mail, which the server may be scanning (RFC 5321)."""
+
 # Closing down, or not logged in.
 _OUTAGE_CODES = {421, 432, 454, 530, 534, 535, 538}
 # Providers report these only at RCPT or DATA, under codes that otherwise blame the one mail.
@@ -23,25 +26,39 @@ _ACCOUNT_TROUBLE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# How Yahoo, Zoho and GMX throttle an account, under codes that mean a final refusal.
+_THROTTLED = re.compile(r"^(6\.6\.0|5\.4\.6)\s|try again later", re.IGNORECASE)
+
+
+class InDoubt(Outage):
+    """The whole mail went out and no answer came, so it may or may not have been delivered."""
 
 
 class Rejected(Refusal):
     """The server will not take this one mail. Others may still go."""
 
-    def __init__(self, message: str, permanent: bool) -> None:
+    def __init__(self, message: str, permanent: bool, answer: str = "") -> None:
         super().__init__(message)
         self.permanent = permanent
+        self.answer = answer
+        """The server's code and words without the recipient, to compare with other rejections."""
 
 
 class SmtpClient:
     """One SMTP connection, opened on entry and reopened whenever the server has had enough."""
 
-    def __init__(self, server: Server, login: Login, timeout: float = connecting.TIMEOUT) -> None:
+    def __init__(
+        self,
+        server: Server,
+        login: Login,
+        timeout: float = connecting.TIMEOUT,
+        verdict_timeout: float = VERDICT_TIMEOUT,
+    ) -> None:
         self._server = server
         self._login = login
         self._timeout = timeout
+        self._verdict_timeout = verdict_timeout
         self._smtp: smtplib.SMTP | None = None
-        self._in_doubt = False  # a whole mail has gone out, and no verdict has come back
 
     def __enter__(self) -> Self:
         self._connect()
@@ -50,12 +67,12 @@ class SmtpClient:
     def __exit__(self, *_: object) -> None:
         if self._smtp and self._smtp.sock:
             with suppress(OSError):
-                self._smtp.sock.settimeout(connecting.FAREWELL_TIMEOUT)
+                self._smtp.sock.settimeout(connecting.LOGOUT_TIMEOUT)
                 self._smtp.quit()
         self._hang_up()
 
     def send(self, sender: str, recipient: str, raw: bytes) -> None:
-        """Hand over one mail, whose lines end in CRLF. Raises Rejected or Outage."""
+        """Hand over one mail, whose lines end in CRLF. Raises Rejected, InDoubt or Outage."""
         try:
             sender, recipient = wire_address(sender), wire_address(recipient)
         except Refusal as refusal:
@@ -63,15 +80,13 @@ class SmtpClient:
         if self._smtp:
             try:
                 return self._attempt(self._smtp, sender, recipient, raw)
+            except InDoubt:
+                raise
             except Outage:
-                # Servers tire of a connection that is idle or has carried many mails, so try
-                # a new one, unless that could deliver the mail twice.
-                if self._in_doubt:
-                    raise
+                pass  # servers drop a connection that is idle or has carried many mails
         return self._attempt(self._connect(), sender, recipient, raw)
 
     def _attempt(self, smtp: smtplib.SMTP, sender: str, recipient: str, raw: bytes) -> None:
-        self._in_doubt = False
         try:
             self._transact(smtp, sender, recipient, raw)
         except Rejected:
@@ -111,18 +126,31 @@ class SmtpClient:
         # SMTP.data() would do, but its search for leading dots costs more than all the rest.
         stuffed = (b"\n" + raw.removesuffix(b"\r\n")).replace(b"\n.", b"\n..")[1:]
         smtp.send(stuffed + b"\r\n.\r\n")
-        self._in_doubt = True
-        code, answer = smtp.getreply()
-        self._in_doubt = not 200 <= code < 600
+        code, answer = self._await_verdict(smtp, recipient)
         if code != 250:
             raise self._blame(sender, recipient, code, answer)
 
+    def _await_verdict(self, smtp: smtplib.SMTP, recipient: str) -> tuple[int, bytes]:
+        assert smtp.sock
+        with suppress(OSError):
+            smtp.sock.settimeout(self._verdict_timeout)
+            code, answer = smtp.getreply()
+            smtp.sock.settimeout(self._timeout)
+            if 200 <= code < 600:
+                return code, answer
+        raise InDoubt(
+            f"The {self._server} was given the mail to {recipient} but never answered, "
+            "so it may have arrived. If this lasts, check your connection."
+        )
+
     def _blame(self, sender: str, recipient: str, code: int, answer: bytes) -> Refusal:
         words = connecting.one_line(answer)
+        general = words.replace(recipient, "")
         if (
             code in _OUTAGE_CODES
             or not 400 <= code < 600
-            or _ACCOUNT_TROUBLE.search(words.replace(recipient, ""))
+            or _ACCOUNT_TROUBLE.search(general)
+            or (code >= 500 and _THROTTLED.search(general))
         ):
             return self._account_refused(sender, code, answer)
         permanent = code >= 500
@@ -130,6 +158,7 @@ class SmtpClient:
         return Rejected(
             f"The {self._server} refused the mail to {recipient} ({code} {words}). {cure}",
             permanent,
+            f"{code} {general}",
         )
 
     def _account_refused(self, sender: str, code: int, answer: bytes) -> Outage:
@@ -163,7 +192,7 @@ class SmtpClient:
 
     def _secure(self, smtp: smtplib.SMTP) -> None:
         assert smtp.sock
-        connecting.hurry(smtp.sock)
+        connecting.set_no_delay(smtp.sock)
         smtp.ehlo_or_helo_if_needed()
         if self._server.implicit_tls:
             return

@@ -1,6 +1,6 @@
 import logging
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta, timezone
 from threading import Event, Timer
 
@@ -168,6 +168,36 @@ class TestFetching:
         proxy.swaps[rb"(?s)BODY\[\] \{\d+\}.*?\)"] = b"BODY[] NIL)"
         with proxied, pytest.raises(Outage, match="will not hand over"):
             read(proxied)
+
+    def test_a_message_that_the_server_refuses_can_be_parked(self, dovecot, user, proxy, proxied):
+        dovecot.append(user, mail(1), mail(2), mail(3))
+        # Leave the second message out of each answer that would have it, and end with NO.
+        answer = rb"(?s)\* 2 FETCH \(UID 2 BODY.*?\)\r\n(.*?)(\w+) OK [^\r]*"
+        proxy.swaps[answer] = rb"\1\2 NO [UNAVAILABLE] Server error"
+        with proxied:
+            [batch] = proxied.fetch(None, START, 100_000, park=True)
+            [parked] = batch.withheld
+            assert [each.raw for each in batch.mail] == [mail(1), mail(3)]
+            assert (parked.uid, batch.cursor.uid) == (2, 3)
+            assert proxied.fetch_again(parked, 100_000) == parked
+            proxy.swaps.clear()
+            assert proxied.fetch_again(parked, 100_000).raw == mail(2)
+            assert proxied.fetch_again(replace(parked, uid=9), 100_000) is None
+
+    def test_the_junk_folder_is_read_with_a_cursor_of_its_own(self, dovecot, user, mailbox):
+        dovecot.append(user, mail(1))
+        dovecot.append(user, mail(2), mail(3), folder="Unwanted")
+        _, cursor = read(mailbox)
+        assert "Unwanted" in mailbox.junk_folders()
+        with mailbox.visiting("Unwanted"):
+            raws, junk_cursor = read(mailbox)
+        assert raws == [mail(2), mail(3)]
+        assert not mailbox.wait(0, Event())
+        dovecot.append(user, mail(4))
+        with mailbox.visiting("Unwanted"):
+            assert read(mailbox, junk_cursor)[0] == []
+        assert mailbox.wait(0, Event())
+        assert read(mailbox, cursor)[0] == [mail(4)]
 
     def test_a_cut_at_any_point_is_an_outage(self, dovecot, user, proxy, proxied):
         sent = [mail(1, 300), mail(2, 300)]

@@ -1,9 +1,11 @@
+import time
+from contextlib import nullcontext
 from dataclasses import asdict
 
 import pytest
 
 from pbp.email.protocol.transport.account import Login, Outage, Server
-from pbp.email.protocol.transport.smtp import Rejected, SmtpClient
+from pbp.email.protocol.transport.smtp import InDoubt, Rejected, SmtpClient
 from tests.support.smtp import DROP, KEEP_AND_DROP
 
 GAME, ANN, BEN = "game@example.org", "ann@example.com", "ben@example.com"
@@ -100,7 +102,7 @@ def test_a_silent_server_times_out(smtp, start_proxy):
 @pytest.mark.parametrize(
     ("answer", "permanent"),
     [
-        ("450 4.2.0 Greylisted", False),
+        ("450 4.2.0 Greylisted, try again later", False),
         ("452 4.2.2 The recipient is over quota", False),
         ("550 5.1.1 No such user", True),
         ("552 5.2.2 Mailbox quota exceeded", True),
@@ -112,7 +114,7 @@ def test_one_refused_mail_holds_up_no_other(smtp, step, answer, permanent):
         with pytest.raises(Rejected, match=answer) as rejected:
             post.send(GAME, ANN, MAIL)
         post.send(GAME, BEN, MAIL)
-    assert rejected.value.permanent is permanent
+    assert (rejected.value.permanent, rejected.value.answer) == (permanent, answer)
     assert (recipients(smtp), smtp.connections) == ([BEN], 1)
 
 
@@ -128,6 +130,9 @@ def test_one_refused_mail_holds_up_no_other(smtp, step, answer, permanent):
         ("RCPT", "550 5.7.1 You have exceeded your daily sending limit"),
         ("DATA", "550 5.4.5 Too much for one day"),
         ("DATA", "554 5.2.0 STOREDRV.Submission.Exception:SubmissionQuotaExceededException"),
+        ("DATA", "554 6.6.0 Error sending message for delivery"),
+        ("DATA", "550 5.4.6 Unusual sending activity"),
+        ("RCPT", "550 Failure sending mail. Try again later"),
         ("DATA", DROP),
     ],
 )
@@ -143,7 +148,23 @@ def test_the_servers_or_the_accounts_trouble_is_an_outage_that_heals(smtp, step,
 
 def test_a_mail_that_may_have_arrived_is_not_sent_again_unasked(smtp):
     smtp.answer("DATA", KEEP_AND_DROP)
-    with courier(smtp.url) as post, pytest.raises(Outage):
+    with courier(smtp.url) as post, pytest.raises(InDoubt):
+        post.send(GAME, ANN, MAIL)
+    assert recipients(smtp) == [ANN]
+
+
+@pytest.mark.parametrize(
+    ("patience", "outcome"), [(30, nullcontext()), (0.1, pytest.raises(InDoubt))]
+)
+def test_the_answer_to_a_whole_mail_has_its_own_time_out(smtp, start_proxy, patience, outcome):
+    proxy = start_proxy(smtp.port)
+
+    def late(data):
+        time.sleep(0.7 if smtp.received else 0)
+        return data
+
+    proxy.rewrite = late
+    with courier(proxy.url("smtp"), timeout=0.5, verdict_timeout=patience) as post, outcome:
         post.send(GAME, ANN, MAIL)
     assert recipients(smtp) == [ANN]
 

@@ -36,7 +36,7 @@ _ORDINAL = r"\d+(?:st|nd|rd|th)\b"
 
 
 @dataclass(frozen=True)
-class _Slip:
+class _Mistake:
     """Something in plain words that was probably meant as part of the roll."""
 
     anywhere: str
@@ -50,20 +50,20 @@ class _Slip:
         return opening or re.search(self.anywhere, words)
 
 
-_SLIPS = (
-    _Slip(
+_MISTAKES = (
+    _Mistake(
         anywhere=rf"\b\d*d(?! )(?:{SIDES})",
         opening=r"d \d+",
         looks_like="more dice",
         cure="Add dice with a sign, as in [[1d8+1d6]], or part rolls with a comma: [[1d20, 1d8]].",
     ),
-    _Slip(
+    _Mistake(
         anywhere=r"(?<![a-z])x ?\d+|\b\d+ ?(?:x|times)\b",
         opening=r"(?:twice|thrice)\b",
         looks_like="either a multiplier or a repeat",
         cure="To multiply, write [[1d6*3]]. To roll three times, write [[3x 1d6]].",
     ),
-    _Slip(
+    _Mistake(
         anywhere=(
             rf"[<>=≥≤]+ ?-?\d+|\b(?:vs|versus|dc)\b\.?(?: ?$| ?[-+(]* ?(?!{_ORDINAL}){_NUMERAL})"
             r"|\b(?:against|target|ac|difficulty|beats?|need(?:s|ing)?|over|under)"
@@ -73,7 +73,7 @@ _SLIPS = (
         looks_like="a target",
         cure="A target is one whole number to meet or beat, as in [[2d6+1 vs 8]].",
     ),
-    _Slip(
+    _Mistake(
         anywhere=(
             r"\b(?:[kd][hl]|ro)\d+|\b(?:keep|drop)(?:p?ing)? (?:the )?(?:high|low)(?:est|er)\b"
             r"|\bre-?roll(?:ing)? (?:\d|ones\b)"
@@ -85,7 +85,7 @@ _SLIPS = (
         looks_like="a rule for the dice",
         cure="Those go straight after the dice, as in [[4d6kh3+1]], [[2d6r1]] or [[1d6!]].",
     ),
-    _Slip(
+    _Mistake(
         anywhere=(
             rf"[-+*/^] ?\(?(?!{_ORDINAL})\d+|\+ ?[a-z]+"
             rf"|\b(?:plus|minus|times|divided by|mod) {_NUMERAL}"
@@ -161,9 +161,9 @@ def _read_plain_words(scanner: Scanner, one_die: bool) -> str:
             f"If it is only a label, write {scanner.labelled(start, end, label)}."
         )
 
-    for slip in _SLIPS:
-        if found := slip.find(words):
-            raise unclear(found, slip.looks_like, slip.cure)
+    for mistake in _MISTAKES:
+        if found := mistake.find(words):
+            raise unclear(found, mistake.looks_like, mistake.cure)
     # "Create an advantage" is an action in Fate, whose rolls are never of one die.
     if found := (_STRAY_EDGE_ON_ONE_DIE if one_die else _STRAY_EDGE).search(words):
         cure = "It goes straight after the die, as in [[1d20 adv attack]]."

@@ -21,14 +21,14 @@ Batch = Mapping[int, tuple[bytes, bool]]
 
 @dataclass
 class ParsedMail:
-    """A mail, with what the network had to say about it."""
+    """A mail, with the results of checking its signatures."""
 
     letter: Letter
     ruleset: Ruleset
     signatures: Sequence[Signature] = ()
-    """The good ones that are aligned with its From."""
+    """The valid signatures of its From domain."""
     list_signatures: Sequence[Signature] = ()
-    """The good ones that are aligned with the game's list, if the mail says that it came by it."""
+    """The valid signatures of the game's list, if the mail says that it came that way."""
     list_checked: bool = False
     """The list's ARC set shows that the mail did come from its author's domain."""
     dns_trouble: str | None = None
@@ -75,7 +75,7 @@ def hashed(text: str) -> str:
 
 
 def _may_be_a_post(letter: Letter, members: Container[str]) -> bool:
-    """No other mail is worth reading, or a DNS look-up."""
+    """Whether a member seems to have typed this. No other mail is worth a DNS look-up."""
     return letter.sender in members and not letter.automatic
 
 
@@ -90,15 +90,17 @@ def _verify(
     own = () if letter.rewritten or domain == mailing_list.domain else verify(raw, domain, arrived)
     by_list = verify(raw, mailing_list.domain, arrived)
     if sealed := arc.sealed_by(verifier(), raw, mailing_list.sealer):
-        covers_author = letter.is_vouched_by(sealed.signature)
-        parsed.list_checked = covers_author and sealed.shows_pass_for(domain)
+        # A rival could pass on to the list a signed mail that was written to someone else.
+        meant_for_us = letter.delivered.recipients & {mailing_list.address, mailing_list.game}
+        covers_post = bool(meant_for_us) and letter.is_vouched_by(sealed.signature)
+        parsed.list_checked = covers_post and sealed.shows_pass_for(domain)
         if mailing_list.sealer == mailing_list.domain:
             by_list.append(sealed.signature)
     parsed.signatures, parsed.list_signatures = own, by_list
 
 
 def verifier() -> Verifier:
-    """One for the process, so that keys stay cached. Refuses a malformed nameserver."""
+    """The process's one Verifier, which caches keys. Raises Refusal for a bad nameserver."""
     return _verifier(environ.get("PBP_NAMESERVER"))
 
 

@@ -73,7 +73,7 @@ class Claim(NamedTuple):
 
 
 def read(raw: bytes, mailing_list: MailingList | None) -> Letter:
-    """Read any bytes, as a game that may live on a list reads them."""
+    """Read a mail, and undo the list's changes if it came through the game's list."""
     letter = Letter(raw)
     if not mailing_list:
         return letter
@@ -165,7 +165,7 @@ class ListLetter(_FootedLetter):
 
 def _claim(letter: Letter, mailing_list: MailingList) -> Claim:
     if letter.sender != mailing_list.address:
-        return Claim(letter.sender and _unfolded(letter.sender, mailing_list))
+        return Claim(letter.sender and _groups_io_author(letter.sender, mailing_list))
     if not letter.headers("x-mailman-version"):
         # Google Groups writes both of these, and signs only the first.
         for field in ("x-original-sender", "x-original-from"):
@@ -174,7 +174,7 @@ def _claim(letter: Letter, mailing_list: MailingList) -> Claim:
     return _mailman_claim(letter, mailing_list)
 
 
-def _unfolded(sender: str, mailing_list: MailingList) -> str:
+def _groups_io_author(sender: str, mailing_list: MailingList) -> str:
     """groups.io writes ann@example.org as ann=example.org@groups.io."""
     local, _, domain = sender.partition("@")
     name, equals, home = local.rpartition("=")
@@ -200,7 +200,7 @@ def _mailman_claim(letter: Letter, mailing_list: MailingList) -> Claim:
 
 
 def _enclosed(letter: Letter, author: str | None, mailing_list: MailingList) -> bytes | None:
-    """The post inside Mailman's wrapper. A mail that an author has attached is of another date."""
+    """The post inside Mailman's wrapper, which is told from an attached mail by its date."""
     if letter.sender != mailing_list.address:
         return None
     with suppress(Refusal):

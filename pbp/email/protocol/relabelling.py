@@ -1,6 +1,7 @@
-"""Gmail does not sign Content-Type, so whoever holds a copy of a mail could change it.
+"""Checking that a mail's Content-Type fits its body.
 
-Read under another label, the quoted part of a signed body might pass for new text.
+Gmail does not sign that header, so whoever holds a copy of a mail could change it, and the quoted
+part of the signed body might then pass for new text.
 """
 
 import re

@@ -135,6 +135,11 @@ def test_a_list_that_shows_no_check_is_not_believed(start, checked):
     assert (kinds(game.sent()), rolls(game)) == ([("confirm", "ann")], 0)
 
 
+def test_a_checked_mail_that_was_written_to_a_rival_is_no_post(start):
+    game, list_ = start()
+    assert game.receive(by_list(game, list_, To=address_of("Bob"))) == "unproven"
+
+
 def test_a_qm_may_trust_a_list_that_shows_no_check(start):
     game, list_ = start(trust_unchecked=True)
     assert game.receive(by_list(game, list_, checked=None)) == "played"

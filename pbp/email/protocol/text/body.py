@@ -189,7 +189,7 @@ class _Contents:
         )
 
     def _new_files(self, story: str, forwarded: bool) -> Iterator[Part]:
-        """A picture goes with the text that shows it. Only a forward brings old attachments."""
+        """The files that the new text embeds, and any attachments unless they were forwarded."""
         numbers = set(PICTURE.findall(story)) if self.files else set()
         in_story = {cid for number, cid in enumerate(self.shown) if str(number) in numbers}
         for part in self.files:

@@ -1,4 +1,4 @@
-"""All that mail knows of commands: they stand in double brackets and must come through whole."""
+"""Finding commands by their double brackets, so that reading a mail never cuts one in two."""
 
 import re
 

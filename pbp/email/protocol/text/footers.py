@@ -1,6 +1,7 @@
 """The footer that a list puts under each mail.
 
-A reply can hold several, since some clients quote without marks. None ever takes a command away.
+A reply can hold several, since some clients quote without marks. A passage with a command in it
+is never removed.
 """
 
 import re

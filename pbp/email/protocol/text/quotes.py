@@ -81,7 +81,10 @@ def _lines(text: str) -> list[str]:
 
 
 def _set_apart(text: str, pattern: re.Pattern[str], line: str, anywhere_before: int) -> str:
-    """Put `line` for each unmarked match. Past `anywhere_before`, one in mid-sentence is prose."""
+    """Replace each match that is not in a marked quote with `line`, on a line of its own.
+
+    After the position `anywhere_before`, a match in mid-sentence is the author's own words.
+    """
     pieces = []
     copied = searched = line_start = 0
     for mark in pattern.finditer(text):
@@ -193,7 +196,7 @@ class _Splitter:
         return end
 
     def _introduction(self, at: int, floor: int) -> Introduction | None:
-        """The believable introduction that this line is the key to."""
+        """The introduction to a quote that is recognised at this line, unless it may be story."""
         if at not in self.may_introduce:
             return None
         found = self._candidate(at, floor)
@@ -232,7 +235,7 @@ class _Splitter:
         return None
 
     def _end_of_quote(self, found: Introduction) -> int:
-        """Where the lines end that an introduction makes old, marked ones aside."""
+        """The line at which the unmarked quote below an introduction ends."""
         under_banner = found.kind is Kind.BANNER
         below = self._next_words(found.end)
         while found.kind is Kind.BANNER and (following := self._follows_on(below)):
@@ -249,7 +252,7 @@ class _Splitter:
         return len(self.lines)
 
     def _end_of_ours(self, at: int) -> int:
-        """After the last closing line: an earlier one may be nested, or a rival's imitation."""
+        """Our mail ends at the last closing line, since an earlier one may be nested or forged."""
         return self.last_closing + 1 if self.last_closing >= at else len(self.lines)
 
     def _next_words(self, at: int) -> int:

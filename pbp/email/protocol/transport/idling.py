@@ -60,7 +60,7 @@ class Watch:
         self._socket.sendall(_TAG + b" IDLE\r\n")
         ended = self._await((b"+", _TAG), stop).startswith(_TAG)
         while not (ended or self.news or stop.is_set() or monotonic() >= until):
-            ended = self._hear().startswith(_TAG)
+            ended = self._read_line().startswith(_TAG)
         if ended:  # by the server, which may do so every time
             self._can_idle = False
         else:
@@ -69,14 +69,14 @@ class Watch:
 
     def _await(self, start: bytes | tuple[bytes, ...], stop: Event) -> bytes:
         deadline = monotonic() + self._timeout
-        while not (line := self._hear()).startswith(start):
+        while not (line := self._read_line()).startswith(start):
             if stop.is_set():
                 deadline = min(deadline, monotonic() + LOGOUT_TIMEOUT)
             if monotonic() >= deadline:
                 raise TimeoutError
         return line
 
-    def _hear(self) -> bytes:
+    def _read_line(self) -> bytes:
         """The next line, or nothing if it is not complete within a tick."""
         # A byte at a time, so as to take nothing that is meant for imapclient.
         while not self._line.endswith(b"\n"):

@@ -64,7 +64,7 @@ class Mailbox:
             )
         except (OSError, IMAPClient.Error) as error:
             raise connecting.explain(server, error) from error
-        with self._talking() as client:
+        with self._connection() as client:
             client.normalise_times = False
             client._imap.debug = 0  # its trace is slow, and would log OAuth2 tokens
             connecting.set_no_delay(client.socket())
@@ -77,10 +77,10 @@ class Mailbox:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with suppress(Outage), self._talking() as client:
+        with suppress(Outage), self._connection() as client:
             client.socket().settimeout(connecting.LOGOUT_TIMEOUT)
             client.logout()
-        self._hang_up()
+        self._disconnect()
 
     def fetch(
         self, cursor: Cursor | None, since: datetime, max_bytes: int, *, park: bool = False
@@ -110,7 +110,7 @@ class Mailbox:
         return batch.mail[0] if batch.mail else next(iter(batch.withheld), None)
 
     def junk_folders(self) -> list[str]:
-        with self._talking() as client:
+        with self._connection() as client:
             return [
                 name
                 for flags, _, name in client.list_folders()
@@ -124,7 +124,7 @@ class Mailbox:
         """Within this, `fetch` reads another folder, which needs a cursor of its own."""
         home = self._folder, self._watch
         try:
-            with self._talking():
+            with self._connection():
                 self._take_notices()
                 self._folder, self._watch = folder, self._new_watch()
                 self._open_folder()
@@ -132,7 +132,7 @@ class Mailbox:
         finally:
             self._folder, self._watch = home
             if self._client:
-                with self._talking():
+                with self._connection():
                     self._open_folder()
 
     def wait(self, seconds: float, stop: Event, tick: float = 0.1) -> bool:
@@ -141,7 +141,7 @@ class Mailbox:
         `stop` is looked at every `tick` seconds.
         """
         try:
-            with self._talking():
+            with self._connection():
                 self._take_notices()
                 return self._watch.wait(seconds, stop, tick)
         except Outage:
@@ -153,7 +153,7 @@ class Mailbox:
         """The lower-case From addresses of the latest mail in the junk folder."""
         senders: list[str] = []
         for folder in self.junk_folders():
-            with self.visiting(folder), self._talking():
+            with self.visiting(folder), self._connection():
                 recent = self._list(self._search_since(since)[-_SPAM_MESSAGES:], since)
                 for header in self._read(recent, "BODY.PEEK[HEADER.FIELDS (FROM)]").values():
                     senders += sorted(addresses(Headers(header).every("from")))
@@ -161,7 +161,7 @@ class Mailbox:
 
     def _unread(self, cursor: Cursor | None, since: datetime) -> tuple[list[int], Cursor]:
         """The UIDs worth a look, and the cursor that lies past them all."""
-        with self._talking() as client:
+        with self._connection() as client:
             if cursor and self._knows(cursor):
                 client.noop()  # lets the server show us what has arrived
             else:
@@ -189,7 +189,7 @@ class Mailbox:
         return sorted(self._client.search(["SINCE", day]))
 
     def _list(self, uids: list[int], since: datetime) -> list[_Listing]:
-        with self._talking():
+        with self._connection():
             facts = self._ask(uids, ["INTERNALDATE", "RFC822.SIZE"])
             listings = [
                 _Listing(uid, received.astimezone(UTC), fact[b"RFC822.SIZE"])
@@ -205,7 +205,7 @@ class Mailbox:
     def _download(self, load: list[_Listing], max_bytes: int) -> Batch:
         small = [listing for listing in load if listing.described and listing.size <= max_bytes]
         large = [listing for listing in load if listing.size > max_bytes]
-        with self._talking():
+        with self._connection():
             raws = self._read(small, "BODY.PEEK[]")
             raws |= self._read(large, f"BODY.PEEK[HEADER]<0.{HEADER_BYTES}>")
             withheld = self._still_there({listing.uid for listing in load} - raws.keys())
@@ -281,19 +281,19 @@ class Mailbox:
         notices.clear()
 
     @contextmanager
-    def _talking(self) -> Iterator[Any]:
+    def _connection(self) -> Iterator[Any]:
         if self._client is None:
             raise Outage(f"The connection to the {self._server} is closed. Connect again.")
         try:
             yield self._client
         except (OSError, ValueError, IMAPClient.Error) as error:  # ValueError: a garbled answer
-            self._hang_up()
+            self._disconnect()
             raise connecting.explain(self._server, error) from error
         except BaseException:
-            self._hang_up()
+            self._disconnect()
             raise
 
-    def _hang_up(self) -> None:
+    def _disconnect(self) -> None:
         if self._client is not None:
             with suppress(OSError):
                 self._client.shutdown()

@@ -1,4 +1,4 @@
-"""Sending mail, and telling one mail's trouble from the server's."""
+"""Sending mail by SMTP, and telling a rejection of one mail from an outage."""
 
 import re
 import smtplib
@@ -45,7 +45,7 @@ class Rejected(Refusal):
 
 
 class SmtpClient:
-    """One SMTP connection, opened on entry and reopened whenever the server has had enough."""
+    """One SMTP connection, opened on entry and reopened if the server closes it."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class SmtpClient:
             with suppress(OSError):
                 self._smtp.sock.settimeout(connecting.LOGOUT_TIMEOUT)
                 self._smtp.quit()
-        self._hang_up()
+        self._disconnect()
 
     def send(self, sender: str, recipient: str, raw: bytes) -> None:
         """Hand over one mail, whose lines end in CRLF. Raises Rejected, InDoubt or Outage."""
@@ -93,13 +93,13 @@ class SmtpClient:
             try:
                 smtp.rset()
             except OSError:
-                self._hang_up()
+                self._disconnect()
             raise
         except Outage:
-            self._hang_up()
+            self._disconnect()
             raise
         except OSError as error:  # smtplib's own errors among them
-            self._hang_up()
+            self._disconnect()
             raise connecting.explain(self._server, error) from error
 
     def _transact(self, smtp: smtplib.SMTP, sender: str, recipient: str, raw: bytes) -> None:
@@ -119,16 +119,16 @@ class SmtpClient:
             raise self._account_refused(sender, code, answer)
         code, answer = smtp.docmd("RCPT", f"TO:<{recipient}>")
         if code not in (250, 251):
-            raise self._blame(sender, recipient, code, answer)
+            raise self._failure(sender, recipient, code, answer)
         code, answer = smtp.docmd("DATA")
         if code != 354:
-            raise self._blame(sender, recipient, code, answer)
+            raise self._failure(sender, recipient, code, answer)
         # SMTP.data() would do, but its search for leading dots costs more than all the rest.
         stuffed = (b"\n" + raw.removesuffix(b"\r\n")).replace(b"\n.", b"\n..")[1:]
         smtp.send(stuffed + b"\r\n.\r\n")
         code, answer = self._await_verdict(smtp, recipient)
         if code != 250:
-            raise self._blame(sender, recipient, code, answer)
+            raise self._failure(sender, recipient, code, answer)
 
     def _await_verdict(self, smtp: smtplib.SMTP, recipient: str) -> tuple[int, bytes]:
         assert smtp.sock
@@ -143,7 +143,7 @@ class SmtpClient:
             "so it may have arrived. If this lasts, check your connection."
         )
 
-    def _blame(self, sender: str, recipient: str, code: int, answer: bytes) -> Refusal:
+    def _failure(self, sender: str, recipient: str, code: int, answer: bytes) -> Refusal:
         words = connecting.one_line(answer)
         general = words.replace(recipient, "")
         if (
@@ -170,18 +170,18 @@ class SmtpClient:
 
     def _connect(self) -> smtplib.SMTP:
         try:
-            self._smtp = smtp = self._dial()
+            self._smtp = smtp = self._open()
             self._secure(smtp)
             self._log_in(smtp)
         except OSError as error:
-            self._hang_up()
+            self._disconnect()
             raise connecting.explain(self._server, error) from None
         except Refusal:
-            self._hang_up()
+            self._disconnect()
             raise
         return smtp
 
-    def _dial(self) -> smtplib.SMTP:
+    def _open(self) -> smtplib.SMTP:
         host, port = self._server.host, self._server.port
         # Left to itself, smtplib asks DNS for this machine's name and tells it to every reader.
         name = "[127.0.0.1]"
@@ -235,7 +235,7 @@ class SmtpClient:
                 words = words.replace(line.split()[-1], "***")
             raise connecting.login_refused(server, login, secret, words)
 
-    def _hang_up(self) -> None:
+    def _disconnect(self) -> None:
         if self._smtp:
             self._smtp.close()
         self._smtp = None

@@ -59,7 +59,7 @@ def import_(
         try:
             # BBCode may show some HTML, but does not start with it.
             if is_page(text) and (not author or text.lstrip().startswith("<")):
-                posts += read_page(text, zone)
+                posts += read_page(text, zone, campaign.clock()).posts
             elif not text.strip():
                 raise Refusal("It is empty.")
             elif not author:
@@ -69,7 +69,7 @@ def import_(
                 )
             else:
                 written = at and at.replace(tzinfo=zone)
-                posts.append(ForumPost("the forum", None, author, read_bbcode(text), written))
+                posts.append(ForumPost("the forum", None, author, read_bbcode(text)[0], written))
         except Refusal as refusal:
             raise Refusal(f"Nothing was imported, because of {file.name}. {refusal}") from None
 

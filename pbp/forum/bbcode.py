@@ -12,7 +12,8 @@ from pbp.game.escaping import link_target
 ELEMENTS = {
     **{name: name for name in ("b", "i", "u", "s", "strike", "table", "tr", "td", "th")},
     **dict.fromkeys(("color", "size", "font", "user", "email", "ispoiler"), "span"),
-    **dict.fromkeys(("spoiler", "center", "left", "right", "indent", "heading"), "div"),
+    **dict.fromkeys(("center", "left", "right", "indent", "heading"), "div"),
+    **dict.fromkeys(("spoiler", "details"), "details"),
     "quote": "blockquote",
     "list": "ul",
     "*": "li",
@@ -31,8 +32,8 @@ _TAG = re.compile(
 )
 
 
-def read_bbcode(text: str) -> str:
-    """The author's own words, as HTML. A tag that is never closed runs to the end."""
+def read_bbcode(text: str) -> tuple[str, str]:
+    """The author's own words as HTML, and their quotes. An unclosed tag runs to the end."""
     text = "\n".join(text.splitlines())
     pieces, at = [], 0
     while tag := _TAG.search(text, at):
@@ -51,10 +52,13 @@ def read_bbcode(text: str) -> str:
             if element := VERBATIM.get(name):
                 pieces.append(f"<{element}>{escape(text[at : end.start()])}</{element}>")
             at = end.end()
-    html = "".join(pieces) + _html(text[at:])
+    return read_fragment("".join(pieces) + _html(text[at:]))
+
+
+def read_fragment(html: str) -> tuple[str, str]:
     check_size(html)
     body = LexborHTMLParser(html).body
-    return own_words(body) if body else ""
+    return own_words(body) if body else ("", "")
 
 
 def _html(text: str) -> str:

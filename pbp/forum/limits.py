@@ -5,6 +5,8 @@ from collections import Counter
 
 from pbp.refusal import Refusal
 
+MAX_PAGE_BYTES = 20_000_000
+MAX_PAGES = 2_000
 MAX_DEPTH = 200
 MAX_TAGS = 1_000_000
 

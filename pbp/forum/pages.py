@@ -1,146 +1,222 @@
-"""The posts on a thread page that a browser saved from XenForo 1 or 2, or from phpBB 3."""
+"""Reading a page of a thread, from any of the forums that `engines` describes."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from functools import cache
+from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pbp.forum.dates import DateReader, board_zone
+from pbp.forum.engines import ENGINES, SCHEMA_AUTHOR, SCHEMA_DATE, ForumEngine
 from pbp.forum.limits import check_size
-from pbp.forum.posts import ForumPost, own_words
+from pbp.forum.links import Link, read_link
+from pbp.forum.posts import UNKNOWN_SITE, ForumPost, outermost, own_words
 from pbp.refusal import Refusal
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where one kind of forum keeps the parts of a post."""
-
-    post: str
-    body: str
-    author: str
-    written: str
-    edited: str
-
-
-LAYOUTS = (
-    Layout(  # XenForo 2
-        post="article.message--post, article.js-post",
-        body=".message-body .bbWrapper, .message-body, .message-content > .bbWrapper",
-        author=".message-name",
-        written=".message-attribution time, .message-attribution-main time, header time",
-        edited=".message-lastEdit time",
-    ),
-    Layout(  # XenForo 1
-        post="li.message[id^='post-']",
-        body=".messageText",
-        author=".userText .username",
-        written=".datePermalink .DateTime",
-        edited=".editDate .DateTime",
-    ),
-    Layout(  # phpBB's prosilver, and the styles made from it
-        post="div.post[id^='p']",
-        body=".content",
-        author=".author strong, .author .username, .author .username-coloured, "
-        ".postprofile .username, .postprofile .username-coloured",
-        written=".author time, p.author",
-        edited=".notice time",
-    ),
-)
 
 _EDITS = re.compile(r"edited (\d{1,6}) times? in total")  # phpBB
 _LOOKS_LIKE_HTML = re.compile(r"<(?:!doctype html|html|body|article|div|li)\b", re.I)
-_NUMBER = re.compile(r"(?:js-)?p(?:ost-)?(\d{1,15})")
-_HOST = re.compile(r"https?://(?:www\.)?([\w.-]+)", re.I)
-_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)")
-_BOARD_ZONE = re.compile(
-    r"All times are (?:<[^<>]*>)?(?:UTC|GMT)(?: ?(?P<sign>[-+]) ?(?P<hours>[01]?\d)"
-    r"(?::(?P<minutes>[0-5]\d))?)?(?: hours?)?(?P<summer> \[ <abbr)?"
-)
-_DATE_FORMATS = (
-    "%a %b %d, %Y %I:%M %p",
-    "%b %d, %Y at %I:%M %p",
-    "%d %b %Y at %H:%M",
-    "%d %b %Y, %H:%M",
-    "%d %b %Y %H:%M",
-    "%a %d %b %Y, %H:%M",
-    "%a %b %d, %Y %H:%M",
-    "%B %d, %Y, %I:%M %p",
-    "%b %d, %y, %H:%M",
-)
+_SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)([!-~]+)")
+_POSITION = re.compile(r"#?(\d[\d,.]{0,9})")
+_NEXT = "[rel='next'], a.right-box.right"
+_NOT_THE_BOARDS = "script, style, select, .signature, .postprofile, .userinfo, .poster"
+_FOOTER_LENGTH = 3_000
+
+
+@dataclass(frozen=True)
+class ThreadPage:
+    engine: str
+    site: str
+    thread: str | None
+    posts: list[ForumPost]
+    seen: datetime
+    """When it was fetched or saved."""
+    offset: int = 0
+    later: list[Link] = field(default_factory=list)
+    """The later pages that it links to, nearest first."""
+    url: str = ""
+    """Where it was fetched from."""
 
 
 def is_page(text: str) -> bool:
     return _LOOKS_LIKE_HTML.search(text) is not None and "</" in text
 
 
-def read_page(html: str, zone: tzinfo) -> list[ForumPost]:
-    """`zone` is that of any date that comes with none of its own."""
-    check_size(html)
-    document = LexborHTMLParser(html)
-    site, zone = _site(document, html), _board_zone(html) or zone
-    for layout in LAYOUTS:
-        if posts := list(_posts(document, layout, site, zone)):
-            return posts
-    raise Refusal(
-        "There are no XenForo or phpBB posts in it. Open the thread in your browser, and save it "
-        "as “Web page, HTML only”."
+def read_page(html: str | bytes, zone: tzinfo, seen: datetime, url: str = "") -> ThreadPage:
+    """`zone` is for dates that come with none. Bytes are decoded as the page's own head says."""
+    source = html.encode() if isinstance(html, str) else html
+    check_size(source.decode("latin-1"))
+    document = LexborHTMLParser(html, encoding=True)
+    for engine in ENGINES:
+        if (outline := _Outline(document, engine)).bodies:
+            break
+    else:
+        raise _no_posts()
+
+    edited = outline.parts(engine.edited)  # Invision's is inside the body
+    words = outline.take_words()
+    named = _own_addresses(document, url, source)
+    home = url or next((each.url for each in named), "")
+    links = _links(document, "a, link", home)
+    threads = Counter(link.thread for link in links if link.thread)
+    thread = next((each.thread for each in named if each.thread), None)
+    thread = thread or max(threads, key=threads.__getitem__, default=None)
+    site = next((each.site for each in named if each.site), UNKNOWN_SITE)
+    offset = max((each.offset for each in named), default=0)
+
+    authors = outline.parts([*engine.author, *SCHEMA_AUTHOR])
+    if not any(authors):
+        raise _no_posts()
+    written = outline.parts([*engine.written, *SCHEMA_DATE])
+    notices, threadmarks = outline.parts(["div.notice"]), outline.parts(engine.threadmark)
+    positions = outline.parts(engine.position, _POSITION)
+    dates = DateReader(board_zone(_footer(document)) or zone, _language(document), seen)
+    written_at, edited_at = dates.read(written), dates.read(edited)
+    posts = [
+        ForumPost(
+            site=f"{site}/t/{thread}" if engine.numbers_each_thread else site,
+            number=number,
+            author=authors[at] or f"the author of post {number}",
+            html=words[at][0],
+            quotes=words[at][1],
+            written=written_at[at],
+            edited=edited_at[at],
+            edits=_figure(_EDITS, notices[at]) or 0,
+            position=_figure(_POSITION, positions[at]),
+            is_threadmark=bool(threadmarks[at]),
+        )
+        for at, number in enumerate(outline.bodies)
+    ]
+    # A page that was reached by a post's address may say where it is only by its next link.
+    nexts = [link.offset for link in _links(document, _NEXT, home) if link.thread == thread]
+    least = max(offset + 1, min(nexts, default=0))
+    later = [link for link in links if link.thread == thread and link.offset >= least]
+    later.sort(key=lambda link: (link.offset, len(link.url)))  # the longer ones print or sort
+    return ThreadPage(engine.name, site, thread, posts, seen, offset, later, url)
+
+
+def _no_posts() -> Refusal:
+    *names, last = dict.fromkeys(engine.name for engine in ENGINES)
+    return Refusal(
+        f"There are no posts in it from {', '.join(names)} or {last}. Open the thread in your "
+        "browser, logged in if need be, and save it as “Web page, HTML only”."
     )
 
 
-def _posts(
-    document: LexborHTMLParser, layout: Layout, site: str, zone: tzinfo
-) -> Iterator[ForumPost]:
-    for node in {node.mem_id: node for node in document.css(layout.post)}.values():
-        number = _NUMBER.fullmatch(node.attrs.get("data-content") or node.id or "")
-        body, name = node.css_first(layout.body), node.css_first(layout.author)
-        author = " ".join((node.attrs.get("data-author") or (name.text() if name else "")).split())
-        is_deleted = {"deleted", "message--deleted"} & set((node.attrs.get("class") or "").split())
-        if number and body and author and not is_deleted:
-            written, edited = (_time(node.css(at), zone) for at in (layout.written, layout.edited))
-            counted = _EDITS.search(" ".join(each.text() for each in node.css("div.notice")))
-            edits = int(counted[1]) if counted else 0
-            yield ForumPost(site, int(number[1]), author, own_words(body), written, edited, edits)
+class _Outline:
+    """Finds posts by structure: each part of a post is the nearest of its kind to the body.
+
+    The search climbs from the body, and stops short of an element that holds another post.
+    """
+
+    def __init__(self, document: LexborHTMLParser, engine: ForumEngine) -> None:
+        self._document = document
+        self._numbers: dict[int, int | None] = {}
+        """The number of the post within each element, or None if it holds several."""
+        self.bodies: dict[int, LexborNode] = {}
+        bodies = next(filter(None, map(document.css, engine.body)), [])
+        if not bodies:
+            return
+        for selector in engine.number:
+            for node, value in self._values(selector):
+                if (found := re.fullmatch(engine.number_pattern, value)) and len(found[1]) < 16:
+                    self._note_number(node, int(found[1]))
+        deleted = {node.mem_id for node in document.css(engine.deleted)} if engine.deleted else ()
+        for body in bodies:
+            around = [node.mem_id for node in _ancestry(body)]
+            number = next((self._numbers[at] for at in around if at in self._numbers), None)
+            if number is not None and not any(at in deleted for at in around):
+                self.bodies.setdefault(number, body)
+        if not any(self.parts(engine.author)):
+            self.bodies = {}
+
+    def take_words(self) -> list[tuple[str, str]]:
+        """Empty each body, so that nothing in a post can be taken for a part of the page."""
+        words = [own_words(body) for body in self.bodies.values()]
+        for body in self.bodies.values():
+            body.inner_html = ""
+        return words
+
+    def parts(self, selectors: Sequence[str], pattern: re.Pattern[str] | None = None) -> list[str]:
+        """For each post, what the first selector that finds anything finds."""
+
+        @cache
+        def first_within(selector: str) -> dict[int, str]:
+            found: dict[int, str] = {}
+            for node, value in self._values(selector):
+                if value and (not pattern or pattern.fullmatch(value)):
+                    for holder in _ancestry(node):
+                        if holder.mem_id in found:
+                            break
+                        found[holder.mem_id] = value
+            return found
+
+        def nearest(number: int, body: LexborNode) -> str:
+            around = [node.mem_id for node in _ancestry(body)]
+            within = [at for at in around if self._numbers.get(at, number) == number]
+            found = (first_within(selector).get(at) for selector in selectors for at in within)
+            return next(filter(None, found), "")
+
+        return [nearest(number, body) for number, body in self.bodies.items()]
+
+    def _values(self, selector: str) -> Iterator[tuple[LexborNode, str]]:
+        css, _, attribute = selector.partition("@")
+        for node in self._document.css(css):
+            value = node.attrs.get(attribute) if attribute else node.text()
+            yield node, " ".join((value or "").split())
+
+    def _note_number(self, marked: LexborNode, number: int) -> None:
+        for node in _ancestry(marked):
+            if node.mem_id not in self._numbers:
+                self._numbers[node.mem_id] = number
+            elif self._numbers[node.mem_id] in (number, None):
+                return
+            else:
+                self._numbers[node.mem_id] = None
 
 
-def _site(document: LexborHTMLParser, html: str) -> str:
+def _ancestry(node: LexborNode | None) -> Iterator[LexborNode]:
+    while node is not None:
+        yield node
+        node = node.parent
+
+
+def _own_addresses(document: LexborHTMLParser, url: str, source: bytes) -> list[Link]:
     named = document.css("link[rel='canonical'], meta[property='og:url'], base")
     addresses = [node.attrs.get("href") or node.attrs.get("content") or "" for node in named]
-    hosts = filter(None, map(_HOST.match, [*addresses, *_SAVED_FROM.findall(html[:2000])]))
-    return next((host[1].lower() for host in hosts), "forum")
+    saved_from = [found.decode() for found in _SAVED_FROM.findall(source[:2000])]
+    return [read_link(address) for address in (*addresses, *saved_from, url) if address]
 
 
-def _board_zone(html: str) -> tzinfo | None:
-    """phpBB's footer names the zone of its dates. A post that says the same comes before it."""
-    if not (found := _BOARD_ZONE.match(html, max(0, html.rfind("All times are")))):
-        return None
-    offset = timedelta(hours=int(found["hours"] or 0), minutes=int(found["minutes"] or 0))
-    summer = timedelta(hours=bool(found["summer"]))
-    return timezone((-offset if found["sign"] == "-" else offset) + summer)
+def _links(document: LexborHTMLParser, selector: str, url: str) -> list[Link]:
+    base = document.css_first("base[href]")
+    hrefs = dict.fromkeys(node.attrs.get("href") or "" for node in document.css(selector))
+    links = []
+    for href in filter(re.compile(r"\d").search, hrefs):
+        try:
+            start = urljoin(url, base.attrs["href"]) if base else url
+            links.append(read_link(urljoin(start, href)))
+        except ValueError:
+            continue
+    return links
 
 
-def _time(nodes: list[LexborNode], zone: tzinfo) -> datetime | None:
-    for node in reversed(nodes):  # the innermost is the most exact
-        if moment := _stamped(node) or _spelt(node):
-            return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
-    return None
+def _footer(document: LexborHTMLParser) -> str:
+    """The page's last words, without those that members write about themselves."""
+    for node in outermost(document.body, _NOT_THE_BOARDS) if document.body else ():
+        node.inner_html = ""
+    return " ".join((document.body.text() if document.body else "").split())[-_FOOTER_LENGTH:]
 
 
-def _stamped(node: LexborNode) -> datetime | None:
-    attributes = node.attributes
-    with suppress(ValueError):
-        return datetime.fromisoformat(attributes.get("datetime") or "")
-    for name in ("data-timestamp", "data-time"):
-        if re.fullmatch(r"\d{1,10}", seconds := attributes.get(name) or ""):
-            return datetime.fromtimestamp(int(seconds), UTC)
-    return None
+def _language(document: LexborHTMLParser) -> str:
+    root = document.css_first("html")
+    tag = root and (root.attrs.get("lang") or root.attrs.get("xml:lang"))
+    return (tag or "en").lower().replace("_", "-").partition("-")[0]
 
 
-def _spelt(node: LexborNode) -> datetime | None:
-    words = (node.attrs.get("title") or node.text()).rpartition("»")[2]
-    words = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", " ".join(words.split()))
-    for form in _DATE_FORMATS:
-        with suppress(ValueError):
-            return datetime.strptime(words, form)  # noqa: DTZ007 (the board's zone is added)
-    return None
+def _figure(pattern: re.Pattern[str], text: str) -> int | None:
+    found = pattern.search(text)
+    return int(re.sub(r"\D", "", found[1])) if found else None

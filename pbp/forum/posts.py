@@ -5,18 +5,28 @@ from datetime import datetime
 
 from selectolax.lexbor import LexborNode
 
+from pbp.commands.votes.vote_lines import has_marker
 from pbp.game.escaping import inert
 
-_OTHERS_WORDS = (
-    "blockquote, .bbCodeQuote, .bbCodeBlock--quote, .bbCodeBlock--unfurl, .quotetitle, "
-    ".quotecontent, .signature, .message-signature"
+UNKNOWN_SITE = "forum"
+
+_QUOTES = (
+    "blockquote:not(.postcontent), .bbCodeQuote, .bbCodeBlock--quote, .quotecontent, aside.quote, "
+    ".bbcode_quote, .quote, .quotemain, div:has(> .smallfont + table td.alt2)"
 )
 _FURNITURE = (
     "script, style, button, noscript, iframe, svg, .bbCodeBlock-title, .bbCodeCode > .type, "
-    ".codebox > p, .codebox > dt, .inline-attachment, .messageTextEndMarker"
+    ".codebox > p, .codebox > dt, .inline-attachment, .messageTextEndMarker, .bbCodeBlock--unfurl, "
+    ".quotetitle, .quoteheader, .quotetop, .codeheader, .citation, .onebox, .ipsSpoiler_header, "
+    "[data-excludequote], .signature, .message-signature, .lastedited"
 )
-_CODE = "pre, code, .codebox, .bbCodeCode, .bbCodeBlock--code"
-_STRUCK = "s, strike, del, [style*='line-through']"
+_CODE = "pre, code, .codebox, .bbCodeCode, .bbCodeBlock--code, .bbcode_code, .code"
+_STRUCK = "s, strike, del, .bbc_strike, [style*='line-through']"
+_FOLDED = {
+    "[spoiler=Tally]": "div[class*='tally' i]",
+    "[spoiler]": "details, [class*='spoiler' i]",
+}
+_SMILEYS = ("smilie", "smiley", "emoji")
 
 
 @dataclass(frozen=True)
@@ -30,28 +40,42 @@ class ForumPost:
     edited: datetime | None = None
     edits: int = 0
     """How many, where the page counts them."""
+    position: int | None = None
+    """Its place in its thread, where the page shows it."""
+    is_threadmark: bool = False
+    quotes: str = ""
+    """The text of what it quotes."""
 
 
-def own_words(body: LexborNode) -> str:
-    """A post's HTML without its quotes, and with no live bracket in code or struck-out text."""
-    # Innermost first, so that nothing is touched after it has gone.
-    for node in reversed(_within(body, f"{_OTHERS_WORDS}, {_FURNITURE}")):
-        if node.tag == "blockquote" or node.tag == "div":
-            node.insert_before(_line_break(body))
+def own_words(body: LexborNode) -> tuple[str, str]:
+    """A post's HTML, with no live bracket in code or struck-out text, and its quotes apart."""
+    for box in _within(body, ".chcklst-box"):  # Discourse draws [x] as a box
+        box.replace_with("[X]" if "checked" in (box.attrs.get("class") or "").split() else "[ ]")
+    quotes = "\n".join(node.text(separator="\n") for node in outermost(body, _QUOTES))
+    for node in outermost(body, f"{_QUOTES}, {_FURNITURE}"):
+        if node.tag in ("blockquote", "div", "aside"):
+            node.insert_before(_line(body, ""))
         node.decompose()
     for image in _within(body, "img"):
-        is_smiley = "smilie" in (image.attrs.get("class") or "").lower()
+        is_smiley = any(word in (image.attrs.get("class") or "").lower() for word in _SMILEYS)
         image.replace_with((image.attrs.get("alt") or "") if is_smiley else "")
-    for mention in _within(body, "a.username"):
+    for mention in _within(body, "a.username, a.mention, a[data-mentionid]"):
         mention.unwrap()
-    for node in _within(body, f"{_CODE}, {_STRUCK}"):
+    for node in outermost(body, f"{_CODE}, {_STRUCK}"):
         for text in [each for each in node.traverse(include_text=True) if each.is_text_node]:
             text.replace_with(inert(text.text_content or ""))
+    for tag, selector in _FOLDED.items():  # the reader of votes sets these aside
+        for node in outermost(body, selector):
+            if has_marker(node.text()):
+                node.insert_before(_line(body, tag))
+                node.insert_after(_line(body, "[/spoiler]"))
     for node in _within(body, "[style*='display'], [hidden]"):  # a spoiler that is shut
         node.attrs["style"] = ""
         if "hidden" in node.attrs:
             del node.attrs["hidden"]
-    return body.inner_html or ""
+    for wrapper in _within(body, "blockquote"):  # vBulletin 4 puts one round the whole post
+        wrapper.unwrap()
+    return body.inner_html or "", quotes
 
 
 def _within(body: LexborNode, selector: str) -> list[LexborNode]:
@@ -59,5 +83,19 @@ def _within(body: LexborNode, selector: str) -> list[LexborNode]:
     return list(found.values())
 
 
-def _line_break(body: LexborNode) -> LexborNode:
-    return body.parser.create_node("div")
+def outermost(body: LexborNode, selector: str) -> list[LexborNode]:
+    found = {node.mem_id: node for node in _within(body, selector)}
+
+    def is_nested(node: LexborNode) -> bool:
+        parent = node.parent
+        while parent is not None and parent.mem_id not in found:
+            parent = parent.parent
+        return parent is not None
+
+    return [node for node in found.values() if not is_nested(node)]
+
+
+def _line(body: LexborNode, text: str) -> LexborNode:
+    line = body.parser.create_node("div")
+    line.insert_child(text)
+    return line

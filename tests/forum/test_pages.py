@@ -1,35 +1,43 @@
-from datetime import UTC
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import pytest
 
 from pbp.forum.bbcode import read_bbcode
+from pbp.forum.links import read_link
 from pbp.forum.pages import read_page
 from pbp.forum.post_text import markdown_of
 from pbp.forum.posts import ForumPost
 from pbp.refusal import Refusal
-from tests.support.threads import Said, phpbb, xenforo, xenforo_1
+from tests.support.game import MONDAY_NOON
+from tests.support.threads import OTHER_ENGINES, Said, phpbb, xenforo, xenforo_1
 
 LIVE = "[X] Hill<br>\n[[1d6]]<br>\n/roll 1d8"
 
 
+def read(html, url=""):
+    return read_page(html, UTC, MONDAY_NOON + timedelta(days=30), url)
+
+
 def words(html):
-    return markdown_of(read_page(xenforo(Said(1, "Ann", html)), UTC)[0])
+    return markdown_of(read(xenforo(Said(1, "Ann", html))).posts[0])
 
 
 def pasted(text):
-    return markdown_of(ForumPost("", None, "Ann", read_bbcode(text)))
+    return markdown_of(ForumPost("", None, "Ann", read_bbcode(text)[0]))
 
 
-@pytest.mark.parametrize("page", [xenforo, xenforo_1, phpbb, partial(phpbb, stamped=False)])
+@pytest.mark.parametrize(
+    "page", [xenforo, xenforo_1, phpbb, partial(phpbb, stamped=False), *OTHER_ENGINES.values()]
+)
 def test_each_forums_posts(page):
     said = [Said(31, "Æ & <b>", "I <b>leap</b>.<br>\n[X] Ford"), Said(32, "Bob", "So be it", 600)]
-    posts = read_page(page(*said), UTC)
+    posts = read(page(*said)).posts
     assert [(p.number, p.author, p.written) for p in posts] == [
         (s.number, s.author, s.at) for s in said
     ]
     assert [markdown_of(p) for p in posts] == ["I **leap**.\n[X] Ford", "So be it"]
-    assert posts[0].site.endswith(".example")
+    assert ".example" in posts[0].site
 
 
 @pytest.mark.parametrize(
@@ -40,6 +48,10 @@ def test_each_forums_posts(page):
         f'<div class="bbCodeBlock bbCodeQuote"><aside>Bob said:<blockquote>{LIVE}</blockquote>'
         "</aside></div>",
         f"<blockquote><cite>Bob wrote:</cite><blockquote>x</blockquote>{LIVE}</blockquote>",
+        f'<div class="bbcode_container"><div class="bbcode_quote">{LIVE}</div></div>',
+        f'<div><div class="smallfont">Quote:</div><table><tr><td class="alt2">{LIVE}</table></div>',
+        f'<div class="quoteheader">Quote from: Bob</div><div class="quote">{LIVE}</div>',
+        f'<aside class="quote"><div>Bob:</div><blockquote>{LIVE}</blockquote></aside>',
         '<div class="bbCodeSpoiler"><button>Spoiler</button><div class="bbCodeSpoiler-content">'
         f"<blockquote>{LIVE}</blockquote></div></div>",
     ],
@@ -94,8 +106,78 @@ def test_bbcode_that_is_set_aside_even_if_never_closed(tag):
 
 def test_limits():
     with pytest.raises(Refusal, match="nested over 200"):
-        read_page(xenforo(Said(1, "Ann", "<div>" * 5_000)), UTC)
+        read(xenforo(Said(1, "Ann", "<div>" * 5_000)))
     with pytest.raises(Refusal, match="nested over 200"):
         read_bbcode("[quote]" * 5_000)
-    with pytest.raises(Refusal, match="no XenForo or phpBB posts"):
-        read_page("<html><body>Log in</body></html>", UTC)
+    with pytest.raises(Refusal, match="no posts in it from XenForo"):
+        read("<html><body>Log in</body></html>")
+
+
+def old_board(language, *dates, footer=""):
+    posts = "".join(
+        f'<div id="p{n}"><p class="author">von <strong>Jürgen</strong> » {date}</p>'
+        '<div class="postbody"><div class="content">Grüße</div></div></div>'
+        for n, date in enumerate(dates, 1)
+    )
+    head = '<meta http-equiv="content-type" content="text/html; charset=iso-8859-1">'
+    return f'<html lang="{language}"><head>{head}</head><body>{posts}{footer}'.encode("cp1252")
+
+
+@pytest.mark.parametrize(
+    ("language", "date", "footer", "meant"),
+    [
+        ("de", "Mi 3. Mär 2027, 13:22", "Alle Zeiten sind UTC + 1 Stunde", (3, 3, 12, 22)),
+        ("fr", "mer. 3 févr. 2027 13:22", "Heures au format UTC+02:00", (2, 3, 11, 22)),
+        ("nl", "wo 03 feb 2027, 13:22", "", (2, 3, 13, 22)),
+        (
+            "en-gb",
+            "Wed Mar 03, 2027 1:22 pm",
+            "All times are UTC - 5 hours [ DST ]",
+            (3, 3, 17, 22),
+        ),
+        ("en", "Yesterday, 01:22 PM", "", (3, 30, 13, 22)),
+    ],
+)
+def test_an_old_page_in_its_own_language_encoding_and_zone(language, date, footer, meant):
+    (post,) = read(old_board(language, date, footer=footer)).posts
+    assert (post.author, markdown_of(post)) == ("Jürgen", "Grüße")
+    assert post.written == datetime(2027, *meant, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("dates", [("01-03-2027", "02-03-2027"), ("03-01-2027", "03-02-2027")])
+def test_dates_in_figures_are_read_the_way_that_makes_sense(dates):
+    posts = read(old_board("en", *(f"{date}, 09:00" for date in dates))).posts
+    assert [(post.written.month, post.written.day) for post in posts] == [(3, 1), (3, 2)]
+
+
+def test_nothing_in_a_post_is_taken_for_a_part_of_the_page():
+    forged = '<a href="/threads/the-ford.7/page-9">more</a> All times are UTC+5 <b class="name">Eve'
+    page = read(xenforo_1(Said(1, "Ann", forged)))
+    assert (page.later, page.posts[0].written) == ([], Said(1, "", "").at)
+
+
+@pytest.mark.parametrize(
+    ("address", "thread", "offset", "post"),
+    [
+        ("/threads/quest-2.71/page-3#post-88", "71", 2, 88),
+        ("/index.php?threads/quest.71/post-88", "71", 0, 88),
+        ("/viewtopic.php?f=2&t=71&start=30", "71", 30, None),
+        ("/viewtopic.php?p=88#p88", None, 0, 88),
+        ("/showthread.php?t=71&page=3", "71", 2, None),
+        ("/showthread.php/71-A-quest/page3", "71", 2, None),
+        ("/forum/games/71-a-quest/page3", "71", 2, None),
+        ("/topic/71-a-quest/page/3/#comment-88", "71", 2, 88),
+        ("/index.php?topic=71.30", "71", 30, None),
+        ("/index.php?topic=71.msg88#msg88", "71", 0, 88),
+        ("/topic/71/a-quest?page=3", "71", 2, None),
+        ("/t/2nd-quest/71/88", "71", 0, 88),
+    ],
+)
+def test_what_an_address_says(address, thread, offset, post):
+    link = read_link(f"https://www.board.example{address}")
+    assert (link.site, link.thread, link.offset, link.post) == (
+        "board.example",
+        thread,
+        offset,
+        post,
+    )

@@ -98,11 +98,81 @@ def phpbb(*posts, stamped=True):
     return _page("".join(map(div, posts)) + footer, "board.example")
 
 
+def _engine(markup):
+    """A page of posts in this markup, each with a signature that must not be read."""
+
+    def page(*posts):
+        facts = [
+            {"n": p.number, "who": escape(p.author), "words": p.html, "at": p.at, "sig": SIGNATURE}
+            for p in posts
+        ]
+        return _page("".join(markup.format(**each) for each in facts), "board.example")
+
+    return page
+
+
+OTHER_ENGINES = {
+    "phpBB in tables": _engine(
+        """<table class="tablebg"><tr><td><a name="p{n}"></a><b class="postauthor">{who}</b></td>
+        <td class="gensmall"><div><b>Post subject:</b> At 10:30</div>
+        <div><b>Posted:</b> {at:%a %b %d, %Y %I:%M %p}</div></td></tr>
+        <tr><td><div class="postbody">{words}</div><div class="postbody">{sig}</div></table>"""
+    ),
+    "phpBB 2": _engine(
+        """<table><tr><td><span class="name"><a name="{n}"></a><b>{who}</b></span></td>
+        <td><table><tr><td><span class="postdetails">Posted: {at:%a %b %d, %Y %I:%M %p}
+        <span class="gen">&nbsp;</span> Post subject: Ford</span></td></tr>
+        <tr><td><span class="postbody">{words}</span></td></tr></table></td></tr></table>"""
+    ),
+    "vBulletin 3": _engine(
+        """<table id="post{n}"><tr><td class="thead"><a name="post{n}"></a>{at:%m-%d-%Y, %I:%M %p}
+        <tr><td><a class="bigusername">{who}</a><td><div id="post_message_{n}">{words}</div>
+        <div>{sig}</div></table>"""
+    ),
+    "vBulletin 4": _engine(
+        """<li id="post_{n}"><span class="postdate"><span class="date">{at:%d %B %Y},
+        <span class="time">{at:%H:%M}</span></span></span><a class="username"><b>{who}</b></a>
+        <div class="postbody"><div class="content"><div id="post_message_{n}">
+        <blockquote class="postcontent restore">{words}</blockquote></div></div>
+        <blockquote class="signature">{sig}</blockquote></div></li>"""
+    ),
+    "vBulletin 5": _engine(
+        """<li class="js-post"><a id="post{n}"></a><div class="author"><strong>{who}</strong></div>
+        <div class="b-post__timestamp"><time>{at:%Y-%m-%d, %H:%M}</time></div>
+        <div class="js-post__content-text">{words}</div><div>{sig}</div></li>"""
+    ),
+    "Invision": _engine(
+        """<article id="elComment_{n}"><aside><h3 class="cAuthorPane_author"><a>{who}</a></h3>
+        <time datetime="2009-04-10T06:46:25Z">Joined</time></aside>
+        <div class="ipsComment_meta"><time datetime="{at:%Y-%m-%dT%H:%M:%SZ}"></time></div>
+        <div data-role="commentContent"><p>{words}</p></div><div>{sig}</div></article>"""
+    ),
+    "SMF": _engine(
+        """<div><div class="poster"><h4><a href="?action=profile;u=1">{who}</a></h4></div>
+        <div class="keyinfo"><h5 id="subject_{n}">Re: Ford</h5><div class="smalltext">&#171;
+        <strong>Reply #1 on:</strong> {at:%B %d, %Y, %I:%M:%S %p} &#187;</div></div>
+        <div class="post"><div class="inner" id="msg_{n}">{words}</div></div>
+        <div class="signature" id="msg_{n}_signature">{sig}</div></div>"""
+    ),
+    "NodeBB": _engine(
+        """<li component="post" data-pid="{n}" data-username="{who}">
+        <meta itemprop="datePublished" content="{at:%Y-%m-%dT%H:%M:%S.000Z}">
+        <div component="post/content"><p>{words}</p></div><div>{sig}</div></li>"""
+    ),
+    "Discourse": _engine(
+        """<div id="post_{n}" class="crawler-post"><span class="creator"><span itemprop="name">
+        {who}</span></span><time datetime="{at:%Y-%m-%dT%H:%M:%SZ}"></time>
+        <div class="post"><p>{words}</p></div></div>"""
+    ),
+}
+
+
 def import_pages(game, *pages, dice=()):
     """Import, drawing exactly these faces, and return what the QM is shown."""
     faces = list(dice)
     with loaded_dice(lambda sides: faces.pop(0)):
-        report = import_posts(game.campaign, [p for page in pages for p in read_page(page, UTC)])
+        posts = [post for page in pages for post in read_page(page, UTC, game.now).posts]
+        report = import_posts(game.campaign, posts)
     assert not faces
     return game.campaign.templates.phrase("forum.imported", {"report": report, "pasted": False})
 

@@ -1,0 +1,181 @@
+"""Where each kind of forum keeps the parts of a post.
+
+A part is given as CSS selectors, best first. One that ends in `@name` gives that attribute, and any
+other gives the element's text. They rest on what a board's scripts need, which restyling keeps.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ForumEngine:
+    name: str
+    body: tuple[str, ...]
+    number: tuple[str, ...]
+    number_pattern: str
+    """What an attribute that holds a post's number looks like."""
+    author: tuple[str, ...]
+    written: tuple[str, ...]
+    edited: tuple[str, ...] = ()
+    position: tuple[str, ...] = ()
+    """The post's place in its thread, which the page shows as “#12”."""
+    threadmark: tuple[str, ...] = ()
+    deleted: str = ""
+    numbers_each_thread: bool = False
+    """Post numbers start again in each thread, and are not unique on the site."""
+
+
+SCHEMA_AUTHOR = ("[itemprop='author'] [itemprop='name']", "[itemprop='name']@content")
+SCHEMA_DATE = ("[itemprop='datePublished'], [itemprop='dateCreated']@content",)
+"""Boards of every kind mark their posts up for search engines, which serves when all else fails."""
+
+_SIDE_THREADMARK = "[class*='threadmark-category-']:not(.threadmark-category-1)"
+
+XENFORO_2 = ForumEngine(
+    "XenForo",
+    body=(".message-body:not(.hidden > *)", ".message-content > .bbWrapper", ".js-post .bbWrapper"),
+    number=("[data-content^='post-']@data-content", "[id*='post-']@id", "[data-lb-id]@data-lb-id"),
+    number_pattern=r"(?:js-)?post-(\d+)",
+    author=("[data-author]@data-author", ".message-name", ".username", "a[class*='name']"),
+    written=(
+        ".message-attribution time, .message-attribution-main time@datetime",
+        ".message-attribution time, .message-attribution-main time@data-time",
+        ".message-date time, a > time@datetime",
+        "time@datetime",
+    ),
+    edited=(".message-lastEdit time@datetime",),
+    position=(".message-attribution-opposite a",),
+    threadmark=(f".threadmarkLabel:not({_SIDE_THREADMARK} *)", ".threadmark-category-1@class"),
+    deleted=".message--deleted",
+)
+
+XENFORO_1 = ForumEngine(
+    "XenForo",
+    body=(".messageText:not(.signature)",),
+    number=("[id^='post-']@id",),
+    number_pattern=r"post-(\d+)",
+    author=("[data-author]@data-author", ".userText .username"),
+    written=(
+        ".datePermalink .DateTime@data-time",
+        ".datePermalink .DateTime@title",
+        ".DateTime:not(.editDate *)@data-time",
+        ".DateTime:not(.editDate *)@title",
+    ),
+    edited=(".editDate .DateTime@data-time", ".editDate .DateTime@title"),
+    position=(".postNumber",),
+    threadmark=(".threadmarker",),
+    deleted=".message.deleted",
+)
+
+VBULLETIN_5 = ForumEngine(
+    "vBulletin",
+    body=(".js-post__content-text",),
+    number=(".js-post@data-node-id", "a[id^='post']@id"),
+    number_pattern=r"(?:post)?(\d+)",
+    author=(".author strong", ".author"),
+    written=(".b-post__timestamp", "time"),  # its datetime attribute is in the server's own zone
+    edited=(".b-post__edit time, .b-post__edit .time",),
+    position=(".b-post__count",),
+    deleted=".b-post--deleted, .js-comments",
+)
+
+VBULLETIN_3_AND_4 = ForumEngine(
+    "vBulletin",
+    body=("[id^='post_message_']",),
+    number=("[id^='post_message_']@id",),
+    number_pattern=r"post_message_(\d+)",
+    author=(".bigusername", ".username", "[id^='postmenu_']:not([id$='_menu'])", ".userinfo a"),
+    written=(
+        ".postdate .date, .postdate",
+        ":has(> a[name^='post']:not(.postcounter))",
+        ".thead, .date",
+    ),
+    position=("[id^='postcount']@name",),
+)
+
+INVISION = ForumEngine(
+    "Invision",
+    body=("[data-role='commentContent']", ".post.entry-content", ".postcolor"),
+    number=("[id^='elComment_'], [id^='post']@id", "[data-commentid]@data-commentid"),
+    number_pattern=r"(?:elComment_|post_id_|post-)?(\d+)",
+    author=(
+        ".cAuthorPane_author a, .ipsEntry__username a, .ipsComment_author strong",
+        ".cAuthorPane_author, .ipsEntry__username",
+        ".author [itemprop='name'], .author.vcard, .normalname, .post_username",
+    ),
+    written=(
+        ".ipsComment_meta time, .ipsEntry__meta time, .ipsEntry__header time@datetime",
+        ".published@title",
+        "time@datetime",
+    ),
+    edited=("[data-excludequote] time, .ipsEdited time@datetime",),
+)
+
+SMF = ForumEngine(
+    "SMF",
+    body=(".inner[id^='msg_']", ".post[id^='msg_']", "#quickModForm .post, #forumposts .post"),
+    number=("[id^='msg_'], [id^='subject_']@id",),
+    number_pattern=r"(?:msg|subject)_(\d+)",
+    author=(
+        ".poster h4 a[href*='profile']",
+        ".poster h4",
+        ".poster_info > b, td[rowspan] > b",
+        "a[href*='action=profile']",
+    ),
+    written=(
+        ".postinfo a.smalltext",
+        ".keyinfo .smalltext:not(.modified)",
+        "[id^='subject_'] ~ .smalltext",
+    ),
+)
+
+NODEBB = ForumEngine(
+    "NodeBB",
+    body=("[component='post/content']",),
+    number=("[component='post']@data-pid",),
+    number_pattern=r"(\d+)",
+    author=("[component='post']@data-username", "[itemprop='author']"),
+    written=("[component='post']@data-timestamp",),
+    edited=("[itemprop='dateModified']@content",),
+    deleted="[component='post'].deleted, [component='post/replies']",
+)
+
+DISCOURSE = ForumEngine(
+    "Discourse",
+    body=("[id^='post_'] .cooked", ".crawler-post .post"),
+    number=("[id^='post_']@id",),
+    number_pattern=r"post_(\d+)",
+    author=(".names [data-user-card]@data-user-card", ".creator [itemprop='name']"),
+    written=(".post-date [data-time]@data-time", "time@datetime"),
+    deleted=".topic-post.deleted, .small-action, .embedded-posts",
+    numbers_each_thread=True,
+)
+
+PHPBB = ForumEngine(
+    "phpBB",
+    body=(
+        ".postbody .content, [id^='post_content'] .content, .post .content",
+        "td:has(> span.postbody), div.postbody:not(:has(.author, .postprofile, .postleft))",
+        ".post-content, .post_content, .post-text, .postcontent, .post-body",
+    ),
+    number=("[id^='p']@id", "a[name]@name"),
+    number_pattern=r"(?:p_?|post_content|profile|post-?)?(\d+)",
+    author=(
+        ".postprofile .username, .postprofile .username-coloured",
+        ".author .username, .author .username-coloured, .author strong",
+        ".username, .username-coloured, .postauthor, .name b, .name strong",
+        ".postprofile dt, a[href*='viewprofile']",
+    ),
+    written=(
+        "time:not(.notice *, .postprofile *)@datetime",
+        ".author",
+        ".gensmall > div:last-child, .postbottom, td > .postdetails:has(.gen), .post-date",
+    ),
+    edited=(".notice time@datetime",),
+)
+
+ENGINES = (
+    *(XENFORO_2, XENFORO_1, VBULLETIN_5, VBULLETIN_3_AND_4),
+    *(INVISION, SMF, NODEBB, DISCOURSE, PHPBB),
+)
+"""phpBB comes last, because the others use its plain class names too."""

@@ -14,7 +14,6 @@ from pbp.admin import backup_file, erasing
 from pbp.admin.backup_file import Manifest, Progress
 from pbp.campaign import settings
 from pbp.campaign.campaign import BACKUPS, DATABASE, Campaign, Transaction
-from pbp.game.audience import QM
 from pbp.refusal import Refusal
 from pbp.schedule.digest.nightly import latest_night
 from pbp.store import maintenance
@@ -65,7 +64,7 @@ def keep_nightly(campaign: Campaign) -> None:
             tx.facts[_LAST_NIGHT] = night
             tx.facts[TROUBLE] = problem
             if problem:
-                tx.mailer.notify(QM, "keeping.backup_failed", reason=problem)
+                tx.notify_qms("keeping.backup_failed", reason=problem)
 
 
 def nightly(folder: Path) -> list[Path]:

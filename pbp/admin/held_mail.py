@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from pbp.campaign.campaign import CampaignTable, Transaction
-from pbp.email.protocol import lists
+from pbp.campaign.campaign import CampaignTable
 from pbp.email.protocol.reading import read
 from pbp.game.members import Member, Role
 from pbp.game.values import NUMBER, Reads
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.reports.review import text_of
 from pbp.store.inbox import HELD
 from pbp.store.tables import Inbound, InboundStatus, Outbound, OutboundStatus
 
@@ -48,17 +48,7 @@ def held(table: CampaignTable, number: Held | None = None, *, machines: bool = F
             "host.held", mails=inbox.having(*statuses, most=LISTED), total=inbox.count(*statuses)
         )
         return
-    table.reply("host.held_mail", mail=number, text=text_of(table.tx, number))
-
-
-def text_of(tx: Transaction, mail: Inbound) -> str:
-    if mail.status == InboundStatus.PARKED:  # reading it may be what went wrong
-        return ""
-    try:
-        raw = tx.inbox.raw([mail.id])[mail.id]
-        return lists.read(raw, tx.settings.mailing_list).body().text
-    except Refusal as refusal:
-        return str(refusal)
+    table.reply("host.held_mail", mail=number, text=text_of(table.tx, number), secret=True)
 
 
 @verb(by=Role.QM, aside=True)
@@ -199,3 +189,7 @@ def _chosen(table: CampaignTable, one: Outbound | None, every: bool) -> list[Out
 def _try_again(mail: Inbound) -> None:
     mail.status, mail.attempts, mail.not_before, mail.code = InboundStatus.WAITING, 0, None, None
     mail.why = ""
+
+
+REPLAYING = (release, retry)
+"""The verbs that leave mail waiting to be played."""

@@ -7,9 +7,10 @@ from pbp.campaign.campaign import CampaignTable, Transaction
 from pbp.campaign.settings import mail_address
 from pbp.campaign.zones import zone_name
 from pbp.dice.seeded import commitment
+from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.email.protocol.wire import wire_address
-from pbp.game.audience import EVERYONE, QM, QM_ONLY, with_qm
-from pbp.game.members import Delivery, Member, Role
+from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
+from pbp.game.members import FIRST_QM, Delivery, Member, Role
 from pbp.game.names import EVERYONE_WORDS, QM_NAMES, find, fold, matching
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text
@@ -56,10 +57,12 @@ def player_add(
     address: Annotated[str, Reads(lambda table, word: deliverable(word), one_word=True)],
     *,
     delivery: Delivery = "each",
+    qm: bool = False,
 ) -> None:
     """Add a player and queue their welcome mail.
 
     “each” relays the others' posts as they come; “digest” sends only receipts and the digest.
+    With “qm” they are a second QM, who sees every secret and may do all that you do.
 
     [[player add Ann ann@example.org]]
     """
@@ -69,7 +72,10 @@ def player_add(
         raise Refusal(f"{member.name} is already a player. To add an address, use “player link”.")
     _check_free(table, address, key)
     member = table.state.ensure(Member, key) if member else Member(key=key, name=name)
+    if qm and table.characters_of(key):
+        raise Refusal(f"{member.name} still has a character. First “assign” it to someone else.")
     member.delivery, member.left = delivery, False
+    member.role = Role.QM if qm else Role.PLAYER
     table.state.put(member)
     table.tx.address_book.link(key, address, first=True)
     welcome(table.tx, member)
@@ -77,7 +83,8 @@ def player_add(
 
 
 def welcome(tx: Transaction, member: Member) -> None:
-    draft = tx.mailer.draft(
+    mailer = Mailer(tx)
+    draft = mailer.draft(
         "welcome",
         tx.phrase("mail.welcome", member=member),
         member=member,
@@ -85,7 +92,7 @@ def welcome(tx: Transaction, member: Member) -> None:
         crib=_crib(tx),
         commitments={epoch.number: commitment(epoch.seed) for epoch in tx.seeds.open},
     )
-    tx.mailer.queue(member, draft, thread="welcome")
+    mailer.queue(member, draft, Envelope(topic="welcome"))
 
 
 def _crib(tx: Transaction) -> list[tuple[str, str]]:
@@ -175,7 +182,7 @@ def player_rotate(table: CampaignTable, name: Member) -> None:
     [[player rotate Ann]]
     """
     table.tx.address_book.rotate_key(name.key)
-    table.tx.mailer.notify(name.key, "notices.new_key")
+    table.tx.send_notice(name.key, "notices.new_key")
     table.tell(QM_ONLY, "host.rotated", member=name)
 
 
@@ -220,10 +227,12 @@ def leave(table: CampaignTable, *, farewell: Text = "") -> None:
 
 
 def _depart(table: CampaignTable, member: Member, farewell: str) -> None:
-    if member.key == QM:
-        raise Refusal("The QM cannot leave. To hand the game over, change qm in campaign.toml.")
+    if member.key == FIRST_QM:
+        raise Refusal(
+            "The first QM cannot leave. To hand the game over, change qm in campaign.toml."
+        )
     member.left = True
-    audience = EVERYONE if table.by_qm else with_qm(member.key)
+    audience = with_qm(member.key) if member.key == table.author.key else EVERYONE
     table.tell(audience, "host.left", member=member, farewell=farewell)
 
 

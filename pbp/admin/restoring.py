@@ -60,6 +60,6 @@ def _reseed(tx: Transaction, backed_up: datetime) -> None:
     tx.chain.mark_break()
     commitments = {epoch.number: commitment(epoch.seed) for epoch in tx.seeds.open}
     for member in tx.table().members():
-        tx.mailer.notify(
+        tx.send_notice(
             member.key, "keeping.restore_notice", backed_up=backed_up, commitments=commitments
         )

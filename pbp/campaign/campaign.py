@@ -1,7 +1,7 @@
 """An open campaign, and a transaction on it."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -11,13 +11,13 @@ from typing import Any
 
 from sqlmodel import Session
 
+from pbp.campaign.notifications import Notice, Notification
 from pbp.campaign.settings import CampaignSettings
 from pbp.campaign.templates import Templates
 from pbp.dice.roll import Source
-from pbp.email.outbound.mailer import Mailer
-from pbp.game.audience import QM
+from pbp.game.audience import TABLE, Thread
 from pbp.game.ledger import Post
-from pbp.game.members import Member
+from pbp.game.members import FIRST_QM, Member
 from pbp.game.ruleset import Ruleset
 from pbp.game.state import State
 from pbp.game.table import Dice, Table
@@ -39,6 +39,10 @@ Opener = Callable[[Path], "Campaign"]
 """Opens the campaign in a folder, with all its verbs and channels."""
 
 
+Channel = Callable[["Transaction", Sequence[Notification]], None]
+"""Delivers notifications, within the transaction that gave rise to them."""
+
+
 def now() -> datetime:
     return datetime.now(UTC)
 
@@ -51,6 +55,7 @@ class Campaign:
     templates: Templates
     database: Database
     clock: Clock
+    channels: Sequence[Channel]
     id: str = field(init=False)
     founded: datetime = field(init=False)
 
@@ -78,13 +83,16 @@ class Campaign:
 
 @dataclass
 class CampaignTable(Table):
-    """For the verbs that reach past the game, to its mail. They refuse before they write."""
+    """A table for the verbs that act on the mail or the database. They refuse before they write."""
 
     tx: "Transaction" = field(kw_only=True)
-    rehearsed: Post | None = None
+    previewed: Post | None = None
+    """What the rest of the post would do, if it asks for a preview."""
 
 
 class Transaction:
+    """A campaign as it stands at one moment. Its stores are opened as they are needed."""
+
     def __init__(self, campaign: Campaign, session: Session) -> None:
         self.campaign = campaign
         self.settings = campaign.settings
@@ -112,13 +120,6 @@ class Transaction:
     def state(self) -> State:
         return State(self.ledger, self.campaign.ruleset.sheet)
 
-    @cached_property
-    def mailer(self) -> Mailer:
-        templates = self.campaign.templates
-        return Mailer(
-            self.settings, templates, self.state, self.address_book, self.outbox, self.now
-        )
-
     def member(self, key: str) -> Member:
         return self.state.read_all(Member)[key]
 
@@ -126,7 +127,7 @@ class Transaction:
         return self.member(self.table().member(name).key)
 
     def table(self, author: Member | None = None, dice: Dice | None = None) -> CampaignTable:
-        """The table as a member, by default the QM, sits at it. Without dice it is for looking."""
+        """The table as one member sees it, by default the first QM. Without dice it is only read."""
         return CampaignTable(
             ruleset=self.campaign.ruleset,
             house=self.settings.house,
@@ -136,10 +137,32 @@ class Transaction:
             phrase=self.campaign.templates.phrase,
             now=self.now,
             post=self.ledger.last_post + 1,
-            author=author or self.member(QM),
+            author=author or self.member(FIRST_QM),
             pause_at_weekends=self.settings.pause_at_weekends,
             tx=self,
         )
+
+    def notify(self, *notifications: Notification) -> None:
+        for channel in self.campaign.channels:
+            channel(self, notifications)
+
+    def send_notice(
+        self,
+        member: str,
+        kind: str,
+        /,
+        *,
+        thread: Thread = TABLE,
+        origin: object = None,
+        **facts: Any,
+    ) -> None:
+        """The first line of the note's words is its subject."""
+        subject, _, words = self.phrase(kind, **facts).partition("\n")
+        self.notify(Notice(self.member(member), thread, subject, words.strip(), origin))
+
+    def notify_qms(self, kind: str, /, **facts: Any) -> None:
+        for member in self.table().qms():
+            self.send_notice(member, kind, **facts)
 
     def phrase(self, kind: str, /, **facts: Any) -> str:
         return self.campaign.templates.phrase(kind, facts)

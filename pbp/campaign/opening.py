@@ -1,16 +1,16 @@
 """Opening a campaign's folder: campaign.toml, one SQLite file, and any template overrides."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from pbp.campaign import settings
-from pbp.campaign.campaign import BACKUPS, DATABASE, Campaign, Clock, Transaction
+from pbp.campaign.campaign import BACKUPS, DATABASE, Campaign, Channel, Clock, Transaction
 from pbp.campaign.settings import CampaignSettings
 from pbp.campaign.templates import Templates
-from pbp.game.audience import QM
-from pbp.game.members import Member, Role
+from pbp.game.members import FIRST_QM, Member, Role
 from pbp.game.ruleset import Ruleset
 from pbp.refusal import Refusal
 from pbp.store.database import Database
@@ -31,11 +31,19 @@ class Identity:
 IDENTITY = Fact("campaign", Identity)
 
 
-def open_folder(folder: Path, chosen: CampaignSettings, ruleset: Ruleset, clock: Clock) -> Campaign:
+def open_folder(
+    folder: Path,
+    chosen: CampaignSettings,
+    ruleset: Ruleset,
+    channels: Sequence[Channel],
+    clock: Clock,
+) -> Campaign:
     overrides = folder / "templates"
     templates = Templates(overrides if overrides.is_dir() else None)
     _refuse_if_lost(folder)
-    campaign = Campaign(folder, chosen, ruleset, templates, Database(folder / DATABASE), clock)
+    campaign = Campaign(
+        folder, chosen, ruleset, templates, Database(folder / DATABASE), clock, channels
+    )
 
     with campaign.read() as tx:
         identity = tx.facts[IDENTITY]
@@ -52,7 +60,7 @@ def open_folder(folder: Path, chosen: CampaignSettings, ruleset: Ruleset, clock:
 
 
 def _begin(tx: Transaction) -> Identity:
-    tx.state.put(Member(key=QM, name="QM", role=Role.QM))
+    tx.state.put(Member(key=FIRST_QM, name="QM", role=Role.QM))
     tx.state.settle()
     tx.seeds.begin()
     return Identity(secrets.token_hex(8), tx.now, tx.settings.rules, qm=None)
@@ -61,12 +69,12 @@ def _begin(tx: Transaction) -> Identity:
 def _link_qm_address(tx: Transaction, identity: Identity) -> Identity:
     """On first opening, and whenever the QM's address is changed in the settings."""
     book, address = tx.address_book, tx.settings.qm
-    if address in book.addresses and book.addresses[address].member != QM:
+    if address in book.addresses and book.addresses[address].member != FIRST_QM:
         raise Refusal(f"In {settings.FILE}, qm is {address}, which is a player's address.")
-    if identity.qm and identity.qm in book.of(QM):
+    if identity.qm and identity.qm in book.of(FIRST_QM):
         book.unlink(identity.qm)
-        book.rotate_key(QM)
-    book.link(QM, address, first=True)
+        book.rotate_key(FIRST_QM)
+    book.link(FIRST_QM, address, first=True)
     identity.qm = address
     tx.facts[IDENTITY] = identity
     return identity

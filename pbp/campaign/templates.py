@@ -19,9 +19,10 @@ from jinja2 import (
 
 from pbp.campaign import markdown
 from pbp.campaign.bundled import bundled
-from pbp.game.audience import EVERYONE, QM
+from pbp.game.audience import EVERYONE
 from pbp.game.escaping import inert
 from pbp.game.ledger import Entry
+from pbp.game.members import FIRST_QM
 from pbp.refusal import Refusal
 
 
@@ -40,7 +41,12 @@ class Templates:
         return self.macro(f"notes/{file}.txt", name, facts).strip()
 
     def macro(self, path: str, name: str, facts: Mapping[str, Any]) -> str:
-        return str(getattr(self._environment.get_template(path).module, name)(**facts))
+        macro = getattr(self._environment.get_template(path).module, name)
+        # A QM's override need not take a fact that a later version has added.
+        taken = (
+            facts if macro.catch_kwargs else {n: facts[n] for n in macro.arguments if n in facts}
+        )
+        return str(macro(**taken))
 
     def _check(self, overrides: Path) -> None:
         alone = self._environment.overlay(loader=_loader(overrides), cache_size=0)
@@ -97,7 +103,7 @@ def _environment(loader: BaseLoader) -> Environment:
         cache_size=-1,
         bytecode_cache=FileSystemBytecodeCache(),
     )
-    environment.globals |= {"EVERYONE": EVERYONE, "QM": QM}
+    environment.globals |= {"EVERYONE": EVERYONE, "QM": FIRST_QM}
     environment.tests["entry"] = lambda part: isinstance(part, Entry)
     environment.filters |= {
         "woven": markdown.woven,

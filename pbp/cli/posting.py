@@ -6,11 +6,16 @@ from pathlib import Path
 
 import click
 
-from pbp.cli.terminal import Wordy, as_option, open_campaign, read_text, say
-from pbp.game.grammar import quoted
+from pbp.campaign.campaign import Campaign
+from pbp.campaign.notifications import Attachment, PicturesSent
+from pbp.cli.terminal import Wordy, as_option, open_campaign, read_text, say, scene_option
+from pbp.game.grammar import Command
+from pbp.game.ledger import Post
+from pbp.game.members import FIRST_QM
+from pbp.game.privacy_requests import once_answered
 from pbp.game.splitting import Typed, split_post
-from pbp.posting.accepting import post_from_shell
-from pbp.posting.submission import Attachment
+from pbp.posting.readers import readers_of
+from pbp.posting.shell import post_from_shell
 from pbp.refusal import Refusal
 
 DRAFT = "draft.md"
@@ -19,6 +24,8 @@ PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/p
 
 @click.command(cls=Wordy)
 @as_option
+@scene_option
+@click.option("--to", metavar="NAMES", help="Only to these players and the QMs, or to “everyone”.")
 @click.option(
     "--preview", metavar="NAME", help="Show it as this player would see it. Send nothing."
 )
@@ -29,16 +36,25 @@ PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/p
     help="A map or picture to send with it.",
 )
 @click.argument("text", nargs=-1)
-def post(name: str, preview: str | None, attach: tuple[Path, ...], text: tuple[str, ...]) -> None:
+def post(
+    name: str,
+    scene: str | None,
+    to: str | None,
+    preview: str | None,
+    attach: tuple[Path, ...],
+    text: tuple[str, ...],
+) -> None:
     """Post to the story, in Markdown, with any [[commands]] in it.
 
     With no TEXT your editor opens, and the draft is kept until it is sent. With -, standard input
     is read.
     """
     if option := next((word for word in text if word[:2] == "--" and word[2:].isalpha()), None):
-        raise click.NoSuchOption(option, possibilities=["--as", "--attach", "--preview"])
+        raise click.NoSuchOption(
+            option, possibilities=["--as", "--attach", "--preview", "--scene", "--to"]
+        )
     campaign = open_campaign()
-    if preview and name != "qm":
+    if preview and name != FIRST_QM:
         raise Refusal("A preview is of the QM's own post. Leave out --as.")
     pictures = [_picture(path) for path in attach]
     draft = campaign.folder / DRAFT
@@ -50,21 +66,36 @@ def post(name: str, preview: str | None, attach: tuple[Path, ...], text: tuple[s
     else:
         written = read_text(sys.stdin.buffer) if text == ("-",) else " ".join(text)
 
-    parts = split_post(campaign.ruleset, written)
+    parts = split_post(
+        campaign.ruleset, once_answered(campaign.ruleset, written) if to else written
+    )
     if preview:
-        parts.append(Typed(f"preview {quoted(preview)}"))
-    made = post_from_shell(campaign, parts, name, pictures)
+        command = Command(
+            campaign.ruleset.vocabulary["preview"], frozenset(), "", {"player": preview}
+        )
+        parts.append(Typed(f"preview {preview}", command=command))
+    made, sent = post_from_shell(campaign, parts, name, pictures, scene=scene, to=to)
     say(
         campaign.templates.render(
             f"shell/{'entries' if preview else 'post'}.txt", post=made
         ).strip()
     )
+    if not preview:
+        _say_where_it_went(campaign, made, sent)
     if not text and not preview and not any(entry.verb == "preview" for entry in made.entries):
         draft.replace(draft.with_suffix(".sent.md"))  # a refused part can still be copied from it
+
+
+def _say_where_it_went(campaign: Campaign, made: Post, sent: PicturesSent) -> None:
+    with campaign.read() as tx:
+        say(tx.phrase("threads.posted", number=made.id, readers=readers_of(tx, made.thread)))
+        if sent.names or sent.left_out:
+            readers = readers_of(tx, sent.thread)
+            say(tx.phrase("threads.pictures", **vars(sent), readers=readers, can_answer=False))
 
 
 def _picture(path: Path) -> Attachment:
     content_type, _ = mimetypes.guess_type(path)
     if not content_type or content_type not in PICTURES:
         raise Refusal(f"{path} should be a PNG, JPEG, GIF, WebP or PDF file.")
-    return path.name, content_type, path.read_bytes()
+    return Attachment(path.name, content_type, path.read_bytes())

@@ -7,7 +7,8 @@ import click
 from pbp.cli.terminal import as_option, json_option, open_campaign, print_json, read_text, say
 from pbp.cli.verbs import obey
 from pbp.commands.characters import readable, sheet_text
-from pbp.game.grammar import quoted
+from pbp.game.grammar import Command
+from pbp.game.splitting import cleaned
 
 
 class _ShowByDefault(click.Group):
@@ -30,11 +31,10 @@ def import_(file: IO[bytes], player: str | None, npc: bool) -> None:
     """Read a sheet as it was typed for a forum. It updates a living namesake's."""
     if bool(player) == npc:
         raise click.UsageError("Say whose sheet it is, with --player NAME or --npc.")
-    text = read_text(file)
-    # Rules stand in for blank lines at the top, so that line numbers stay the file's own.
-    top = "---\n" * text[: len(text) - len(text.lstrip())].count("\n")
-    whose = quoted(player) if player else "npc"
-    obey(open_campaign(), f"sheet import {whose}: {top}{text.lstrip()}")
+    campaign = open_campaign()
+    options: dict[str, str | bool] = {"player": player} if player else {"npc": True}
+    verb = campaign.ruleset.vocabulary["sheet import"]
+    obey(campaign, Command(verb, frozenset(), "", {**options, "sheet": cleaned(read_text(file))}))
 
 
 @sheet.command()

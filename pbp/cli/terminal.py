@@ -11,14 +11,16 @@ from pydantic_core import to_json
 
 from pbp import app
 from pbp.campaign.campaign import Campaign
+from pbp.game.members import FIRST_QM
 from pbp.game.splitting import cleaned
 from pbp.refusal import Refusal
 
 MAX_FILE_BYTES = 20_000_000
 
 as_option = click.option(
-    "--as", "name", default="qm", metavar="NAME", help="As this player, with their rights."
+    "--as", "name", default=FIRST_QM, metavar="NAME", help="As this player, with their rights."
 )
+scene_option = click.option("--scene", metavar="NUMBER", help="In this scene of a split party.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
 

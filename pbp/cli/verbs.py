@@ -2,26 +2,28 @@
 
 import re
 import shlex
+from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import click
 
 from pbp import rulesets
-from pbp.admin.held_mail import release, retry
+from pbp.admin import held_mail
 from pbp.app import rulebook
 from pbp.campaign import settings
 from pbp.campaign.campaign import Campaign
 from pbp.cli.terminal import Wordy, open_campaign, say
 from pbp.dice.notation import looks_like_dice
-from pbp.game.audience import QM
-from pbp.game.grammar import quoted, split_free_text
+from pbp.game.grammar import Command, read_command, split_free_text
+from pbp.game.members import FIRST_QM
 from pbp.game.names import nearest, unknown
 from pbp.game.prefixes import PREFIXES
 from pbp.game.ruleset import Ruleset
 from pbp.game.splitting import Typed, cleaned
 from pbp.game.verbs import Form, Param, Verb
-from pbp.posting.accepting import post_from_shell
+from pbp.posting.shell import post_from_shell
 from pbp.refusal import Refusal
 
 _DASHED = re.compile(r"[-–—]+(?P<name>[^\W\d][\w-]*)\S*")
@@ -54,6 +56,9 @@ def shell_command(verb: Verb) -> click.Command:
     params += [_option(param) for param in verb.params if param not in positional]
     params.append(
         click.Option(["--as", "as_"], metavar="NAME", help="For this player or character.")
+    )
+    params.append(
+        click.Option(["--scene"], metavar="NUMBER", help="In this scene of a split party.")
     )
     params += [
         click.Option([f"--{prefix}"], is_flag=True, help=words, hidden=not _suits(prefix, verb))
@@ -100,33 +105,61 @@ def _for_shell(verb: Verb, example: str) -> str:
     return " ".join(words) + (f" --{free.word} {shlex.quote(text)}" if free and text else "")
 
 
-def _run(verb: Verb, words: tuple[str, ...], as_: str | None, **options: Any) -> None:
-    """Spell the command as a post would, so that there is only one grammar."""
-    campaign, author, line = open_campaign(), QM, " ".join(words)
-    values = [value for value in options.values() if isinstance(value, str)]
+def _run(
+    verb: Verb, words: tuple[str, ...], as_: str | None, scene: str | None, **flags: Any
+) -> None:
+    """The words are read as in a post. The options are handed over as they are."""
+    campaign, words = open_campaign(), tuple(map(cleaned, words))
+    values = [value for value in flags.values() if isinstance(value, str)]
     _check_options(campaign.ruleset, verb, [*words, ":", *values])
-    head, text = split_free_text(line)
-    head, label = head.rstrip(), ""
-    if any(param.form is Form.VERBATIM for param in verb.params):
-        text, label = "", line[len(head) :]
-    pieces = [*(name for name in PREFIXES if options.get(name)), verb.name, head]
+    # The first word may complete the verb, as in `pbp turn extend 24h`.
+    read = read_command(campaign.ruleset, " ".join([verb.name, *words]))
+    options = {
+        _counterpart(param, read.verb): value if value is True else cleaned(value)
+        for param in verb.params
+        if (value := flags.get(f"arg_{param.name}"))
+    }
+    head = takewhile(lambda word: not split_free_text(f"{word} x")[1], words)
+    is_member = bool(as_) and _is_member(campaign, as_ or "")
+    command = replace(
+        read,
+        prefixes=read.prefixes | {name for name in PREFIXES if flags.get(name)},
+        options=options,
+        acting_as=None if is_member else as_,
+        quoted_words=list(head)[read.verb.name != verb.name :],
+    )
+    obey(campaign, command, as_ if as_ and is_member else FIRST_QM, scene)
+
+
+def _counterpart(option: Param, verb: Verb) -> str:
+    """The name of the parameter that takes this option's value."""
     for param in verb.params:
-        if value := options.get(f"arg_{param.name}"):
+        if param.name == option.name or param.form is option.form is Form.TEXT:
+            return param.name
+    raise Refusal(f"“--{option.word}” is no option of “{verb.name}”.")
+
+
+def _as_in_a_post(command: Command) -> str:
+    """How the log shows a command that was given in the shell."""
+    head, text = split_free_text(command.rest)
+    verbatim = any(param.form is Form.VERBATIM for param in command.verb.params)
+    pieces = [*(p for p in PREFIXES if p in command.prefixes), command.verb.name, head.strip()]
+    for param in command.verb.params:
+        if value := command.options.get(param.name):
             if param.form is Form.TEXT:
                 text = f"{text} {value}".strip()
+            elif param.form is Form.WORDS:
+                pieces.append(str(value))
             else:
-                pieces += [param.word] if value is True else [param.word, _word(value)]
-
-    if as_ and _is_member(campaign, as_):
-        author = as_
-    elif as_:
-        pieces += ["as", _word(as_)]
-    obey(campaign, " ".join(filter(None, pieces)) + (f": {text}" if text else label), author)
+                pieces += [param.word] if value is True else [param.word, str(value)]
+    pieces += ["as", command.acting_as] if command.acting_as else []
+    ending = f" {command.rest[len(head) :]}" if verbatim else f": {text}"
+    return " ".join(filter(None, pieces)) + (ending if text else "")
 
 
 def _check_options(ruleset: Ruleset, verb: Verb, words: list[str]) -> None:
     """Taken for words, a mistyped `--secret` would be published along with the secret."""
-    options = [*verb.keywords, "as", *PREFIXES]
+    options = [*verb.keywords, "as", "scene", *PREFIXES]
     # The grammar reads these itself, as in `pbp call all check notice --mod -1`.
     passed_on = {*verb.synonyms, *(k for each in ruleset.verbs if each.roll for k in each.keywords)}
     if verb.clause:
@@ -141,10 +174,6 @@ def _check_options(ruleset: Ruleset, verb: Verb, words: list[str]) -> None:
             passed_on = set()
 
 
-def _word(value: str) -> str:
-    return quoted(value) if ":" in value or "#" in value else value
-
-
 def _is_member(campaign: Campaign, name: str) -> bool:
     with campaign.read() as tx:
         try:
@@ -153,13 +182,19 @@ def _is_member(campaign: Campaign, name: str) -> bool:
             return False
 
 
-def obey(campaign: Campaign, command: str, author: str = QM) -> None:
+def obey(
+    campaign: Campaign, command: Command | str, author: str = FIRST_QM, scene: str | None = None
+) -> None:
     """Run one command and print what came of it."""
-    post = post_from_shell(campaign, [Typed(cleaned(command).strip())], author)
+    if isinstance(command, str):
+        typed = Typed(cleaned(command).strip())
+    else:
+        typed = Typed(_as_in_a_post(command), command=command)
+    post, _ = post_from_shell(campaign, [typed], author, scene=scene)
     if post.entries[0].refused:
         raise Refusal(post.entries[0].notes[0].text)
     say(campaign.templates.render("shell/entries.txt", post=post).strip())
-    if post.entries[0].verb in (release.name, retry.name):
+    if post.entries[0].verb in [verb.name for verb in held_mail.REPLAYING]:
         from pbp.email.inbound.processing import resolve  # slow to load, for DKIM
 
         resolve(campaign)

@@ -36,6 +36,7 @@ def approve(
 
     [[approve 12]] [[approve 12 glory 2 dice 3: splendidly done]]
     """
+    table.move_to(number.thread, words=reason)
     if isinstance(number, Claim):
         number.grant(table, glory, dice, reason)
     elif glory is None and dice is None:
@@ -53,4 +54,5 @@ def deny(table: Table, number: Open, *, reason: Text = "") -> None:
 
     [[deny 12: not yet]]
     """
+    table.move_to(number.thread, words=reason)
     number.refuse(table, reason)

@@ -9,8 +9,8 @@ from pbp.commands.calls.plain_dice import as_called, spelt_out
 from pbp.commands.repeats import flag_if_repeated
 from pbp.dice.notation import Expression
 from pbp.dice.roll import Modifier, Roll
+from pbp.game.arguments import look_up
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience, narrowed
-from pbp.game.grammar import bind, read_command
 from pbp.game.members import Role
 from pbp.game.names import fold
 from pbp.game.sheet import Sheet
@@ -40,6 +40,10 @@ class Attempt(Generic[S]):
     sheet: S
     topic: str
     call: Call | None
+
+    def __post_init__(self) -> None:
+        if self.call:
+            self.table.narrow_to(self.call.thread)
 
     @staticmethod
     def of(table: Table, model: type[Hero], topic: str = "") -> "Attempt[Hero]":
@@ -75,8 +79,7 @@ class Attempt(Generic[S]):
         """The arguments that the QM gave this verb in the call. They beat the player's."""
         if not self.call or self.sheet is None:
             return {}
-        command = self.call.asked[self.sheet.key].command
-        return bind(self.table, read_command(self.table.ruleset, command))
+        return look_up(self.table, self.call.asked[self.sheet.key].command).values
 
     def modifiers(self, mod: int) -> list[Modifier]:
         """The QM's modifier from the call, and the author's own, each shown as theirs."""
@@ -132,11 +135,8 @@ class Attempt(Generic[S]):
         return of
 
     def _report(self, rolls: list[Roll]) -> None:
-        first = rolls[0]
-        hidden = narrowed(self.audience, self.table.max_audience) != EVERYONE
-        label = first.label if hidden and self.table.entry.verb == "roll" else None
-        self.table.tell(self.audience, "rolls.rolled", rolls=rolls, secret=label)
-        self._answer(Answer.of(self._who, first))
+        self.table.tell(self.audience, "rolls.rolled", rolls=rolls)
+        self._answer(Answer.of(self._who, rolls[0]))
         flag_if_repeated(self.table, self.topic, called_for=bool(self.call))
 
     def _answer(self, given: Answer) -> None:

@@ -105,6 +105,7 @@ def award(
     """
     if slot and event:
         if claimed := _claim_meant(table, who, slot, event):
+            table.move_to(claimed.thread, words=reason)
             asked, claimed.event = claimed.event, event
             claimed.grant(table, glory, dice, reason)
             if asked != event:
@@ -156,6 +157,7 @@ def _pay(table: Table, sheet: Sheet, glory: int, dice: int, reason: str, paid: D
     table.tell(
         sheet.audience,
         "beliefs.awarded",
+        category="award",
         rolls=rolls,
         sheet=sheet,
         points=points,

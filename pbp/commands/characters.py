@@ -4,6 +4,7 @@ from itertools import count
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pbp.game.audience import EVERYONE, with_qm
+from pbp.game.invocation import Invocation
 from pbp.game.ledger import Change
 from pbp.game.members import Member, Role
 from pbp.game.names import choose, fold, unknown
@@ -34,12 +35,12 @@ class AskedLeave(Request):
     kind: ClassVar[str] = "asked_leave"
 
     member: str
-    command: str
+    command: Invocation
 
     def grant(self, table: Table) -> None:
         table.state.put(Leave(key=self.member))
         table.tell(self.audience, "characters.leave_given", who=table.name_of(self.member))
-        table.follow_up(self.member, self.command)
+        table.follow_up(self.command, by=self.member)
 
 
 def may_create(table: Table) -> bool:
@@ -54,7 +55,7 @@ def may_create(table: Table) -> bool:
     if any(asked.member == member for asked in table.state.read_all(AskedLeave).values()):
         raise Refusal("You have already asked the QM for leave to play another character.")
     table.tell(with_qm(member), "characters.leave_asked", who=table.author.name)
-    AskedLeave.open(table, member=member, command=table.entry.command)
+    AskedLeave.open(table, member=member, command=table.invocation)
     return False
 
 
@@ -90,7 +91,7 @@ def sheet(table: Table, who: Sheet | None = None) -> None:
     own = [] if table.acting_as else table.characters_of(table.author.key)
     for shown in [who] if who else own or [table.actor(Sheet)]:
         text = sheet_text(table, readable(table, shown))
-        table.reply("characters.sheet", text=text, secret=text if shown.npc else None)
+        table.reply("characters.sheet", text=text, secret=shown.npc)
 
 
 @verb(by=Role.QM)
@@ -162,7 +163,7 @@ def _path_to(fields: dict[str, Any], typed: str, derived: dict[str, Any]) -> tup
     return path
 
 
-@verb(by=Role.QM, public=True)
+@verb(by=Role.QM, public=True, table_only=True)
 def assign(table: Table, who: Sheet, player: Member, *, only: bool = False) -> None:
     """Let a player run a character, beside its other players or, with “only”, in their place.
 
@@ -176,7 +177,7 @@ def assign(table: Table, who: Sheet, player: Member, *, only: bool = False) -> N
     table.tell(EVERYONE, "characters.assigned", sheet=who, players=map(table.name_of, who.players))
 
 
-@verb(by=Role.QM, public=True)
+@verb(by=Role.QM, public=True, table_only=True)
 def introduce(table: Table, who: Sheet) -> None:
     """Let players name an NPC in their commands. Its sheet stays secret.
 

@@ -5,19 +5,19 @@ from typing import ClassVar
 from pydantic import BaseModel
 
 from pbp.game.audience import with_qm
-from pbp.game.grammar import split_free_text
+from pbp.game.invocation import Invocation
 from pbp.game.sheet import Sheet
 from pbp.game.state import Record
-from pbp.game.table import Table, handle
+from pbp.game.table import Table
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
 MAX_HELD = 20
 
 
-class Held(BaseModel):
+class HeldCommand(BaseModel):
     member: str
-    command: str
+    command: Invocation
 
 
 class EarlyTurn(Record):
@@ -25,16 +25,9 @@ class EarlyTurn(Record):
 
     kind: ClassVar[str] = "early_turn"
 
-    held: list[Held] = []
-
-
-def for_character(table: Table, sheet: Sheet) -> str:
-    """The running command, to be played later, when its author may have another character."""
-    command = table.entry.command or ""
-    if table.acting_as:
-        return command
-    head, text = split_free_text(command)
-    return f"{head.strip()} as {handle(sheet)}" + (f": {text}" if text else "")
+    held: list[HeldCommand] = []
+    thread: str = ""
+    """The key of the thread whose fight it is."""
 
 
 def hold_for_turn(table: Table, sheet: Sheet) -> None:
@@ -42,9 +35,11 @@ def hold_for_turn(table: Table, sheet: Sheet) -> None:
     turn = table.state.ensure(EarlyTurn, sheet.key)
     if len(turn.held) >= MAX_HELD:
         raise Refusal(f"{MAX_HELD} commands already wait for that turn. [[withdraw]] clears them.")
-    turn.held.append(Held(member=table.author.key, command=for_character(table, sheet)))
+    command = table.invocation.for_actor(sheet.key)
+    turn.held.append(HeldCommand(member=table.author.key, command=command))
+    turn.thread = table.thread.key
     audience = with_qm(table.author.key, *sheet.players)
-    table.tell(audience, "table.held", sheet=sheet, command=table.entry.command)
+    table.tell(audience, "table.held", sheet=sheet, command=command.typed, category="held")
 
 
 def play_held(table: Table, character: str) -> bool:
@@ -53,13 +48,14 @@ def play_held(table: Table, character: str) -> bool:
         return False
     table.state.remove(turn)
     for held in turn.held:
-        table.follow_up(held.member, held.command)
+        table.follow_up(held.command, by=held.member)
     return True
 
 
 def drop_all_held(table: Table) -> None:
     for turn in table.state.all(EarlyTurn):
-        table.state.remove(turn)
+        if turn.thread == table.thread.key:
+            table.state.remove(turn)
 
 
 @verb()

@@ -28,6 +28,8 @@ def sheet_import(
     """
     if bool(player) == npc:
         raise Refusal("Say whose sheet this is: a player's name, or “npc”.")
+    if npc:
+        table.hide(QM_ONLY)
     typed, read = _read(table, sheet)
     living = (s for s in table.nameable() if s.status == "active" or s.status == read.status)
     if old := next((s for s in living if fold(s.name) == fold(read.name)), None):

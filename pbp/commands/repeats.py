@@ -3,8 +3,10 @@
 from typing import ClassVar
 
 from pbp.commands.undo import past_entry, void
-from pbp.game.audience import QM, QM_ONLY
-from pbp.game.members import Presence, Role
+from pbp.dice import tree
+from pbp.dice.notation import parse
+from pbp.game.audience import QM_ONLY
+from pbp.game.members import Role, qms_presence
 from pbp.game.requests import Request
 from pbp.game.state import Record
 from pbp.game.table import Table
@@ -39,14 +41,13 @@ def flag_if_repeated(table: Table, topic: str, *, called_for: bool) -> None:
     """A label is no excuse, since it could be changed to dodge the flag."""
     if table.author.role is not Role.PLAYER:
         return
-    qm = table.state.read_all(Presence).get(QM)
-    story = qm.last_story if qm else 0
+    story = qms_presence(table.state).last_story
     tried = table.state.get(Tried, table.author.key)
     if not tried or tried.since != story:
         tried = table.state.put(Tried(key=table.author.key, since=story))
 
     entry = table.entry
-    what = f"{entry.character} {entry.verb} {topic}"
+    what = f"{entry.character} {entry.verb} {_in_effect(topic) if entry.verb == 'roll' else topic}"
     first, post = tried.first.get(what, (0, 0))
     if called_for or not first:
         tried.first = dict([*tried.first.items(), (what, (entry.id, table.post))][-REMEMBERED:])
@@ -57,3 +58,11 @@ def flag_if_repeated(table: Table, topic: str, *, called_for: bool) -> None:
     if what not in tried.flagged:  # one item in the QM's queue, however often it is repeated
         tried.flagged = [*tried.flagged, what][-REMEMBERED:]
         Repeat.open(table, settled_by=[f"approve {entry.id}", f"rule {entry.id} void"])
+
+
+def _in_effect(notation: str) -> str:
+    """The same for all ways of writing one roll, such as `1d20`, `(1d20)` and `1d20+1-1`."""
+    expression = parse(notation)[0]
+    lowest, highest = zip(*(dice.bounds for dice in expression.pools), strict=True)
+    totals = [tree.evaluate(expression.root, extreme) for extreme in (lowest, highest)]
+    return f"{sorted(dice.notation for dice in expression.pools)} {totals}"

@@ -4,7 +4,7 @@ import re
 
 from pbp.commands.attempts import Attempt
 from pbp.dice.notation import parse
-from pbp.game.audience import narrowed, with_qm
+from pbp.game.audience import with_qm
 from pbp.game.grammar import SECRETLY
 from pbp.game.names import fold, nearest
 from pbp.game.table import Table
@@ -30,7 +30,7 @@ def roll(table: Table, dice: Verbatim) -> None:
     expressions = parse(dice)
     words = fold(dice.partition("#")[0])
     if _ENDS_SECRETLY.search(words):
-        table.max_audience = narrowed(table.max_audience, with_qm(table.author.key))
+        table.hide(with_qm(table.author.key))
     elif _HINTS_AT_SECRECY.search(words) or _is_slip(words.rpartition(" ")[2]):
         raise Refusal(
             "To hide a roll, start it with “secret” or “blind”: [[secret 1d20]]. "

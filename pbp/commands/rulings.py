@@ -41,6 +41,7 @@ class Ruling:
             place = next((int(at) for at, by in ruled.items() if by == entry.id), place)
             entry = past_entry(table, str(entry.rerules))
         check_it_stands(table, entry)
+        table.move_to(entry.thread, words=str(table.invocation.arguments.get("reason", "")))
         rolls = [(roll, note.audience) for note in entry.notes for roll in note.rolls]
         if place > len(rolls):
             raise Refusal(f"#{entry.id} has {len(rolls) or 'no'} rolls. To take it back, use undo.")
@@ -92,6 +93,8 @@ class Ruling:
         if ruled == self.roll:
             raise Refusal(f"That leaves #{self.entry.id} as it is. Say what to change, or “void”.")
         table, entry = self.table, self.entry
+        if self.call:
+            table.narrow_to(self.call.thread)
         table.entry.rerules = entry.id
         table.entry.character, table.entry.who = entry.character, entry.who
         table.state.ensure(Standing, str(entry.id)).ruled_by[str(self.place)] = table.entry.id
@@ -125,7 +128,7 @@ class Ruling:
         who = table.name_of(self.entry.author) if call.pool else self.entry.who
         secret = narrowed(call.audience, self.audience) != call.audience
         if secret:
-            table.max_audience = self.audience
+            table.hide(self.audience)
         answer(table, call, self._answerer(call), Answer.of(who, ruled, secret=secret))
 
     def _correct_answer(self, ruled: Roll) -> None:

@@ -1,5 +1,8 @@
 """The verbs and hooks that every ruleset is given."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 from pbp.commands import (
     approvals,
     beliefs,
@@ -7,19 +10,27 @@ from pbp.commands import (
     early,
     help,
     importing,
+    revising,
     rolls,
     rulings,
+    scenes,
     talk,
     undo,
 )
 from pbp.commands.calls import opening
 from pbp.commands.pace import absence, orders, turns
 from pbp.commands.votes import amending, balloting, casting, forum_names
-from pbp.game.verbs import verbs_in
+from pbp.game.ruleset import Ruleset
+from pbp.game.verbs import Verb, verbs_in
 
-VERBS = verbs_in(
-    *(rolls, talk, beliefs, characters, importing, early, opening, approvals, rulings, undo, help),
-    *(turns, orders, absence),
-    *(balloting, amending, casting, forum_names),
+VERBS = (
+    *verbs_in(rolls, talk, scenes, revising, beliefs, characters, importing, early),
+    *verbs_in(opening, approvals, rulings, undo, help, turns, orders, absence),
+    *(replace(each, table_only=True) for each in verbs_in(balloting, amending, casting)),
+    *verbs_in(forum_names),
 )
-AFTER_POST = (casting.cast_votes,)
+
+
+def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
+    whole = ruleset.including([*VERBS, *more], after_post=[casting.cast_votes])
+    return replace(whole, opens_thread=scenes.splits_the_party)

@@ -1,22 +1,21 @@
-"""Words that are not the plain story: whispers, table talk, notes and scenes."""
+"""Words that are not the plain story: whispers, table talk, passages and notes."""
 
 from contextlib import suppress
 from typing import Annotated
 
-from pbp.game.audience import EVERYONE, QM, QM_ONLY, with_qm
+from pbp.game.audience import EVERYONE, QM_ONLY, QMS, audience_key, with_qm
 from pbp.game.members import Role
 from pbp.game.names import QM_NAMES, find, fold
-from pbp.game.scene import Scene
 from pbp.game.table import Table
-from pbp.game.values import Passage, Reads, Text, listed
+from pbp.game.values import Passage, Reads, listed
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
 
 def _hearers(table: Table, words: str) -> dict[str, tuple[str, ...]]:
     """Each name as it is shown, with the members behind it."""
-    named: list[tuple[str, tuple[str, ...]]] = [(title, (QM,)) for title in QM_NAMES]
-    named += [(member.name, (member.key,)) for member in table.members()]
+    named: list[tuple[str, tuple[str, ...]]] = [(title, (QMS,)) for title in QM_NAMES]
+    named += [(member.name, (audience_key(member),)) for member in table.members()]
     for sheet in table.nameable():
         if sheet.status == "active":
             named += [(name, tuple(sheet.players)) for name in (sheet.name, *sheet.aliases)]
@@ -36,18 +35,21 @@ def whisper(
 ) -> None:
     """Say something that only the QM, and anyone you name, will read.
 
-    The others are not even told that you whispered.
+    It starts a private thread, and a reply stays in it. The others are not even told.
 
     [[whisper qm: I pocket the ring]] [[whisper Ann, Bob: run]]
     """
     hearers = [member for members in to.values() for member in members]
+    for hearer in hearers:
+        table.require_here(hearer)
     table.tell(
         with_qm(table.author.key, *hearers),
         "talk.whisper",
         who=table.author.name,
-        to=["the QM" if members == (QM,) else name for name, members in to.items()],
+        to=["the QM" if members == (QMS,) else name for name, members in to.items()],
         words=words,
-        secret=words,
+        secret=True,
+        category="speech",
     )
 
 
@@ -57,7 +59,7 @@ def ooc(table: Table, *, words: Passage) -> None:
 
     [[ooc: back on Monday]]
     """
-    table.tell(EVERYONE, "talk.ooc", who=table.author.name, words=words)
+    table.tell(EVERYONE, "talk.ooc", who=table.author.name, words=words, category="speech")
 
 
 @verb(public=True)
@@ -66,24 +68,13 @@ def aloud(table: Table, *, words: Passage) -> None:
 
     [[aloud: Here lies Osric, who kept the ford]]
     """
-    table.tell(EVERYONE, "talk.aloud", words=words)
+    table.tell(EVERYONE, "talk.aloud", words=words, category="speech")
 
 
 @verb(by=Role.QM, aside=True, private=True)
 def note(table: Table, *, words: Passage) -> None:
-    """Keep a note that only you will see. Find it again in the log.
+    """Keep a note that only the QMs will see. Find it again in the log.
 
     [[note: the reeve is lying about the ford]]
     """
-    table.tell(QM_ONLY, "talk.note", words=words, secret=words)
-
-
-@verb(by=Role.QM, public=True)
-def scene(table: Table, *, title: Text) -> None:
-    """Open a new scene, which starts a new mail thread and a new chapter of the chronicle.
-
-    [[scene: The Ford at Dusk]]
-    """
-    current = table.state.ensure(Scene)
-    current.number, current.title = table.entry.id, title
-    table.tell(EVERYONE, "talk.scene", title=title)
+    table.tell(QM_ONLY, "talk.note", words=words, secret=True, category="speech")

@@ -9,6 +9,8 @@ from pydantic import JsonValue
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
 from pbp.game.ledger import Change, Entry, Note, Trail
 from pbp.game.members import Member, Role
+from pbp.game.revisions import Revision
+from pbp.game.scene import revealed_scenes
 from pbp.game.sheet import Sheet
 from pbp.game.state import Record, State
 from pbp.game.table import SetAside, Table
@@ -37,7 +39,7 @@ def past_entry(table: Table, word: str) -> Entry:
     number = NUMBER.read(table, word)
     if not (entry := table.history.entry(number)):
         raise Refusal(f"There is no entry #{number}. Receipts and the log show the numbers.")
-    return entry
+    return entry.revealing(revealed_scenes(table.state))
 
 
 Past = Annotated[Entry, Reads(past_entry, one_word=True)]
@@ -52,6 +54,7 @@ def undo(table: Table, number: Past, *, reason: Text = "") -> None:
     [[undo 31: wrong hero]]
     """
     entry = number
+    table.move_to(entry.thread, words=reason)
     check_it_stands(table, entry)
     if entry.refused or (entry.aside and not entry.changes):
         raise Refusal(f"#{entry.id} changed nothing, so there is nothing to undo.")
@@ -67,6 +70,7 @@ def undo(table: Table, number: Past, *, reason: Text = "") -> None:
 def void(table: Table, entry: Entry, reason: str) -> None:
     """Strike out a roll. Unlike undo it goes ahead, and names what it could not put right."""
     check_it_stands(table, entry)
+    table.move_to(entry.thread, words=reason)
     later = _dependant(table, entry)
     if not later:
         _revert(table, entry)
@@ -165,6 +169,11 @@ def _check_cast_is_here(table: Table, undo: Entry) -> None:
 
 def _depended_on(entry: Entry, later: Entry) -> Refusal:
     what = later.command or (later.notes[0].text if later.notes else later.who)
+    what = (
+        "private"
+        if later.thread.is_private or Revision.kind in {c.kind for c in later.changes}
+        else what
+    )
     return Refusal(
         f"#{later.id} ({what[:80]}) depends on #{entry.id}, so nothing was changed. "
         f"Take that back first, with [[undo {later.id}]], or correct the sheet with “set”."

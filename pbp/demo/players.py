@@ -26,13 +26,19 @@ class Player:
     def address(self) -> str:
         return f"{self.name.lower()}@{DOMAIN}"
 
-    def check_mail(self) -> EmailMessage:
-        """Fetch what is new, and return the latest."""
+    def fetch(self) -> list[EmailMessage]:
+        """The mail that has come since they last looked."""
+        known = len(self.inbox)
         login = Login(self.address, lambda: self.servers.password)
         with Mailbox(Server.parse(self.servers.imap_url, "imap"), login) as mailbox:
             for batch in mailbox.fetch(self._cursor, datetime(2000, 1, 1, tzinfo=UTC), MAX_BYTES):
                 self._cursor = batch.cursor
                 self.inbox += [message_from_bytes(m.raw, policy=policy.default) for m in batch.mail]
+        return self.inbox[known:]
+
+    def check_mail(self) -> EmailMessage:
+        """Fetch what is new, and return the latest."""
+        self.fetch()
         return self.inbox[-1]
 
     def reply(self, text: str) -> None:

@@ -12,10 +12,10 @@ from pbp.campaign.bundled import bundled
 from pbp.campaign.campaign import Campaign
 from pbp.demo.players import DOMAIN, Player
 from pbp.demo.servers import MailServers
-from pbp.game.audience import QM
+from pbp.game.audience import ANY_QM
 from pbp.game.ledger import Entry
 from pbp.game.splitting import Typed, split_post
-from pbp.posting.accepting import post_from_shell
+from pbp.posting.shell import post_from_shell
 from pbp.schedule.digest import nightly
 from pbp.server import tasks
 from pbp.store import views
@@ -94,7 +94,9 @@ def play(campaign: Campaign, servers: MailServers) -> Iterator[Beat]:
         yield Beat(f"{player.name} presses Reply", text)
         player.reply(text)
         tasks.poll(campaign)
-        yield Beat(f"{player.name}’s receipt", mail=player.check_mail())
+        for mail in player.fetch():
+            private = "private " if "Private" in mail["Subject"] else ""
+            yield Beat(f"{player.name}’s {private}receipt", mail=mail)
 
     tasks.poll(campaign)
     yield Beat("Ann’s welcome", mail=ann.check_mail())
@@ -114,5 +116,5 @@ def play(campaign: Campaign, servers: MailServers) -> Iterator[Beat]:
 
 def _latest(campaign: Campaign, verb: str) -> Entry:
     with campaign.read() as tx:
-        *_, post = views.posts(tx.session, QM, views.Span(verb=verb))
+        *_, post = views.posts(tx.session, ANY_QM, views.Span(verb=verb))
     return next(entry for entry in post.entries if entry.verb == verb)

@@ -12,7 +12,7 @@ from pbp.commands.undo import undone
 from pbp.commands.votes.balloting import numbered, tally_facts
 from pbp.forum import marks
 from pbp.forum.markdown_to_bbcode import as_bbcode
-from pbp.game.audience import OUTSIDER, QM
+from pbp.game.audience import OUTSIDER
 from pbp.game.escaping import inert
 from pbp.game.ledger import Entry, Post
 from pbp.refusal import Refusal
@@ -99,7 +99,7 @@ def _for_the_forum(post: Post, kind: News) -> Post | None:
 
 def _render(tx: Transaction, name: str, forum: Forum, /, **context: Any) -> str:
     def story(post: Post, show: Callable[[Entry], str]) -> str:
-        return as_bbcode(post.parts, show, by_qm=post.author == QM, strikes=forum == "xenforo")
+        return as_bbcode(post.parts, show, by_qm=post.by_qm, strikes=forum == "xenforo")
 
     text = tx.campaign.templates.render(
         f"bbcode/{name}.txt",

@@ -15,7 +15,7 @@ from pbp.forum.marks import without_exports
 from pbp.forum.post_text import Story, fingerprint, markdown_of
 from pbp.forum.posts import ForumPost
 from pbp.forum.seen_posts import Sighting, Sightings
-from pbp.game.audience import EVERYONE, QM
+from pbp.game.audience import ANY_QM, EVERYONE, Thread
 from pbp.game.grammar import is_open_roll
 from pbp.game.members import Member, Role
 from pbp.game.splitting import Part, Typed, split_post
@@ -72,7 +72,7 @@ def import_posts(
                 reception.take(post, again=again and post.number is None)
                 progress(1)
             if reception.members_edits:
-                tx.mailer.notify(QM, "forum.edited", posts=reception.members_edits)
+                tx.notify_qms("forum.edited", posts=reception.members_edits)
     return report
 
 
@@ -129,7 +129,8 @@ class _Reception:
         self, post: ForumPost, whole: str, seen: Sighting, *, is_new: bool, was_played: bool
     ) -> None:
         author, text = self._author(post), without_exports(whole).strip()
-        is_pasted_story = author.key == QM and not was_played and self._story.has_most_of(text)
+        is_qm = author.key in self._tx.table().qms()
+        is_pasted_story = is_qm and not was_played and self._story.has_most_of(text)
         if is_pasted_story or (whole and not text):
             self._report.ours += not seen.spent
             seen.spent = True
@@ -142,7 +143,7 @@ class _Reception:
             self._join_pools(post, author, parts, seen)
         if plays_whole or (is_new and seen.spent):
             self._sightings.note_words(post, seen.versions[-1])
-        if author.key != QM:
+        if not is_qm:
             prose = "".join(part for part in parts if isinstance(part, str))
             self._vote(author, prose, seen, is_new=is_new, is_cast=plays_whole)
 
@@ -165,17 +166,22 @@ class _Reception:
 
     def _accept(self, post: ForumPost, submission: Submission) -> None:
         tx = self._tx
-        played = accept(tx, submission)
+        played, _ = accept(tx, submission)
         self._report.played += 1
         private = [e for e in played.entries if any(n.audience != EVERYONE for n in e.notes)]
-        exposed = any(note.secret for entry in private for note in entry.notes)
+        exposed = any(note.thread.is_private for entry in private for note in entry.notes)
         self._report.exposed += [post] * exposed
         self._report.problems += [(post, e.notes[0].text) for e in private if e.refused]
         # The forum will show its author the rest, once the QM exports it.
-        if private and played.author != QM:
+        if private and not played.by_qm:
             results = tx.campaign.templates.render("shell/entries.txt", post=played.only(private))
-            tx.mailer.notify(
-                played.author, "forum.private", post=post, results=results.strip(), exposed=exposed
+            tx.send_notice(
+                played.author,
+                "forum.private",
+                thread=Thread.with_qms(submission.author),
+                post=post,
+                results=results.strip(),
+                exposed=exposed,
             )
 
     def _join_pools(
@@ -200,7 +206,7 @@ class _Reception:
         if written < self._tx.campaign.founded:
             return bool(pools)
         for number in set(pools) - set(self._called_at):
-            (call,) = views.posts(self._tx.session, QM, views.Span(entry=int(number)))
+            (call,) = views.posts(self._tx.session, ANY_QM, views.Span(entry=int(number)))
             self._called_at[number] = call.at.replace(second=0, microsecond=0)
         return any(self._called_at[number] <= written for number in pools)
 
@@ -222,7 +228,7 @@ class _Reception:
             return
         if not is_cast:
             voter = author.model_copy(update={"role": Role.READER})  # whose prose is not kept
-            play(self._tx, Submission(voter, [prose], "forum", at=seen.written))
+            play(self._tx, Submission(voter, [prose], "forum", at=seen.written, backdated=True))
         seen.vote = vote
         self._report.votes += bool(choices)
         if ballot.closed:
@@ -234,4 +240,13 @@ class _Reception:
 
 
 def _submission(author: Member, parts: Sequence[Part], seen: Sighting, key: str) -> Submission:
-    return Submission(author, parts, "forum", key, seen.versions[-1], at=seen.written)
+    return Submission(
+        author,
+        parts,
+        "forum",
+        key,
+        seen.versions[-1],
+        at=seen.written,
+        backdated=True,
+        wants_receipt=False,
+    )

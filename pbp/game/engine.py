@@ -1,32 +1,41 @@
 """Playing a post: each command runs whole or not at all, and leaves an entry."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from copy import copy
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
-from itertools import count
 
+from pbp.game import sheet_secrets
+from pbp.game.arguments import Parsed, look_up, parse_command, verb_of
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
-from pbp.game.grammar import Command, bind, read_command, split_free_text
+from pbp.game.dry_run import trial_table
+from pbp.game.grammar import may_be_secret, read_command
+from pbp.game.invocation import Invocation
 from pbp.game.ledger import Entry
 from pbp.game.members import Member, Presence, Role
 from pbp.game.names import Misspelt
-from pbp.game.sheet import Sheet
+from pbp.game.prefixes import HIDING
+from pbp.game.scene import as_it_is_now
 from pbp.game.splitting import Part, Typed, Withheld
 from pbp.game.table import Table
+from pbp.game.verbs import Verb
 from pbp.refusal import Refusal
 
 MAX_FOLLOW_UPS = 1_000
-_HANDLE = re.compile(r" as @[^\s:]+")  # added to a stored command, so not its author's words
 
 Played = list[str | Entry]
 """A post with its results in place."""
 
 
 def play(table: Table, parts: Sequence[Part]) -> Played:
+    """Afterwards `table.thread` is the post's, which a command in it may have narrowed."""
     table.prose = "".join(part for part in parts if isinstance(part, str)).strip()
     played: Played = []
+    ruleset, commands = table.ruleset, (part for part in parts if isinstance(part, Typed))
+    if openers := [typed for typed in commands if ruleset.opens_thread(ruleset, typed.text)]:
+        played += (opening := _open_thread(table, *openers))
+        if opening[0].refused:
+            return played + [part for part in parts if isinstance(part, str)]
+        parts = [part for part in parts if part not in openers]
     for part in parts:
         match part:
             case Typed():
@@ -36,131 +45,183 @@ def play(table: Table, parts: Sequence[Part]) -> Played:
             case prose:
                 played.append(prose)
     _mark_presence(table, played)
-    for hook in table.ruleset.after_post:
-        for _ in range(MAX_FOLLOW_UPS):
-            entries = _enter(table, None, partial(hook, table))
-            played += ["\n\n", *entries] if entries else []
-            if all(entry.command is None for entry in entries):
-                break
-    return played
+    return played + _after_post(table, played)
 
 
 def rehearse(table: Table, commands: Sequence[Typed]) -> None:
-    """Refuse as these commands would, but keep nothing and draw no real dice.
+    """Refuse as these commands would, but keep nothing and draw no real dice."""
+    trial = trial_table(table)
+    for typed in commands:
+        _begin(trial, typed.text)
+        _obey(trial, typed)
+        trial.state.settle()
 
-    Call it before the running command edits anything, and never with an aside, which may reach
-    past the game.
+
+def _open_thread(table: Table, typed: Typed, *others: Typed) -> list[Entry]:
+    """A command that splits the party runs first, wherever it stands, and takes the whole post.
+
+    If it is refused, the post is kept to its author and the QMs.
     """
-    with _stage(table) as stage:
-        for typed in commands:
-            stage.entry = table.entry.model_copy(update={"command": typed.text}, deep=True)
-            stage.acting_as, stage.max_audience, stage.follow_ups = None, EVERYONE, []
-            _obey(stage, typed)
+    if others:
+        typed = Typed(typed.text, "A post can open one private scene. Send a post for each.")
+    entries = _enter(table, typed.text, partial(_obey, table, typed), secret=True)
+    table.thread = entries[0].thread
+    return entries
 
 
-@contextmanager
-def _stage(table: Table) -> Iterator[Table]:
-    stage, ticks = copy(table), count()
-    stage.dice = lambda place, secret: lambda sides: next(ticks) % sides + 1
-    stage.entry, stage.follow_ups = table.entry.model_copy(deep=True), []
-    try:
-        yield stage
-    finally:
-        table.state.abandon()
+def _after_post(table: Table, played: Played) -> Played:
+    """Let the rules move on, in the post's thread and in any other that a command acted in."""
+    own, more = table.thread, Played()
+    acted_in = (p.thread for p in played if isinstance(p, Entry) and p.changes)
+    scenes = (thread for thread in acted_in if thread.scene or not thread.is_private)
+    prose = table.prose
+    for thread in dict.fromkeys([own, *scenes]):
+        table.thread, table.prose = thread, prose if thread == own else ""
+        for hook in table.ruleset.after_post:
+            for _ in range(MAX_FOLLOW_UPS):
+                entries = _enter(table, None, partial(hook, table))
+                more += ["\n\n", *entries] if entries else []
+                if all(entry.command is None for entry in entries):
+                    break
+    table.thread = own
+    return more
 
 
-def _run(table: Table, typed: Typed) -> list[Entry]:
-    return _enter(table, typed.text, partial(_obey, table, typed))
+def _run(table: Table, command: Typed | Invocation) -> list[Entry]:
+    text = command.text if isinstance(command, Typed) else command.typed
+    faulty = isinstance(command, Typed) and bool(command.fault)
+    return _enter(table, text, partial(_obey, table, command), secret=faulty)
 
 
-def _enter(table: Table, command: str | None, act: Callable[[], None]) -> list[Entry]:
-    """Run one action, then its follow-ups, and return their entries."""
+def _begin(table: Table, command: str | None) -> Entry:
     author = table.author
-    table.entry = entry = Entry(
-        id=table.history.next_entry, author=author.key, who=author.name, command=command
+    table.entry = Entry(
+        id=table.history.next_entry,
+        author=author.key,
+        who=author.name,
+        by_qm=author.is_qm,
+        command=command,
     )
-    table.acting_as, table.max_audience, table.overruling, table.follow_ups = (
-        None,
-        EVERYONE,
-        None,
-        [],
-    )
+    table.invocation = Invocation(typed=command or "")
+    table.hidden_to, table.overruling, table.follow_ups = EVERYONE, None, []
+    return table.entry
+
+
+def _enter(
+    table: Table, command: str | None, act: Callable[[], None], *, secret: bool = False
+) -> list[Entry]:
+    """Run one action, then its follow-ups, and return their entries."""
+    author, thread = table.author, table.thread
+    entry = _begin(table, command)
     try:
         act()
         entry.changes = table.state.settle()
     except Refusal as refusal:
-        _refuse(table, refusal)
+        moved = table.thread != thread and table.thread.is_private
+        table.thread = thread
+        _refuse(table, refusal, secret=secret or moved)
     _check_dice_were_shown(entry)
-
     entries = [entry] if command is not None or entry.notes or entry.changes else []
     if entries:
         table.history.append(entry)
-    for member, follow_up in table.follow_ups:
-        table.author = table.state.read_all(Member)[member]
-        entries += _run(table, Typed(follow_up))
-    table.author = author
+    for follow_up in table.follow_ups:
+        table.author = table.state.read_all(Member)[follow_up.member]
+        table.thread = as_it_is_now(table.state, follow_up.thread)
+        entries += _run(table, follow_up.invocation)
+    table.author, table.thread = author, thread
     return entries
 
 
-def _obey(table: Table, typed: Typed) -> None:
-    if typed.fault:
-        raise Refusal(typed.fault)
-    command = read_command(table.ruleset, typed.text, table.author.role)
-    verb = command.verb
+def _obey(table: Table, command: Typed | Invocation) -> None:
+    verb, prefixes, parse = _read(table, command)
     table.entry.verb, table.entry.aside = verb.name, verb.aside
-    # A reader's roll gets as far as looking for a pool to join.
-    if table.author.role < verb.by and not (verb.roll and verb.by is Role.PLAYER):
-        who = "the QM" if verb.by is Role.QM else "members of the game"
-        raise Refusal(f"Only {who} can use “{verb.name}”.")
-    if "overrule" in command.prefixes:
-        if not table.by_qm:
-            raise Refusal("Only the QM can overrule a limit.")
-        table.overruling = split_free_text(command.rest)[1]
-    if command.is_hidden:
-        if verb.public or not (verb.roll or table.by_qm):
-            raise Refusal(f"“{verb.name}” cannot be secret: only a roll that changes nothing can.")
-        table.max_audience = QM_ONLY if "blind" in command.prefixes else with_qm(table.author.key)
-        if not (verb.roll or verb.aside):  # if it edits a hero, that must show before it rolls
-            with _stage(table) as stage:
-                _carry_out(stage, command)
-
-    _carry_out(table, command)
-
-    if table.overruling is not None and table.entry.notes:
-        reason = " ".join(table.overruling.split())
+    _check_rights(table, verb, prefixes)
+    if table.dry_run and verb.reaches_outside:
+        return
+    if hidden := not prefixes.isdisjoint(HIDING):
+        table.hide(QM_ONLY if "blind" in prefixes else with_qm(table.author.key))
+    table.overruling = "" if "overrule" in prefixes else None
+    table.invocation, values = parse()
+    is_private = hidden or (table.thread.is_private and not table.invocation.released)
+    if is_private and not (verb.roll or verb.reaches_outside) and _must_wait(table, verb, hidden):
+        return
+    verb.run(table, **values)
+    if "overrule" in prefixes and table.entry.notes:
+        reason = table.invocation.overruling
         table.tell(table.entry.notes[0].audience, "table.overruled", reason=reason)
-    if "blind" in command.prefixes and not table.by_qm:
-        table.max_audience = EVERYONE
+    if "blind" in prefixes and not table.by_qm:
+        table.hidden_to = EVERYONE
         table.reply("table.blind")
 
 
-def _carry_out(table: Table, command: Command) -> None:
-    command.verb.run(table, **bind(table, command))
-    if table.max_audience != EVERYONE and any(not sheet.npc for sheet in table.state.edited(Sheet)):
+def _read(
+    table: Table, command: Typed | Invocation
+) -> tuple[Verb, frozenset[str], Callable[[], Parsed]]:
+    """The verb and its prefixes. The arguments are read only if the author may use the verb."""
+    if isinstance(command, Invocation):
+        prefixes = (
+            command.prefixes
+            if command.verb
+            else read_command(table.ruleset, command.typed).prefixes
+        )
+        return (
+            verb_of(table.ruleset, command),
+            frozenset(prefixes),
+            partial(look_up, table, command),
+        )
+    if command.fault:
+        raise Refusal(command.fault)
+    read = command.command or read_command(table.ruleset, command.text, table.author.role)
+    return read.verb, read.prefixes, partial(parse_command, table, read, command.text)
+
+
+def _check_rights(table: Table, verb: Verb, prefixes: frozenset[str]) -> None:
+    # A forum reader's roll gets as far as looking for a pool to join.
+    if table.author.role < verb.by and not (verb.roll and verb.by is Role.PLAYER):
+        who = "the QM" if verb.by is Role.QM else "members of the game"
+        raise Refusal(f"Only {who} can use “{verb.name}”.")
+    if "overrule" in prefixes and not table.by_qm:
+        raise Refusal("Only the QM can overrule a limit.")
+    if not prefixes.isdisjoint(HIDING) and (verb.public or not (verb.roll or table.by_qm)):
+        raise Refusal(f"“{verb.name}” cannot be secret: only a roll that changes nothing can.")
+    if verb.table_only and table.thread.is_private:
+        raise Refusal(f"“{verb.name}” is for the whole table.")
+
+
+def _must_wait(table: Table, verb: Verb, hidden: bool) -> bool:
+    """Try a private command first, to learn whether it would show on a hero's sheet."""
+    trial = trial_table(table)
+    trial.entry = table.entry.model_copy(deep=True)
+    with suppress(Refusal):  # it is refused again, for real, if it gets that far
+        verb.run(trial, **look_up(trial, table.invocation).values)
+        if not hidden and (sheets := sheet_secrets.gaining_words(trial)):
+            sheet_secrets.hold_change(table, sheets)
+            return True
+    if hidden and sheet_secrets.edited_heroes(trial):
         raise Refusal("Every player can read that sheet, so a change to it cannot be secret.")
+    return False
 
 
 def _withhold(table: Table, part: Withheld) -> None:
     table.entry.refused = True
-    table.tell(with_qm(table.author.key), "table.withheld", words=" ".join(part.prose.split()))
+    words = " ".join(part.prose.split())
+    table.tell(with_qm(table.author.key), "table.withheld", words=words, secret=True)
 
 
-def _refuse(table: Table, refusal: Refusal) -> None:
+def _refuse(table: Table, refusal: Refusal, *, secret: bool) -> None:
     table.refusals += 1
     table.state.abandon()
-    table.max_audience, table.follow_ups = EVERYONE, []
+    secret = secret or table.hidden_to != EVERYONE
+    table.hidden_to, table.follow_ups = EVERYONE, []
     entry = table.entry
     entry.refused, entry.notes, entry.draws, entry.relies_on = True, [], [], []
     entry.character = entry.undoes = entry.rerules = None
     entry.who = table.author.name
-    command = " ".join(_HANDLE.sub("", entry.command or "").split())
-    reason = str(refusal)
-    meant = refusal.meant if isinstance(refusal, Misspelt) else None
-    verb = table.ruleset.vocabulary.get(entry.verb or meant or "")
-    secret = split_free_text(command)[1] if verb and verb.private and not verb.aside else None
+    command, reason = " ".join((entry.command or "").split()), str(refusal)
     if isinstance(refusal, Misspelt) and refusal.typed in command and len(command) < 200:
         mended = command.replace(refusal.typed, refusal.meant, 1)
         reason = f"{refusal.problem} Did you mean [[{mended}]]?"
+    secret = secret or may_be_secret(table.ruleset, command)
     audience = with_qm(table.author.key)
     table.tell(audience, "table.refused", command=command, reason=reason, secret=secret)
 
@@ -178,6 +239,8 @@ def _mark_presence(table: Table, played: Played) -> None:
     if in_person and (table.prose or acted):
         presence = table.state.ensure(Presence, table.author.key)
         presence.last_post, presence.last_posted_at = table.post, table.now
+        if table.thread.scene:
+            presence.last_in_scene[table.thread.scene] = table.post
         if table.prose:
             presence.last_story = table.post
         table.state.settle()

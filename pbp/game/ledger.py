@@ -1,6 +1,6 @@
 """What the ledger holds: an entry for each command, and how much of it a reader is shown."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, Protocol, Self
@@ -8,10 +8,15 @@ from typing import Literal, Protocol, Self
 from pydantic import BaseModel, Field, JsonValue
 
 from pbp.dice.roll import Roll
-from pbp.game.audience import EVERYONE, QM, Audience, may_see
+from pbp.game.audience import EVERYONE, TABLE, Audience, Reader, Thread, may_see
 
-Channel = Literal["mail", "shell", "forum", "order"]
-"""How a post reached the table. A standing order is played at a deadline."""
+Category = Literal["event", "speech", "presence", "turn", "held", "caption", "answer", "award"]
+"""What sort of thing a note tells of, so that a digest can place it without knowing the rules.
+
+`speech` is someone's own words, `presence` their going away or coming back, and `turn` whose turn
+it is. `held` is a command that waits for its turn. A `caption` only names the dice beside it, and
+an `answer` says which call they answer.
+"""
 
 
 class Note(BaseModel):
@@ -21,16 +26,27 @@ class Note(BaseModel):
     text: str
     audience: Audience
     rolls: tuple[Roll, ...] = ()
-    secret: str | None = None
-    """Words that must not reach others by being quoted in a later post."""
+    category: Category = "event"
+    thread: Thread = TABLE
+    """The thread whose mail carries it. Words written in secret are never in a public one."""
+    revealable: bool = False
+    """Only its scene keeps it from everyone."""
 
-    def seen_by(self, reader: str) -> Self | None:
+    def seen_by(self, reader: Reader) -> Self | None:
         if not may_see(reader, self.audience):
             return None
-        if reader == QM or not any(roll.hidden_target for roll in self.rolls):
+        if reader.is_qm or not any(roll.hidden_target for roll in self.rolls):
             return self
         rolls = (roll.but(target=None) if roll.hidden_target else roll for roll in self.rolls)
         return self.model_copy(update={"rolls": tuple(rolls)})
+
+    def revealing(self, scenes: Container[int]) -> Self:
+        """The note as it stands once these scenes are public."""
+        if self.thread.scene not in scenes:
+            return self
+        audience = EVERYONE if self.revealable else self.audience
+        thread = Thread(scene=self.thread.scene)
+        return self.model_copy(update={"audience": audience, "thread": thread})
 
 
 class Change(BaseModel):
@@ -65,9 +81,12 @@ class Entry(BaseModel):
     author: str
     who: str
     """The name to show: the character who acted, or else the member."""
+    by_qm: bool = False
     character: str | None = None
     verb: str | None = None
     command: str | None = None
+    command_is_private: bool = False
+    """Only the QMs are shown it, since its words may be taken back."""
     refused: bool = False
     aside: bool = False
     """Table talk or admin: no part of the story."""
@@ -88,42 +107,47 @@ class Entry(BaseModel):
 
     @property
     def is_award(self) -> bool:
-        return any(note.kind == "beliefs.awarded" for note in self.notes)
+        return any(note.category == "award" for note in self.notes)
 
     @property
     def is_admin(self) -> bool:
-        """The QM's housekeeping, such as adding a player or importing a sheet."""
-        return self.aside and self.author == QM and self.verb not in ("ooc", "away", "back")
+        """Whether it is a QM's housekeeping, such as adding a player or importing a sheet."""
+        talk = any(note.category in ("speech", "presence") for note in self.notes)
+        return self.aside and self.by_qm and not talk
 
     @property
-    def is_private(self) -> bool:
-        """Whether its author meant it for only some. A refused command might have been."""
-        if not self.notes or (first := self.notes[0]).audience == EVERYONE:
-            return False
-        return bool(first.secret or self.refused or not self.aside)
+    def thread(self) -> Thread:
+        return self.notes[0].thread if self.notes else TABLE
 
-    def is_news_to(self, reader: str) -> bool:
-        """Whether it is worth a mail by itself. Others' slips and the QM's admin are not."""
-        return self.author == reader if self.refused else bool(self.notes) and not self.is_admin
+    def is_news_to(self, reader: Reader) -> bool:
+        """Whether it is worth a mail by itself. Others' slips and a QM's admin are not."""
+        return self.author == reader.key if self.refused else bool(self.notes) and not self.is_admin
 
-    def seen_by(self, reader: str) -> "Entry | None":
+    def seen_by(self, reader: Reader) -> "Entry | None":
         """The entry as it may leave the table for this reader. Everything shown comes this way."""
         notes = [seen for note in self.notes if (seen := note.seen_by(reader))]
-        if reader == QM:
-            return self if notes == self.notes else self.model_copy(update={"notes": notes})
+        if reader.is_qm:
+            return self.with_notes(notes)
         if not notes:
             return None
-        # What the QM types can hold a hidden difficulty or a foe's figures.
-        typed_openly = self.author != QM and may_see(reader, self.notes[0].audience)
-        command = self.command if reader == self.author or typed_openly else None
+        # What a QM types can hold a hidden difficulty or a foe's figures.
+        typed_openly = not self.by_qm and may_see(reader, self.notes[0].audience)
+        shown = (reader.key == self.author or typed_openly) and not self.command_is_private
+        command = self.command if shown else None
         return self.model_copy(
             update={"notes": notes, "command": command, "draws": [], "changes": [], "relies_on": []}
         )
 
+    def revealing(self, scenes: Container[int]) -> "Entry":
+        return self.with_notes([note.revealing(scenes) for note in self.notes])
+
+    def with_notes(self, notes: list[Note]) -> "Entry":
+        return self if notes == self.notes else self.model_copy(update={"notes": notes})
+
 
 @dataclass(frozen=True)
 class Post:
-    """A post that has been played: its public prose, with its entries in their places."""
+    """A post that has been played: its prose, with its entries in their places."""
 
     id: int
     author: str
@@ -131,9 +155,20 @@ class Post:
     """The name to show: the author's character, if they have just one."""
     at: datetime
     scene: int
-    source: Channel
+    """The scene that the table was playing."""
+    source: str
+    """How it came: by "mail", "shell" or "forum", or as a standing "order"."""
     message_id: str | None
     parts: tuple[str | Entry, ...]
+    thread: Thread = TABLE
+    """Who reads its prose."""
+    by_qm: bool = False
+    character: str | None = None
+    """The key of the character whom `speaker` names."""
+    has_pictures: bool = False
+    edited: str = ""
+    """Its new prose, if it has been edited."""
+    retracted: bool = False
 
     @property
     def entries(self) -> list[Entry]:
@@ -143,8 +178,33 @@ class Post:
     def prose(self) -> str:
         return "".join(part for part in self.parts if isinstance(part, str)).strip()
 
-    def seen_by(self, reader: str) -> "Post":
+    @property
+    def threads(self) -> list[Thread]:
+        """Its own, and then each that a command in it spoke to."""
+        told = (note.thread for entry in self.entries for note in entry.notes)
+        return list(dict.fromkeys([self.thread, *told]))
+
+    def seen_by(self, reader: Reader) -> "Post":
+        if not may_see(reader, self.thread.audience):
+            return replace(self, thread=TABLE)._with(e.seen_by(reader) for e in self.entries)
         return self._with(p if isinstance(p, str) else p.seen_by(reader) for p in self.parts)
+
+    def in_threads(self, wanted: Callable[[Thread], bool]) -> "Post":
+        """Only the prose and notes that belong to some threads."""
+
+        def kept(part: str | Entry) -> str | Entry | None:
+            if isinstance(part, str):
+                return part if wanted(self.thread) else None
+            notes = [note for note in part.notes if wanted(note.thread)]
+            return part.with_notes(notes) if notes else None
+
+        return self._with(map(kept, self.parts))
+
+    def revealing(self, scenes: Container[int]) -> "Post":
+        """The post as it stands once these scenes are public."""
+        thread = Thread(scene=self.thread.scene) if self.thread.scene in scenes else self.thread
+        parts = tuple(p if isinstance(p, str) else p.revealing(scenes) for p in self.parts)
+        return replace(self, thread=thread, parts=parts)
 
     def only(self, entries: Iterable[Entry]) -> "Post":
         """The prose, with just these of its entries."""
@@ -187,5 +247,13 @@ class History(Protocol):
 
     def entries_after(self, number: int, trail: Trail) -> Iterable[Entry]:
         """Newest first: all that are on the trail, and perhaps some others."""
+
+    def entries_of(self, verb: str) -> Iterable[Entry]:
+        """Oldest first."""
+
+    def post(self, number: int) -> Post | None: ...
+
+    def posts_by(self, author: str) -> Iterable[Post]:
+        """Newest first."""
 
     def append(self, entry: Entry) -> None: ...

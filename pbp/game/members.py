@@ -1,13 +1,16 @@
 """The people at the table. Their addresses are the store's business, and never on the ledger."""
 
 from enum import IntEnum
-from typing import ClassVar, Literal
+from typing import ClassVar, Final, Literal
 
 from pydantic import AwareDatetime
 
-from pbp.game.state import Record
+from pbp.game.state import Record, State
 
 Delivery = Literal["each", "digest"]
+
+FIRST_QM: Final = "qm"
+"""The key of the QM whom campaign.toml names. The shell acts as them unless told otherwise."""
 
 
 class Role(IntEnum):
@@ -27,6 +30,10 @@ class Member(Record):
     forum_names: list[str] = []
     left: bool = False
 
+    @property
+    def is_qm(self) -> bool:
+        return self.role is Role.QM
+
 
 class Presence(Record):
     """When a member last took part."""
@@ -37,5 +44,14 @@ class Presence(Record):
     last_post: int = 0
     """The number of their last post that was more than an aside."""
     last_posted_at: AwareDatetime | None = None
+    last_in_scene: dict[int, int] = {}
+    """The same, in each scene of a split party."""
     last_story: int = 0
     """The number of their last post that had prose."""
+
+
+def qms_presence(state: State) -> Presence:
+    """The presence of whichever QM last told more of the story."""
+    members, presences = state.read_all(Member), state.read_all(Presence).values()
+    of_qms = (each for each in presences if each.key in members and members[each.key].is_qm)
+    return max(of_qms, key=lambda each: (each.last_story, each.last_post), default=Presence())

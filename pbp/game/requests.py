@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from pbp.game.audience import Audience
+from pbp.game.audience import TABLE, Audience, Thread
 from pbp.game.state import Record, State
 from pbp.refusal import Refusal
 
@@ -17,6 +17,7 @@ class Request(Record):
 
     summary: str
     audience: Audience
+    thread: Thread = TABLE
     settled_by: list[str]
     """The QM's commands that would settle it, the likeliest first."""
 
@@ -28,6 +29,7 @@ class Request(Record):
             "key": str(number),
             "summary": note.text,
             "audience": note.audience,
+            "thread": note.thread,
             "settled_by": [f"approve {number}", f"deny {number}"],
         }
         return table.state.put(cls.model_validate(usual | fields))

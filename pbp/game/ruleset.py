@@ -43,6 +43,9 @@ class Ruleset:
     after_post: tuple[Hook, ...] = ()
     """Each is called when a post's commands have run, and again after any follow-ups it sets."""
 
+    opens_thread: Callable[["Ruleset", str], bool] = lambda ruleset, command: False
+    """Whether a command, as typed, opens a private thread for the whole of its post."""
+
     def including(self, verbs: Iterable["Verb"], after_post: Iterable[Hook] = ()) -> Self:
         """This ruleset with more verbs. Where names clash, its own win."""
         own = {verb.name for verb in self.verbs}

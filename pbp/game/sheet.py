@@ -37,6 +37,8 @@ class Sheet(Record):
     npc: bool = False
     known: bool = False
     """Players have met this NPC, so may name it. They still cannot read its sheet."""
+    scene: int | None = None
+    """A foe made for one fight can be named only in its scene, where 0 is the table's."""
     status: Literal["active", "dead", "retired"] = "active"
     glory: NonNegativeInt = 0
     xp: NonNegativeInt = Field(default=0, title="Experience")
@@ -60,3 +62,8 @@ class Sheet(Record):
     def derived(self, house: Any) -> dict[str, Any]:
         """The values that the rules work out from the sheet, under the ruleset's own House."""
         return {}
+
+
+def handle(key: str) -> str:
+    """Names a character by key, so that neither a rename nor a namesake matters."""
+    return f"@{key}"

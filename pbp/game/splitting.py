@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pbp.game import botched
-from pbp.game.grammar import is_open_roll, is_private
+from pbp.game import malformed_secrets
+from pbp.game.grammar import Command, is_open_roll, is_private
 from pbp.game.ruleset import Ruleset
 from pbp.refusal import Refusal
 
@@ -54,7 +54,7 @@ _OTHER_WRAPPERS = re.compile(
     re.I | re.M | re.X,
 )
 # Searching for those and for botched secrets is slow, and nearly every post can skip it.
-_HINTS = (*botched.HINTS, "/r", "!r", "dice+")
+_HINTS = (*malformed_secrets.HINTS, "/r", "!r", "dice+")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # pasted from a terminal
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x84\x86-\x9f\ufeff\u200b\ufffc\ud800-\udfff]")
 
@@ -65,6 +65,8 @@ class Typed:
 
     text: str
     fault: str | None = None
+    command: Command | None = None
+    """Given by the shell, whose options need no parsing."""
 
 
 @dataclass(frozen=True)
@@ -150,11 +152,15 @@ def _marks(text: str) -> Iterator[tuple[int, bool]]:
 
 def _closed(ruleset: Ruleset, text: str, start: int, end: int, nested: bool) -> _Span:
     command = text[start + 2 : end].strip()
-    if botched.is_only_an_opening(command):
-        end = botched.closing_tag_end(text, end)
+    if malformed_secrets.is_only_an_opening(command):
+        end = malformed_secrets.closing_tag_end(text, end)
         return start, end, Typed(text[start:end].strip(), _WORDS_OUTSIDE)
     fault = _NESTED if nested else None
-    if not fault and botched.has_whisper_within(command) and not is_private(ruleset, command):
+    if (
+        not fault
+        and malformed_secrets.has_whisper_within(command)
+        and not is_private(ruleset, command)
+    ):
         fault = _WHISPER_WITHIN
     return start, end + 2, Typed(command, fault)
 
@@ -180,7 +186,7 @@ def _between_brackets(text: str, at: int, limit: int) -> Iterator[_Span]:
     if not any(hint in lower for hint in _HINTS):
         return
     while at < limit:
-        start, end = botched.next_botched(text, at, limit) or (limit, limit)
+        start, end = malformed_secrets.next_botched(text, at, limit) or (limit, limit)
         yield from map(_wrapped_roll, _OTHER_WRAPPERS.finditer(text, at, start))
         if end > start:
             yield start, end, Typed(text[start:end].strip(), _NOT_A_WHISPER)
@@ -195,5 +201,5 @@ def _wrapped_roll(found: re.Match[str]) -> _Span:
     label = re.sub("[,;]", "", found["label"] or "").strip("\"'“” ")
     command = f"{dice} # {label}" if label else dice
     return *found.span(), Typed(
-        command, _WHISPER_WITHIN if botched.has_whisper_within(command) else None
+        command, _WHISPER_WITHIN if malformed_secrets.has_whisper_within(command) else None
     )

@@ -64,7 +64,7 @@ class State:
         """A record, to read or edit. One that is alone of its kind needs no key."""
         at = (model.kind, key)
         if at not in self._touched:
-            fields = self._fields(*at)
+            fields = self.record(*at)
             self._touched[at] = self.model(model.kind).model_validate(fields) if fields else None
         return cast("R | None", self._touched[at])
 
@@ -87,9 +87,7 @@ class State:
 
     def under(self, model: type[R], prefix: str) -> list[R]:
         """Like `read_all`, for a kind with many records: only those whose keys start so."""
-        known = {k: v for k, v in self._settled[model.kind].items() if k.startswith(prefix)}
-        found = {**self._archive.records(model.kind, prefix), **known}
-        return [model.model_validate(fields) for fields in found.values() if fields]
+        return [model.model_validate(each) for each in self.records(model.kind, prefix).values()]
 
     def put(self, record: R) -> R:
         self._touched[record.kind, record.key] = record
@@ -127,19 +125,19 @@ class State:
     def edited(self, model: type[R]) -> list[R]:
         """The records of a kind that the running command has changed."""
         touched = (each for (kind, _), each in self._touched.items() if each and kind == model.kind)
-        return [cast("R", r) for r in touched if r.dump() != self._fields(r.kind, r.key)]
+        return [cast("R", r) for r in touched if r.dump() != self.record(r.kind, r.key)]
 
     def settle(self) -> list[Change]:
         """End a command: check what it edited, keep it, and say what changed."""
         edited: list[tuple[str, str, Fields | None, Record | None]] = []
         for (kind, key), record in self._touched.items():
             fields = record.dump() if record else None
-            if fields != self._fields(kind, key):
+            if fields != self.record(kind, key):
                 edited.append((kind, key, fields, self._valid(kind, fields) if fields else None))
         changes: list[Change] = []
         for kind, key, fields, record in edited:
             if self.model(kind).on_ledger:
-                changes += _differences(kind, key, (), self._fields(kind, key), fields)
+                changes += _differences(kind, key, (), self.record(kind, key), fields)
             self._settled[kind][key] = self.unsaved[kind, key] = fields
             if kind in self._read_only and record:
                 self._read_only[kind] = {**self._read_only[kind], key: record}
@@ -148,11 +146,20 @@ class State:
         self._touched.clear()
         return changes
 
+    def fork(self) -> "State":
+        """A state that starts as this one stood before the running command, and saves nothing."""
+        return State(self, self._sheet)
+
+    def records(self, kind: str, prefix: str = "") -> Mapping[str, Fields]:
+        known = {k: v for k, v in self._settled[kind].items() if k.startswith(prefix)}
+        found = {**self._archive.records(kind, prefix), **known}
+        return {key: fields for key, fields in found.items() if fields}
+
     def abandon(self) -> None:
         """End a refused command: nothing that it edited is kept."""
         self._touched.clear()
 
-    def _fields(self, kind: str, key: str) -> Fields | None:
+    def record(self, kind: str, key: str) -> Fields | None:
         known = self._settled[kind]
         if key not in known and kind not in self._loaded_whole:
             known[key] = self._archive.record(kind, key)

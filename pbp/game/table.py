@@ -1,19 +1,30 @@
 """The table: everything that a command may see or do."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar, TypeVar, overload
+from typing import Any, ClassVar, NamedTuple, TypeVar, overload
 
 from pbp.dice.notation import parse
 from pbp.dice.roll import Roll, Source
-from pbp.game.audience import EVERYONE, QM, Audience, narrowed
+from pbp.game.audience import (
+    EVERYONE,
+    TABLE,
+    Audience,
+    Thread,
+    audience_key,
+    may_see,
+    narrowed,
+)
 from pbp.game.house import House
-from pbp.game.ledger import Change, Channel, Draw, Entry, History, Note
-from pbp.game.members import Member, Role
+from pbp.game.invocation import Invocation
+from pbp.game.ledger import Category, Change, Draw, Entry, History, Note
+from pbp.game.members import FIRST_QM, Member, Role
 from pbp.game.names import QM_NAMES, find, matching, no_one_called
 from pbp.game.ruleset import Ruleset
-from pbp.game.sheet import Sheet
+from pbp.game.scene import as_it_is_now, thread_of
+from pbp.game.sheet import Sheet, handle
 from pbp.game.state import Record, State
 from pbp.refusal import Refusal
 
@@ -34,9 +45,15 @@ class SetAside(Record):
     dice: list[tuple[int, int]] = []  # sides and face
 
 
+class FollowUp(NamedTuple):
+    member: str
+    invocation: Invocation
+    thread: Thread
+
+
 @dataclass
 class Table:
-    """Lasts for one post."""
+    """It lasts for one post."""
 
     ruleset: Ruleset
     house: House
@@ -48,26 +65,44 @@ class Table:
     """In the campaign's time zone."""
     post: int
     author: Member
-    source: Channel = "shell"
+    source: str = "shell"
+    thread: Thread = TABLE
+    """The post's, unless the running command has moved to the thread of what it acts on."""
     written: datetime | None = None
     """When the post reached the forum or the mailbox, if that was not just now."""
     pause_at_weekends: bool = False
     prose: str = ""
     rolls_made: int = 0
     refusals: int = 0
+    dry_run: bool = False
 
     # These last for one command.
     entry: Entry = field(init=False)
-    acting_as: str | None = None
-    max_audience: Audience = EVERYONE
-    """No note of this command goes beyond it."""
+    invocation: Invocation = field(default_factory=lambda: Invocation(typed=""))
+    hidden_to: Audience = EVERYONE
+    """Who may hear of a command that is more private than its thread."""
     overruling: str | None = None
     """The QM's reason, perhaps empty, when limits are overruled."""
-    follow_ups: list[tuple[str, str]] = field(default_factory=list)
+    follow_ups: list[FollowUp] = field(default_factory=list)
 
     @property
     def by_qm(self) -> bool:
-        return self.author.role is Role.QM
+        return self.author.is_qm
+
+    @property
+    def acting_as(self) -> str | None:
+        """Whom the running command is for, if it says."""
+        actor = self.invocation.actor
+        return handle(actor) if actor else self.invocation.acting_as
+
+    @contextmanager
+    def reading(self, invocation: Invocation) -> Iterator[None]:
+        """While a command's arguments are read, the characters named are noted on it."""
+        running, self.invocation = self.invocation, invocation
+        try:
+            yield
+        finally:
+            self.invocation = running
 
     def rules(self, house: type[H]) -> H:
         """The house rules, as the ruleset's own type."""
@@ -82,16 +117,41 @@ class Table:
 
     def member(self, name: str) -> Member:
         named = [(member.name, member.key) for member in self.members()]
-        named += [(title, QM) for title in QM_NAMES]
+        named += [(title, FIRST_QM) for title in QM_NAMES]
         member = self.state.get(Member, find("member", name, named))
         assert member
         return member
 
+    def qms(self) -> list[str]:
+        """The QMs' keys."""
+        return [member.key for member in self.members() if member.is_qm]
+
     def name_of(self, member: str) -> str:
         return self.state.read_all(Member)[member].name
 
+    def is_here(self, member: str) -> bool:
+        """Whether a member takes part in this thread. A split party is away from the table."""
+        if self.thread.is_private:
+            return may_see(self.state.read_all(Member)[member], self.thread.audience)
+        return not thread_of(self.state, member).is_private
+
+    def require_here(self, *members: str) -> None:
+        """Refuse to ask something of members who would never hear of it."""
+        if self.thread.is_private and members and not any(map(self.is_here, members)):
+            raise Refusal(f"{self.name_of(members[0])} is not in this private thread.")
+
+    def heroes(self) -> list[Sheet]:
+        """The whole party, wherever they are, only for reading."""
+        return [sheet for sheet in self.state.read_all(Sheet).values() if sheet.in_party]
+
     def party(self) -> list[Sheet]:
-        return [self.sheet(s.key) for s in self.state.read_all(Sheet).values() if s.in_party]
+        """Those of the party who are here."""
+        return [
+            self.sheet(sheet.key)
+            for sheet in self.heroes()
+            if any(map(self.is_here, sheet.players))
+            or not (sheet.players or self.thread.is_private)
+        ]
 
     def characters_of(self, member: str) -> list[Sheet]:
         """A member's living characters, only for reading."""
@@ -101,13 +161,21 @@ class Table:
     def nameable(self) -> list[Sheet]:
         """The characters whom the author may know of, only for reading."""
         sheets = self.state.read_all(Sheet).values()
-        return [sheet for sheet in sheets if self.by_qm or sheet.is_known]
+        in_reach = (sheet for sheet in sheets if sheet.scene in (None, self.thread.scene))
+        return [sheet for sheet in in_reach if self.by_qm or sheet.is_known]
 
     def character(self, name: str) -> Sheet:
         """The character who goes by this name: a living one, a past one, or that player's own."""
+        named_before = self.invocation.characters.get(name)
+        if not (sheet := self.state.get(Sheet, named_before) if named_before else None):
+            sheet = self._find_character(name)
+            self.invocation.characters[name] = sheet.key
+        return sheet
+
+    def _find_character(self, name: str) -> Sheet:
         sheets = self.nameable()
-        if any(name == f"@{sheet.key}" for sheet in sheets):
-            return self.sheet(name[1:])
+        if by_key := next((sheet for sheet in sheets if name == handle(sheet.key)), None):
+            return self.sheet(by_key.key)
         living = [sheet for sheet in sheets if sheet.status == "active"]
         by_player = [(self.name_of(key), sheet.key) for sheet in living for key in sheet.players]
         for named in (_named(living), _named(sheets), by_player):
@@ -153,6 +221,38 @@ class Table:
         if sheet.is_known:
             self.entry.who = sheet.name
         return sheet
+
+    # Who hears of a command
+
+    @property
+    def max_audience(self) -> Audience:
+        """No note of the running command goes beyond this."""
+        return narrowed(self.thread.audience, self.hidden_to)
+
+    def hide(self, audience: Audience) -> None:
+        """Make the running command a secret, told in a private thread."""
+        self.hidden_to = narrowed(self.hidden_to, self._by_role(audience))
+
+    def narrow_to(self, thread: Thread) -> None:
+        """Keep the running command to the thread of something that it answers."""
+        thread = as_it_is_now(self.state, thread)
+        if thread.scene and thread.is_private and thread.is_within(self.max_audience):
+            self.thread = thread
+        else:
+            self.hide(thread.audience)
+
+    def move_to(self, thread: Thread, *, words: str = "") -> None:
+        """Run the command in the thread of what it acts on. `words` are its author's own."""
+        thread = as_it_is_now(self.state, thread)
+        if words and not thread.is_within(self.thread.audience):
+            raise Refusal("People who are not in this private thread would read your words.")
+        self.thread = thread
+
+    def _by_role(self, audience: Audience) -> Audience:
+        if audience == EVERYONE:
+            return audience
+        members = self.state.read_all(Member)
+        return frozenset(audience_key(members[key]) if key in members else key for key in audience)
 
     # What a command does
 
@@ -202,19 +302,29 @@ class Table:
         /,
         *,
         rolls: Sequence[Roll] = (),
-        secret: str | None = None,
+        secret: bool = False,
+        category: Category = "event",
         **facts: Any,
     ) -> None:
-        """Add a note. `kind` names its words, as `file.macro` in templates/notes."""
-        self.entry.notes.append(
-            Note(
-                kind=kind,
-                text=self.phrase(kind, facts),
-                audience=narrowed(audience, self.max_audience),
-                rolls=tuple(rolls),
-                secret=secret,
-            )
+        """Add a note. `kind` names its words, as `file.macro` in templates/notes.
+
+        A `secret` note holds words written in private, so it is mailed in a private thread.
+        """
+        hearers = narrowed(self._by_role(audience), self.max_audience)
+        if secret and hearers != EVERYONE:
+            thread = Thread.of(hearers)
+        else:
+            thread = self.thread if self.hidden_to == EVERYONE else Thread.of(self.max_audience)
+        note = Note(
+            kind=kind,
+            text=self.phrase(kind, facts),
+            audience=hearers,
+            rolls=tuple(rolls),
+            category=category,
+            thread=thread,
+            revealable=audience == EVERYONE and thread.is_private and bool(thread.scene),
         )
+        self.entry.notes.append(note)
 
     def reply(self, kind: str, /, **facts: Any) -> None:
         """Answer the author's question. No one else, not even the QM, is troubled with it."""
@@ -230,14 +340,9 @@ class Table:
         """Mark that this entry's result rests on a field, so that undo cannot pull it away."""
         self.entry.relies_on.append(Change(kind=record.kind, key=record.key, path=path))
 
-    def follow_up(self, member: str, command: str) -> None:
-        """Run a command as this member, as an entry of its own, straight after this one."""
-        self.follow_ups.append((member, command))
-
-
-def handle(sheet: Sheet) -> str:
-    """How a stored command names a character, so that it survives renaming and namesakes."""
-    return f"@{sheet.key}"
+    def follow_up(self, invocation: Invocation, by: str = FIRST_QM) -> None:
+        """Run a command as a member, in an entry of its own, straight after this one."""
+        self.follow_ups.append(FollowUp(by, invocation, self.thread))
 
 
 def _named(sheets: list[Sheet]) -> list[tuple[str, str]]:

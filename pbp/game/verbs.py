@@ -15,7 +15,9 @@ from functools import cached_property
 from types import ModuleType, NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
+from pbp.game.invocation import Invocation
 from pbp.game.members import Role
+from pbp.game.sheet import Sheet, handle
 from pbp.game.values import Free, Reads, reader_for
 
 
@@ -68,6 +70,28 @@ class Verb:
     public: bool
     private: bool
     clause: "Verb | None"
+    table_only: bool = False
+    """What it does is public, so it cannot be used in a private thread."""
+    reaches_outside: bool = False
+    """It acts on the mail or the database, so a dry run leaves it out."""
+
+    def invoke(
+        self, actor: Sheet | str | None = None, **given: Sheet | str | bool | None
+    ) -> Invocation:
+        """This verb as the rules use it. A name for `actor` is for a foe that has no sheet."""
+        invocation, shown = Invocation(typed="", verb=self.name), [self.name]
+        for name, value in given.items():
+            if isinstance(value, Sheet):
+                invocation.arguments[name] = handle(value.key)
+                shown.append(value.name)
+            elif value:
+                invocation.arguments[name] = value
+                shown.append(name if value is True else value)
+        if isinstance(actor, Sheet):
+            invocation.actor, actor = actor.key, actor.name
+        invocation.acting_as = actor
+        invocation.typed = " ".join([*shown, "as", actor] if actor else shown)
+        return invocation
 
     @cached_property
     def params(self) -> tuple[Param, ...]:
@@ -118,6 +142,7 @@ def verb(
     public: bool = False,
     private: bool = False,
     clause: Verb | None = None,
+    table_only: bool = False,
 ) -> Callable[[Callable[..., None]], Verb]:
     """Make a function a command, for those with at least the role `by`.
 
@@ -130,7 +155,19 @@ def verb(
 
     def define(run: Callable[..., None]) -> Verb:
         spoken = name or run.__name__.strip("_").replace("_", " ")
-        return Verb(spoken, run, by, aliases, synonyms or {}, roll, aside, public, private, clause)
+        return Verb(
+            spoken,
+            run,
+            by,
+            aliases,
+            synonyms or {},
+            roll,
+            aside,
+            public,
+            private,
+            clause,
+            table_only,
+        )
 
     return define
 

@@ -1,15 +1,15 @@
 """The QM sees a post as a player would, before sending it."""
 
-import secrets
 from dataclasses import replace
 
 from pbp.campaign.campaign import CampaignTable, Transaction
+from pbp.game.dry_run import trial_table
 from pbp.game.grammar import read_command
 from pbp.game.ledger import Post
 from pbp.game.members import Member, Role
 from pbp.game.splitting import Part, Typed
 from pbp.game.verbs import verb
-from pbp.posting.playing import play
+from pbp.posting.playing import play_on
 from pbp.posting.submission import Submission
 from pbp.refusal import Refusal
 
@@ -22,31 +22,24 @@ def preview(table: CampaignTable, player: Member) -> None:
 
     [[preview Ann]]
     """
-    if not (post := table.rehearsed):
+    if not (post := table.previewed):
         raise Refusal("“preview” goes in the post that it is to show.")
+    has_secrets = any(thread.is_private for thread in post.threads)
     refusals = [note.text for entry in post.entries if entry.refused for note in entry.notes]
-    shown = table.tx.campaign.templates.render("shell/post.txt", post=post.seen_by(player.key))
-    table.reply("host.preview", player=player, shown=shown.strip(), refusals=refusals)
+    shown = table.tx.campaign.templates.render("shell/post.txt", post=post.seen_by(player))
+    table.reply(
+        "host.preview", player=player, shown=shown.strip(), refusals=refusals, secret=has_secrets
+    )
 
 
-def rehearsed_if_asked(tx: Transaction, submission: Submission) -> Submission:
-    """A post with `preview` in it is played and rolled back. Only the asking is left to accept."""
-    if submission.author.role is not Role.QM:
-        return submission
-    if not (asks := [part for part in submission.parts if _asks(tx, part)]):
-        return submission
-    rest = [part for part in submission.parts if part not in asks]
-    rehearsed = _rehearse(tx, replace(submission, parts=rest))
-    return replace(submission, parts=asks, pictures=(), rehearsed=rehearsed)
+def requests_in(tx: Transaction, submission: Submission) -> list[Part]:
+    """The post's `preview` commands. If there are any, only they are really played."""
+    return [part for part in submission.parts if submission.author.is_qm and _asks(tx, part)]
 
 
-def _rehearse(tx: Transaction, submission: Submission) -> Post:
-    tx.save()
-    with tx.session.begin_nested() as savepoint:
-        rehearsal = Transaction(tx.campaign, tx.session)
-        post = play(rehearsal, submission, lambda place, secret: _any_die)
-        savepoint.rollback()
-    return post
+def try_out(tx: Transaction, submission: Submission, requests: list[Part]) -> Post:
+    rest = [part for part in submission.parts if part not in requests]
+    return play_on(trial_table(tx.table(submission.author)), replace(submission, parts=rest))
 
 
 def _asks(tx: Transaction, part: Part) -> bool:
@@ -54,10 +47,6 @@ def _asks(tx: Transaction, part: Part) -> bool:
     if not isinstance(part, Typed):
         return False
     try:
-        return read_command(tx.campaign.ruleset, part.text).verb is preview
+        return read_command(tx.campaign.ruleset, part.text).verb.name == preview.name
     except Refusal as refusal:
         return getattr(refusal, "meant", None) == preview.name
-
-
-def _any_die(sides: int) -> int:
-    return secrets.randbelow(sides) + 1

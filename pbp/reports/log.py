@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from itertools import pairwise
 from typing import Any
 
 from pbp.campaign.campaign import Transaction
-from pbp.commands.undo import undone
-from pbp.game.audience import EVERYONE, OUTSIDER
+from pbp.commands.scenes import NumberedScene, all_scenes, scene_of
+from pbp.game.audience import EVERYONE, may_see
 from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
 from pbp.game.names import choose, find, fold
@@ -35,15 +34,6 @@ class Query:
     search: str | None = None
 
 
-@dataclass(frozen=True)
-class StandingScene:
-    number: int
-    """Counting from 1."""
-    title: str
-    opened_by: int
-    posts: range
-
-
 def search(tx: Transaction, reader: Member, query: Query, *, newest_first: bool) -> Iterator[Post]:
     """The matching posts, each with only its matching entries."""
     table, zone = tx.table(reader), tx.settings.zone
@@ -51,12 +41,11 @@ def search(tx: Transaction, reader: Member, query: Query, *, newest_first: bool)
     kind = choose("kind", query.kind, [*KINDS, *table.ruleset.vocabulary]) if query.kind else None
     verb = table.ruleset.vocabulary[kind].name if kind and kind not in KINDS else None
     words = [fold(word) for word in (query.search or "").split()]
-    stretches = _posts_of_scene(tx, query.scene) if query.scene else ()
+    scenes = all_scenes(table) if query.scene else []
+    wanted = _scenes_meant(scenes, reader, query.scene) if query.scene else []
     span = views.Span(
         verb=verb,
         holding=" ".join(words).split(),
-        after=stretches[0].start - 1 if stretches else 0,
-        through=stretches[-1][-1] if stretches else None,
         since=datetime.combine(query.since, time(), zone) if query.since else None,
         until=datetime.combine(query.until, time(), zone) + timedelta(1) if query.until else None,
     )
@@ -65,11 +54,11 @@ def search(tx: Transaction, reader: Member, query: Query, *, newest_first: bool)
         folded = fold(" ".join(filter(None, texts))) if words else ""
         return all(word in folded for word in words)
 
-    for post in views.posts(tx.session, reader.key, span, newest_first=newest_first):
-        if stretches and not any(post.id in stretch for stretch in stretches):
+    for post in views.posts(tx.session, reader, span, newest_first=newest_first, first_words=True):
+        if wanted and scene_of(scenes, post.thread, post.scene) not in wanted:
             continue
-        theirs = not sheet or post.speaker == sheet.name
-        in_prose = bool(post.prose) and mentions(post.prose)
+        theirs = not sheet or post.character == sheet.key
+        in_prose = bool(post.prose) and mentions(post.prose, post.edited)
         entries = [
             entry
             for entry in post.entries
@@ -85,30 +74,14 @@ def _words_of(entry: Entry) -> list[str | None]:
     return [*(note.text for note in entry.notes), *(roll.label for roll in entry.rolls)]
 
 
-def scenes(tx: Transaction) -> list[StandingScene]:
-    """The posts of one that was undone belong to the one before. A post opens at most one."""
-    taken_back = undone(tx.state)
-    openings = {
-        post.id: entry
-        for post in views.posts(tx.session, OUTSIDER, views.Span(verb="scene"))
-        for entry in post.entries
-        if entry.verb == "scene" and entry.id not in taken_back
-    }
-    bounds = pairwise([*openings, tx.ledger.last_post + 1])
-    return [
-        StandingScene(number, openings[first].notes[0].text, openings[first].id, range(first, end))
-        for number, (first, end) in enumerate(bounds, start=1)
-    ]
-
-
-def _posts_of_scene(tx: Transaction, typed: str) -> tuple[range, ...]:
-    standing = scenes(tx)
-    partly = [scene for scene in standing if fold(typed) in fold(scene.title)]
+def _scenes_meant(scenes: list[NumberedScene], reader: Member, typed: str) -> list[NumberedScene]:
+    known = [s for s in scenes if not s.split or may_see(reader, s.split.thread.audience)]
+    partly = [scene for scene in known if fold(typed) in fold(scene.title)]
     if partly and not typed.isdigit():
-        return tuple(scene.posts for scene in partly)
-    numbered = [(str(scene.number), scene) for scene in standing]
-    titled = [(scene.title, scene) for scene in standing]
-    return ((dict(numbered).get(typed) or find("scene", typed, titled + numbered)).posts,)
+        return partly
+    numbered = [(str(scene.number), scene) for scene in known]
+    titled = [(scene.title, scene) for scene in known]
+    return [dict(numbered).get(typed) or find("scene", typed, titled + numbered)]
 
 
 def as_json(tx: Transaction, post: Post, taken_back: dict[int, int]) -> list[dict[str, Any]]:

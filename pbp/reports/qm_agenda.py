@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pbp.campaign.campaign import Transaction
-from pbp.commands.agenda import Agenda
+from pbp.commands.agenda import Agenda, OpenTurn
 from pbp.game.escaping import inert
 from pbp.game.requests import Request
 from pbp.reports.mail_health import Health
@@ -65,12 +65,21 @@ def desk(tx: Transaction, agenda: Agenda, health: Health) -> Desk:
         ],
         held=held,
         on_players=[
-            *(item("digest.turn", *_SETTLING_A_TURN, turn=turn) for turn in agenda.turns),
+            *(item("digest.turn", *_settling_turn(turn), turn=turn) for turn in agenda.turns),
+            *(
+                item("threads.split_open", f"scene end {n}", f"reveal {n}", number=n, names=names)
+                for n, names in agenda.splits
+            ),
             *(item("digest.debt", name=n, owed=owed) for n, owed in agenda.others_owe.items()),
             *(requested(call) for call in agenda.with_players),
             *(item("digest.away", name=n, moment=until) for n, until in agenda.away.items()),
         ],
     )
+
+
+def _settling_turn(turn: OpenTurn) -> tuple[str, ...]:
+    """A private turn is settled from its own thread."""
+    return () if turn.thread.is_private else _SETTLING_A_TURN
 
 
 def settling(held: Inbound) -> list[str]:

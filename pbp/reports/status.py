@@ -2,17 +2,19 @@
 
 from pbp.campaign.campaign import CampaignTable, Transaction
 from pbp.commands.agenda import agenda
-from pbp.game.audience import QM
+from pbp.game.audience import Thread
 from pbp.game.members import Member
 from pbp.game.verbs import verb
 from pbp.reports.mail_health import health
 from pbp.reports.qm_agenda import desk
 
 
-def status_facts(tx: Transaction, reader: Member) -> tuple[str, dict[str, object]]:
+def status_facts(
+    tx: Transaction, reader: Member, mailed_in: Thread | None = None
+) -> tuple[str, dict[str, object]]:
     """The kind of note that is this reader's status screen, and its facts."""
-    open_ = agenda(tx.table(reader), reader.key)
-    if reader.key != QM:
+    open_ = agenda(tx.table(reader), reader, mailed_in)
+    if not reader.is_qm:
         return "status.player", {"agenda": open_}
     mail = health(tx)
     return "status.qm", {"agenda": desk(tx, open_, mail), "health": mail}
@@ -24,5 +26,5 @@ def status(table: CampaignTable) -> None:
 
     [[status]]
     """
-    kind, facts = status_facts(table.tx, table.author)
+    kind, facts = status_facts(table.tx, table.author, table.thread)
     table.reply(kind, **facts)

@@ -1,7 +1,6 @@
 """Whom a fight waits for, when players go away or leave the game."""
 
 from pbp.commands.pace.absence import absence_of
-from pbp.game.audience import QM
 from pbp.game.members import Member
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
@@ -14,8 +13,8 @@ def is_away(table: Table, sheet: Sheet) -> bool:
 
 
 def who_plays(table: Table, sheet: Sheet) -> list[str]:
-    """The members who owe this character's turn. With no player left, that is the QM."""
-    return _still_playing(table, sheet) or [QM]
+    """The members who owe this character's turn. With no player left, that is the QMs."""
+    return _still_playing(table, sheet) or table.qms()
 
 
 def _still_playing(table: Table, sheet: Sheet) -> list[str]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from pbp.game.grammar import Command, bind
+from pbp.game.arguments import parse_command
+from pbp.game.grammar import Command
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.sheet import LONGEST_NAME
 from pbp.game.table import Table
@@ -35,7 +36,7 @@ def clauses(table: Table, text: str, one_kind: Verb) -> list[dict[str, Any]]:
             found[-1] += f" {piece}"
         else:
             found.append(piece)
-    return [bind(table, Command(one_kind, frozenset(), clause)) for clause in found]
+    return [parse_command(table, Command(one_kind, frozenset(), clause)).values for clause in found]
 
 
 def _takes_a_number(word: str, one_kind: Verb) -> bool:

@@ -11,8 +11,8 @@ from pbp.commands.pace.absence import absence_of
 from pbp.commands.pace.orders import StandingOrder, order_of
 from pbp.commands.pace.schedules import local
 from pbp.commands.pace.turns import Turn
-from pbp.game.audience import QM
 from pbp.game.members import Member
+from pbp.game.scene import as_it_is_now
 from pbp.posting.accepting import accept
 from pbp.posting.submission import Submission
 from pbp.schedule import pending_actions, reminders
@@ -116,8 +116,12 @@ def _next_step(tx: Transaction, turn: Turn, unread: Unread) -> Step | None:
 
 def _play_order(tx: Transaction, turn: Turn, member: Member) -> None:
     try:
-        parts = tx.state.read_all(StandingOrder)[member.key].parts(tx.table(member))
-        post = accept(tx, Submission(member, parts, "order"))
+        order = tx.state.read_all(StandingOrder)[member.key]
+        # It is played where it was filed, or else in the scene whose turn it is.
+        thread = as_it_is_now(tx.state, order.thread if order.thread.is_private else turn.thread)
+        post, _ = accept(
+            tx, Submission(member, order.parts(tx.table(member)), "order", thread=thread)
+        )
     except StorageFault:
         raise
     except Exception as bug:
@@ -129,7 +133,7 @@ def _play_order(tx: Transaction, turn: Turn, member: Member) -> None:
 
 def _sum_up(tx: Transaction, turn: Turn, unread: Unread, *, final: bool) -> None:
     """Tell the QM how the turn went. One that is not `final` has absent players' orders to come."""
-    table, qm = tx.table(), tx.member(QM)
+    table = tx.table()
     posted = turn.posted(table)
 
     def line(member: Member) -> Missing:
@@ -137,15 +141,15 @@ def _sum_up(tx: Transaction, turn: Turn, unread: Unread, *, final: bool) -> None
         return Missing(
             name=member.name,
             away=bool(absence),
-            until=local(table, qm, absence.until) if absence and absence.until else None,
+            until=local(table, table.author, absence.until) if absence and absence.until else None,
             has_order=bool(order_of(table, member.key)),
             stood_in=turn.stood_in.get(member.key),
             held=unread.held(member.key, turn.opened),
         )
 
-    tx.mailer.notify(
-        QM,
+    tx.notify_qms(
         "pace.summary",
+        thread=as_it_is_now(tx.state, turn.thread),
         turn=turn,
         posted=[member.name for member in posted],
         missing=[line(member) for member in turn.members(table) if member not in posted],

@@ -6,10 +6,10 @@ from datetime import datetime
 from pydantic import AwareDatetime, BaseModel
 
 from pbp.campaign.campaign import Transaction
-from pbp.commands.agenda import asked_of
+from pbp.commands.agenda import Owed, asked_of
 from pbp.commands.pace.times import Stretch
 from pbp.commands.pace.turns import Turn
-from pbp.game.audience import QM
+from pbp.game.audience import ANY_QM, TABLE, Thread
 from pbp.game.ledger import Post
 from pbp.game.members import Member
 from pbp.game.requests import open_requests
@@ -23,6 +23,7 @@ class PendingAction(BaseModel):
     member: str
     words: str
     request: str | None
+    thread: Thread = TABLE
     since: AwareDatetime
     told: bool
     """A receipt or a relay has shown it to them."""
@@ -65,28 +66,33 @@ def review(tx: Transaction) -> PendingActions:
     if before.through == last:
         return before
     table, requests = tx.table(), open_requests(tx.state)
-    owed = [(m, asked) for m in table.members() for asked in asked_of(table, m.key, requests)]
+    owed = [(m, asked) for m in table.members() for asked in asked_of(table, m, requests)]
     span = views.Span(after=max(before.through, last - POSTS_LOOKED_AT))
-    posts = list(views.posts(tx.session, QM, span)) if owed else []
+    posts = list(views.posts(tx.session, ANY_QM, span)) if owed else []
     known = {(action.member, action.request, action.words): action for action in before.open}
 
     pending = PendingActions(through=last)
-    for member, (request, words) in owed:
-        action = known.get((member.key, request, words))
+    for member, asked in owed:
+        action = known.get((member.key, asked.request, asked.words))
         # A fight can come round to the same turn, in the same words, within one post.
-        if not action or (not request and _has_acted(tx, member, posts)):
-            action = _new(member, request, words, tx.now, posts)
+        if not action or (not asked.request and _has_acted(tx, member, posts)):
+            action = _new(member, asked, tx.now, posts)
         pending.open.append(action)
     pending.save(tx)
     return pending
 
 
-def _new(
-    member: Member, request: str | None, words: str, now: datetime, posts: list[Post]
-) -> PendingAction:
+def _new(member: Member, owed: Owed, now: datetime, posts: list[Post]) -> PendingAction:
     had_receipt = any(post.author == member.key and post.source != "forum" for post in posts[-1:])
-    told = had_receipt or member.delivery == "each"
-    return PendingAction(member=member.key, words=words, request=request, since=now, told=told)
+    told = had_receipt or member.delivery == "each" or owed.thread.is_private
+    return PendingAction(
+        member=member.key,
+        words=owed.words,
+        request=owed.request,
+        thread=owed.thread,
+        since=now,
+        told=told,
+    )
 
 
 def _has_acted(tx: Transaction, member: Member, posts: Iterable[Post]) -> bool:

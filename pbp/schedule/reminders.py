@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
 
 from pbp.campaign.campaign import Transaction
+from pbp.commands.agenda import may_repeat
 from pbp.commands.pace.absence import absence_of
 from pbp.commands.pace.orders import order_of
 from pbp.commands.pace.schedules import local, zone_of
 from pbp.commands.pace.times import DAY, is_weekend
 from pbp.commands.pace.turns import Turn
+from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.game.members import Member
+from pbp.game.scene import as_it_is_now
 from pbp.schedule.pending_actions import PendingAction, PendingActions
 from pbp.schedule.unread_mail import Unread
 from pbp.store.tables import Outbound, OutboundStatus
@@ -30,7 +33,7 @@ class Late:
     since: datetime
     """A nudge written after this was for the same thing."""
     turn: Turn | None
-    owed: list[str]
+    owed: list[PendingAction]
     """To the rules, or to a call."""
     let_be: bool
 
@@ -96,8 +99,8 @@ def _is_daytime(here: datetime, *, pause_at_weekends: bool) -> bool:
     return MORNING <= here.time() < NIGHT and not (pause_at_weekends and is_weekend(here))
 
 
-def _owed(pending: PendingActions, member: Member) -> list[str]:
-    return [action.words for action in pending.open if action.member == member.key]
+def _owed(pending: PendingActions, member: Member) -> list[PendingAction]:
+    return [action for action in pending.open if action.member == member.key]
 
 
 def _before(action: PendingAction) -> datetime:
@@ -112,19 +115,26 @@ def is_owed(tx: Transaction, late: Late) -> bool:
 
 def send(tx: Transaction, late: Late) -> None:
     table, member, turn = tx.table(), late.member, late.turn
+    # A reply must land where the post is owed.
+    thread = as_it_is_now(tx.state, turn.thread if turn else late.owed[-1].thread)
+    elsewhere = tx.phrase("status.owed_in_private")
+    owed = [a.words if may_repeat(table, a.thread, thread) else elsewhere for a in late.owed]
     if turn:
         text = tx.phrase(
             "pace.nudge",
             deadline=local(table, member, turn.deadline),
             question=turn.question,
             has_order=bool(order_of(table, member.key)),
-            owed=late.owed,
+            owed=owed,
         )
     else:
-        text = tx.phrase("pace.debt_nudge", owed=late.owed, member=member)
+        text = tx.phrase("pace.debt_nudge", owed=owed, member=member)
     subject, _, words = text.partition("\n")
-    draft = tx.mailer.draft(KIND, subject, title=subject, words=words.strip())
-    tx.mailer.queue(member, draft, thread=f"turn{turn.key}" if turn else None)
+    mailer = Mailer(tx)
+    draft = mailer.draft(
+        KIND, subject, thread=thread, reader=member, title=subject, words=words.strip()
+    )
+    mailer.queue(member, draft, Envelope(topic=f"turn{turn.key}" if turn else None))
     tx.events.append(f"{member.name} is nudged")
 
 

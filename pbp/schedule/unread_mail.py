@@ -47,7 +47,12 @@ class Unread:
 
     @cached_property
     def _held(self) -> list[Inbound]:
-        statuses = (InboundStatus.UNPROVEN, InboundStatus.PARKED, InboundStatus.RESTORED)
+        statuses = (
+            InboundStatus.UNPROVEN,
+            InboundStatus.UNADDRESSED,
+            InboundStatus.PARKED,
+            InboundStatus.RESTORED,
+        )
         return self._tx.inbox.having(*statuses, most=HELD_LOOKED_AT)
 
     def _may_be_from(self, member: str, mail: Inbound) -> bool:

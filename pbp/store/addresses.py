@@ -7,10 +7,9 @@ from functools import cached_property
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
-from pbp.store.prepared import Prepared
 from pbp.store.tables import Address, ReplyKey, SeenSignature
 
-_SEE = Prepared(insert(SeenSignature).prefix_with("OR IGNORE"))
+_SEE = insert(SeenSignature).prefix_with("OR IGNORE")
 
 
 class AddressBook:
@@ -69,7 +68,7 @@ class AddressBook:
     def first_sight(self, fingerprints: Iterable[str]) -> bool:
         """Note a mail's signatures, and say whether all of them are new."""
         db = self._session.connection()
-        added = [_SEE.run(db, fingerprint=each).rowcount for each in set(fingerprints)]
+        added = [db.execute(_SEE, {"fingerprint": each}).rowcount for each in set(fingerprints)]
         return all(added)
 
 

@@ -13,8 +13,6 @@ from sqlalchemy.util import LRUCache
 from sqlmodel import Session
 
 from pbp.refusal import Refusal
-from pbp.store.pending import pending
-from pbp.store.prepared import driver
 
 SCHEMA = "0002"
 """The newest migration. Knowing it here saves importing Alembic on every run."""
@@ -48,7 +46,6 @@ class Database:
         """
         with self._session(synchronous="FULL" if durable else "NORMAL") as session:
             yield session
-            pending(session).flush()
             session.commit()
 
     @contextmanager
@@ -124,6 +121,12 @@ def _dialect() -> Dialect:
     engine.connect().close()  # from which it learns what this SQLite can do
     engine.dispose()
     return engine.dialect
+
+
+def driver(db: Connection) -> sqlite3.Connection:
+    found = db.connection.driver_connection
+    assert isinstance(found, sqlite3.Connection)
+    return found
 
 
 def _begin(connection: Connection) -> None:

@@ -9,15 +9,14 @@ from pydantic import TypeAdapter
 from sqlalchemy import bindparam, delete, insert
 from sqlmodel import Session, col, select
 
-from pbp.store.prepared import Prepared
 from pbp.store.tables import FactRow
 
 T = TypeVar("T")
 
 _NAMED = col(FactRow.name) == bindparam("name")
-_GET = Prepared(select(FactRow.value).where(_NAMED))
-_SET = Prepared(insert(FactRow).prefix_with("OR REPLACE"))
-_FORGET = Prepared(delete(FactRow).where(_NAMED))
+_GET = select(FactRow.value).where(_NAMED)
+_SET = insert(FactRow).prefix_with("OR REPLACE")
+_FORGET = delete(FactRow).where(_NAMED)
 
 
 @dataclass(frozen=True)
@@ -39,16 +38,16 @@ class Facts:
         self._db = session.connection()
 
     def __getitem__(self, fact: Fact[T]) -> T | None:
-        stored = _GET.value(self._db, name=fact.name)
+        stored = self._db.scalar(_GET, {"name": fact.name})
         adapter: TypeAdapter[T] = _adapter(fact.holds)
         return adapter.validate_python(json.loads(stored)) if stored else None
 
     def __setitem__(self, fact: Fact[T], value: T | None) -> None:
         if value is None:
-            _FORGET.run(self._db, name=fact.name)
+            self._db.execute(_FORGET, {"name": fact.name})
         else:
             plain = _adapter(fact.holds).dump_python(value, mode="json", exclude_defaults=True)
-            _SET.run(self._db, name=fact.name, value=json.dumps(plain))
+            self._db.execute(_SET, {"name": fact.name, "value": json.dumps(plain)})
 
 
 _adapter: Any = cache(TypeAdapter)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, func, insert, or_, update
 from sqlmodel import Session, col, select
 
-from pbp.store.prepared import Prepared
 from pbp.store.tables import Inbound, InboundStatus, RawMail
 
 HELD = (
     InboundStatus.UNPROVEN,
+    InboundStatus.UNADDRESSED,
     InboundStatus.ECHO,
     InboundStatus.PARKED,
     InboundStatus.STRANGER,
@@ -21,7 +21,6 @@ HELD = (
 """Mail that stays where it is until someone decides."""
 
 _NUMBERS = select(Inbound.digest, Inbound.id).where(col(Inbound.digest).in_(bindparam("digests")))
-_ADD_RAW = Prepared(insert(RawMail))
 _READY = or_(col(Inbound.not_before).is_(None), col(Inbound.not_before) <= bindparam("now"))
 _DUE = (
     select(Inbound)
@@ -31,7 +30,7 @@ _DUE = (
 )
 
 
-class Delivery(NamedTuple):
+class RawDelivery(NamedTuple):
     raw: bytes
     size: int
     """On the server. `raw` may be only its start."""
@@ -42,7 +41,7 @@ class Inbox:
     def __init__(self, session: Session) -> None:
         self._session = session
 
-    def add(self, mails: Sequence[Delivery], received: datetime) -> list[int | None]:
+    def add(self, mails: Sequence[RawDelivery], received: datetime) -> list[int | None]:
         """Store mails and return their numbers, or None where those very bytes are stored."""
         db, digests = self._session.connection(), [_digest(mail.raw) for mail in mails]
         known = dict(db.execute(_NUMBERS, {"digests": digests}).all())
@@ -55,8 +54,8 @@ class Inbox:
         ]
         db.execute(insert(Inbound).values(received=received), rows)
         numbers = dict(db.execute(_NUMBERS, {"digests": list(new)}).all())
-        for digest, mail in new.items():
-            _ADD_RAW.run(db, inbound=numbers[digest], raw=mail.raw)
+        raws = [{"inbound": numbers[digest], "raw": mail.raw} for digest, mail in new.items()]
+        db.execute(insert(RawMail), raws)
         return [numbers.pop(digest, None) for digest in digests]
 
     def find(self, raw: bytes) -> Inbound:

@@ -4,24 +4,21 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from functools import partial
 
 from pydantic_core import to_json
 from sqlalchemy import ColumnElement, bindparam, delete, func, or_, true
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, select
 
-from pbp.game.audience import EVERYONE
 from pbp.game.ledger import Change, Entry, Post, Trail
 from pbp.game.state import Fields, State
-from pbp.store.pending import pending
-from pbp.store.prepared import Prepared
-from pbp.store.tables import Address, EntryRow, PostRow, RecordRow, Secret
+from pbp.store.tables import Address, EntryRow, PostRow, RecordRow
+from pbp.store.views import stored_posts
 
 _OF_KIND = col(RecordRow.kind) == bindparam("kind")
 _WITH_KEY = col(RecordRow.key) == bindparam("key")
-_RECORD = Prepared(select(RecordRow.fields).where(_OF_KIND, _WITH_KEY))
-_RECORDS = Prepared(
+_RECORD = select(RecordRow.fields).where(_OF_KIND, _WITH_KEY)
+_RECORDS = (
     select(RecordRow.key, RecordRow.fields)
     .where(_OF_KIND, col(RecordRow.key).between(bindparam("first"), bindparam("last")))
     .order_by(col(RecordRow.id))
@@ -30,22 +27,16 @@ _SAVE = insert(RecordRow).on_conflict_do_update(
     index_elements=["kind", "key"], set_={"fields": insert(RecordRow).excluded.fields}
 )
 _REMOVE = delete(RecordRow).where(_OF_KIND, _WITH_KEY)
-_FINGERPRINT = Prepared(select(PostRow.fingerprint).where(PostRow.key == bindparam("key")))
+_FINGERPRINT = select(PostRow.fingerprint).where(PostRow.key == bindparam("key"))
 _RECENT = col(PostRow.at) > bindparam("since")
 _COUNT_RECENT = (
     select(PostRow.author, func.count())
     .where(col(PostRow.author).in_(select(Address.member)), _RECENT)
     .group_by(PostRow.author)
 )
-_SECRETS = Prepared(
-    select(Secret.words)
-    .where(Secret.member == bindparam("member"))
-    .order_by(col(Secret.id).desc())
-    .limit(bindparam("most"))
-)
 _MOST_MARKS = 100
 """Past this the whole ledger is read, since SQLite limits the size of a condition."""
-_ADD_POST, _ADD_ENTRY, _ADD_SECRET = insert(PostRow), insert(EntryRow), insert(Secret)
+_ADD_POST, _ADD_ENTRY = insert(PostRow), insert(EntryRow)
 
 
 class Ledger:
@@ -53,20 +44,18 @@ class Ledger:
 
     def __init__(self, session: Session) -> None:
         self._db = session.connection()
-        self._pending = pending(session)
-        self._added: dict[str, str] = {}
         self._in_play: list[Entry] = []
         self._recent_posts: Counter[str] | None = None
-        self._secrets: dict[str, list[str]] = {}
         self.last_post: int = self._db.scalar(select(func.max(PostRow.id))) or 0
         self._last_entry: int = self._db.scalar(select(func.max(EntryRow.id))) or 0
 
     def record(self, kind: str, key: str) -> Fields | None:
-        fields = _RECORD.value(self._db, kind=kind, key=key)
+        fields = self._db.scalar(_RECORD, {"kind": kind, "key": key})
         return json.loads(fields) if fields else None
 
     def records(self, kind: str, prefix: str = "") -> Mapping[str, Fields]:
-        rows = _RECORDS.run(self._db, kind=kind, first=prefix, last=f"{prefix}\U0010ffff")
+        wanted = {"kind": kind, "first": prefix, "last": f"{prefix}\U0010ffff"}
+        rows = self._db.execute(_RECORDS, wanted)
         return {key: json.loads(text) for key, text in rows}
 
     def save(self, state: State) -> None:
@@ -98,30 +87,37 @@ class Ledger:
         stored = self._db.scalars(later.order_by(col(EntryRow.id).desc()))
         yield from map(Entry.model_validate_json, stored)
 
+    def entries_of(self, verb: str) -> Iterator[Entry]:
+        query = select(EntryRow.entry).where(EntryRow.verb == verb).order_by(col(EntryRow.id))
+        yield from map(Entry.model_validate_json, self._db.scalars(query))
+        yield from (entry for entry in self._in_play if entry.verb == verb)
+
+    def post(self, number: int) -> Post | None:
+        return next(stored_posts(self._db, select(PostRow).where(PostRow.id == number)), None)
+
+    def post_with_key(self, key: str) -> Post | None:
+        return next(stored_posts(self._db, select(PostRow).where(PostRow.key == key)), None)
+
+    def posts_by(self, author: str) -> Iterator[Post]:
+        theirs = select(PostRow).where(PostRow.author == author)
+        return stored_posts(
+            self._db, theirs.order_by(col(PostRow.at).desc(), col(PostRow.id).desc())
+        )
+
     def add_post(self, post: Post, key: str, fingerprint: str) -> None:
         parts = to_json([part if isinstance(part, str) else part.id for part in post.parts])
         row = {**vars(post), "key": key, "fingerprint": fingerprint, "parts": parts.decode()}
-        self._pending.add(_ADD_POST, row)
-        self._added[key] = fingerprint
-        for entry in self._in_play:
-            self._pending.add(_ADD_ENTRY, partial(_entry_row, entry, post.id))
-        if secrets := [
-            {"member": member, "words": note.secret}
-            for entry in self._in_play
-            for note in entry.notes
-            if note.secret and note.audience != EVERYONE
-            for member in note.audience
-        ]:
-            self._db.execute(_ADD_SECRET, secrets)
-            self._secrets.clear()
+        self._db.execute(_ADD_POST, row)
+        if self._in_play:
+            self._db.execute(_ADD_ENTRY, [_entry_row(entry, post.id) for entry in self._in_play])
         if self._recent_posts is not None:
             self._recent_posts[post.author] += 1
         self.last_post, self._last_entry, self._in_play = post.id, self.next_entry - 1, []
 
     def fingerprint_of(self, key: str) -> str | None:
         """Of the post that was played under this key, if one was."""
-        stored: str | None = _FINGERPRINT.value(self._db, key=key)
-        return self._added.get(key, stored)
+        stored: str | None = self._db.scalar(_FINGERPRINT, {"key": key})
+        return stored
 
     def nth_latest_post(self, author: str, nth: int, since: datetime) -> datetime | None:
         """When it was made, if they have posted so often. `since` is the same for a whole batch."""
@@ -133,13 +129,6 @@ class Ledger:
         theirs = select(PostRow.at).where(PostRow.author == author, _RECENT)
         latest = theirs.order_by(col(PostRow.at).desc())
         return self._db.scalar(latest.offset(nth - 1).limit(1), recent)
-
-    def secrets_sent_to(self, member: str, most: int) -> list[str]:
-        """The latest ones."""
-        if member not in self._secrets:
-            rows = _SECRETS.run(self._db, member=member, most=most)
-            self._secrets[member] = [words for (words,) in rows]
-        return self._secrets[member]
 
 
 def _entry_row(entry: Entry, post: int) -> dict[str, object]:

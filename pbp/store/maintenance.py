@@ -8,8 +8,7 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, func, update
 from sqlmodel import Session, col
 
-from pbp.store.database import BUSY_SECONDS, StorageFault
-from pbp.store.prepared import driver
+from pbp.store.database import BUSY_SECONDS, StorageFault, driver
 from pbp.store.tables import (
     EntryRow,
     FactRow,
@@ -18,7 +17,6 @@ from pbp.store.tables import (
     Picture,
     PostRow,
     RecordRow,
-    Secret,
 )
 
 _WORDS = (
@@ -26,7 +24,6 @@ _WORDS = (
     (PostRow, PostRow.parts),
     (PostRow, PostRow.message_id),
     (RecordRow, RecordRow.fields),
-    (Secret, Secret.words),
     (Picture, Picture.name),
     (Inbound, Inbound.subject),
     (Inbound, Inbound.why),

@@ -1,20 +1,20 @@
 """Mail that we have written, queued in the same transaction as what it tells of."""
 
-from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import bindparam, func, insert, or_, update
 from sqlmodel import Session, col, select
 
-from pbp.store.pending import pending
-from pbp.store.tables import Outbound, OutboundStatus, Picture
+from pbp.game.audience import TABLE, Thread
+from pbp.store.tables import MailThread, Outbound, OutboundStatus, Picture
 
 BATCH_BYTES = 4_000_000
 
 _QUEUED = col(Outbound.status) == OutboundStatus.QUEUED
 _READY = or_(col(Outbound.not_before).is_(None), col(Outbound.not_before) <= bindparam("now"))
 _ANY_DUE = select(Outbound.id).where(_QUEUED, _READY).limit(1)
+_THREAD = select(col(Outbound.thread)).where(Outbound.token == bindparam("token"))
 _ADD = insert(Outbound)
 _MARK = update(Outbound).where(col(Outbound.id) == bindparam("number"))
 
@@ -23,9 +23,8 @@ class Outbox:
     def __init__(self, session: Session) -> None:
         self._session = session
 
-    def add(self, write: Callable[[], bytes], **columns: Any) -> None:
-        """`write` is called before the commit, when a batch's mails are written together."""
-        pending(self._session).add(_ADD, lambda: {**columns, "raw": write()})
+    def add(self, **columns: Any) -> None:
+        self._session.connection().execute(_ADD, columns)
 
     def mark(self, number: int, **columns: Any) -> None:
         self._session.connection().execute(_MARK, {"number": number, **columns})
@@ -35,6 +34,9 @@ class Outbox:
 
     def with_token(self, token: str) -> Outbound | None:
         return self._session.exec(select(Outbound).where(Outbound.token == token)).first()
+
+    def thread_of(self, token: str) -> Thread | None:
+        return self._session.connection().scalar(_THREAD, {"token": token})
 
     def any_due(self, now: datetime) -> bool:
         return self._session.connection().scalar(_ANY_DUE, {"now": now}) is not None
@@ -59,11 +61,27 @@ class Outbox:
             or self.due(now, most)
         )
 
-    def latest(self) -> list[Outbound]:
-        return self._having(Outbound.id == select(func.max(Outbound.id)).scalar_subquery())
+    def latest(self, most: int) -> list[Outbound]:
+        query = select(Outbound).where(_QUEUED).order_by(col(Outbound.id).desc()).limit(most)
+        return list(self._session.exec(query))
 
     def queued(self, kind: str) -> list[Outbound]:
         return self._having(_QUEUED, Outbound.kind == kind)
+
+    def unsent_about(self, post: int) -> list[Outbound]:
+        """Mail that tells of this post, or a later one, and may yet be sent."""
+        unsent = (OutboundStatus.QUEUED, OutboundStatus.HELD, OutboundStatus.FAILED)
+        return self._having(col(Outbound.status).in_(unsent), col(Outbound.post) >= post)
+
+    def thread_number(self, thread: Thread, subject: str) -> int:
+        db = self._session.connection()
+        known = db.scalar(select(MailThread.id).where(MailThread.thread == thread))
+        return (
+            known or db.execute(insert(MailThread).values(thread=thread, subject=subject)).lastrowid
+        )
+
+    def threads(self) -> list[MailThread]:
+        return list(self._session.exec(select(MailThread)))
 
     def at(self, *statuses: OutboundStatus, most: int | None = None) -> list[Outbound]:
         return self._having(col(Outbound.status).in_(statuses), most=most)
@@ -83,8 +101,8 @@ class Outbox:
         self._session.connection().execute(sent)
 
     def fold_relays(self) -> int:
-        """Leave the queued relays to the digest, but for those with pictures, which it lacks."""
-        relays = (_QUEUED, col(Outbound.kind) == "relay")
+        """Leave the table's queued relays to the digest, but for those with pictures."""
+        relays = (_QUEUED, col(Outbound.kind) == "relay", col(Outbound.thread) == TABLE)
         plain = ~select(Picture.id).where(Picture.post == Outbound.post).exists()
         fold = update(Outbound).where(*relays, plain).values(status=OutboundStatus.FOLDED, raw=None)
         return self._session.connection().execute(fold).rowcount

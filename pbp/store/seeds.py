@@ -11,7 +11,6 @@ from pbp.dice.chain import GENESIS, Link
 from pbp.dice.seeded import SEED_BYTES
 from pbp.game.ledger import Post
 from pbp.store.facts import Fact, Facts
-from pbp.store.pending import pending
 from pbp.store.tables import Epoch, LinkRow
 
 _ADD_LINK = insert(LinkRow)
@@ -50,13 +49,12 @@ class Seeds:
 class Chain:
     def __init__(self, session: Session) -> None:
         self._db = session.connection()
-        self._pending = pending(session)
         self._facts = Facts(session)
         self.ends_in_break = bool(self._facts[_BROKEN])
         latest = select(LinkRow.number, LinkRow.head).order_by(col(LinkRow.number).desc()).limit(1)
         self.length, self.head = self._db.execute(latest).first() or (0, GENESIS)
 
-    def add_rolls(self, post: Post, key: str, epoch: int) -> None:
+    def add_rolls(self, post: Post, key: str, epoch: int, *, by_host: bool) -> None:
         draws = [(e, draw) for e in post.entries for draw in e.draws if not draw.secret]
         self.add(
             *(
@@ -67,7 +65,7 @@ class Chain:
                     member=post.author,
                     post=key,
                     place=draw.place,
-                    by_host=post.source in ("shell", "order"),
+                    by_host=by_host,
                     label=draw.label,
                     sides=draw.sides,
                     faces=draw.faces,
@@ -84,7 +82,7 @@ class Chain:
                 self.ends_in_break, self._facts[_BROKEN] = False, None
             self.length, self.head = link.number, link.hash(self.head)
             row = {"number": link.number, "link": link.model_dump_json(), "head": self.head}
-            self._pending.add(_ADD_LINK, row)
+            self._db.execute(_ADD_LINK, row)
 
     def mark_break(self) -> None:
         """After a restore, rolls may be missing from here on."""

@@ -1,10 +1,36 @@
 """The schema. A change here needs a migration, and a test checks that the two agree."""
 
+import json
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import Index, String, UniqueConstraint
+from sqlalchemy import Dialect, Index, String, TypeDecorator, UniqueConstraint
 from sqlmodel import Field, SQLModel
+
+from pbp.game.audience import TABLE, Thread
+
+
+class ThreadColumn(TypeDecorator[Thread]):
+    """A thread as JSON. The table's is the empty string."""
+
+    impl = String
+    cache_ok = True
+
+    def process_bind_param(self, value: Thread | None, dialect: Dialect) -> str | None:
+        if value is None:
+            return None
+        return "" if value == TABLE else json.dumps([value.players, value.scene])
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Thread | None:
+        if not value:
+            return None if value is None else TABLE
+        players, scene = json.loads(value)
+        return Thread(None if players is None else tuple(players), scene)
+
+
+def _thread_field() -> Any:
+    return Field(default=TABLE, sa_type=ThreadColumn, sa_column_kwargs={"server_default": ""})
 
 
 class FactRow(SQLModel, table=True):
@@ -43,7 +69,10 @@ class PostRow(SQLModel, table=True):
     at: datetime
     scene: int = Field(index=True)
     parts: str
-    """JSON: the prose that everyone may read, with entries' numbers in their places."""
+    """JSON: its prose, with its entries' numbers in their places."""
+    thread: Thread = _thread_field()
+    by_qm: bool = Field(default=False, sa_column_kwargs={"server_default": "0"})
+    character: str | None = None
 
 
 class EntryRow(SQLModel, table=True):
@@ -61,14 +90,7 @@ class Picture(SQLModel, table=True):
     name: str
     content_type: str
     content: bytes
-
-
-class Secret(SQLModel, table=True):
-    """Secret words that a member was sent, and so might quote by accident."""
-
-    id: int = Field(default=None, primary_key=True)
-    member: str = Field(index=True)
-    words: str
+    thread: Thread = _thread_field()
 
 
 # The dice
@@ -125,6 +147,8 @@ class InboundStatus(StrEnum):
     AUTOMATIC = "automatic"
     DISCARDED = "discarded"
     UNPROVEN = "unproven"
+    UNADDRESSED = "unaddressed"
+    """It asks for privacy in a way that we do not know, so its author is asked who reads it."""
     STRANGER = "stranger"
     ECHO = "echo"
     PARKED = "parked"
@@ -155,7 +179,11 @@ class Inbound(SQLModel, table=True):
     subject: str = ""
     why: str = ""
     code: str | None = Field(default=None, index=True)
-    """Comes back when the member confirms that the mail is theirs."""
+    """Comes back when the member answers our question about this mail."""
+    post: int | None = None
+    """The post that it became."""
+    readers: Thread | None = Field(default=None, sa_type=ThreadColumn)
+    """Whom its author has said that it is for, when asked."""
 
 
 class RawMail(SQLModel, table=True):
@@ -181,6 +209,16 @@ class OutboundStatus(StrEnum):
     CLOSED = "closed"
 
 
+class MailThread(SQLModel, table=True):
+    """Gives a thread a number, which rides in the References of its mail."""
+
+    __tablename__ = "mail_thread"
+
+    id: int = Field(default=None, primary_key=True)
+    thread: Thread = Field(sa_type=ThreadColumn, unique=True)
+    subject: str
+
+
 class Outbound(SQLModel, table=True):
     __table_args__ = (
         Index("ix_outbound_status_id", "status", "id"),
@@ -194,6 +232,8 @@ class Outbound(SQLModel, table=True):
     token: str = Field(unique=True)
     """The part of its Message-ID that is not the reply key."""
     post: int | None = None
+    """The post that it tells of or, in a digest, the last one."""
+    thread: Thread = _thread_field()
     queued: datetime
     status: OutboundStatus = Field(default=OutboundStatus.QUEUED, sa_type=String)
     attempts: int = 0

@@ -1,18 +1,21 @@
 """The one reader of the game's history. It returns only what `seen_by` lets through."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam
+from sqlalchemy import ColumnElement, Connection, Select, bindparam
 from sqlmodel import Session, col, select
 
-from pbp.game.audience import OUTSIDER
+from pbp.game.audience import OUTSIDER, Reader, may_see
 from pbp.game.ledger import Change, Draw, Entry, Post
 from pbp.game.names import plainly
+from pbp.game.revisions import Revision
+from pbp.game.scene import SplitScene
 from pbp.game.sheet import Sheet
+from pbp.game.state import Fields, Record
 from pbp.store.tables import EntryRow, Picture, PostRow, RecordRow
 
 PAGE = 200
@@ -64,33 +67,65 @@ class SheetChange:
 
 
 def posts(
-    session: Session, reader: str, span: Span | None = None, *, newest_first: bool = False
+    session: Session,
+    reader: Reader,
+    span: Span | None = None,
+    *,
+    newest_first: bool = False,
+    first_words: bool = False,
 ) -> Iterator[Post]:
-    """The posts in which this reader may see anything, if only a picture."""
-    db = session.connection()
+    """The posts in which this reader may see anything, if only a picture.
+
+    They are as edited or retracted, unless a QM asks for their `first_words`.
+    """
+    db, span = session.connection(), span or Span()
     order = col(PostRow.id).desc() if newest_first else col(PostRow.id)
-    span = span or Span()
     query = select(PostRow).where(*span.conditions()).order_by(order)
+    revealed, revisions = _revealed(db), _revisions(db)
+    for post in stored_posts(db, query, span.holding, revisions):
+        if revision := revisions.get(post.id):
+            revise = revision.noted_on if first_words and reader.is_qm else revision.applied_to
+            post = revise(post)
+        seen = (post.revealing(revealed) if revealed else post).seen_by(reader)
+        if seen.has_pictures and not pictures(session, post.id, reader, most=1):
+            seen = replace(seen, has_pictures=False)
+        if seen.entries or seen.prose or seen.has_pictures:
+            yield seen
+
+
+def stored_posts(
+    db: Connection, query: Select[Any], holding: Sequence[str] = (), edited: Container[int] = ()
+) -> Iterator[Post]:
+    """Posts as they were played, secrets and all. Only the game itself may have them so."""
     for page in db.execute(query).partitions(PAGE):
         numbers = {"posts": [row.id for row in page]}
         stored = dict(db.execute(_ENTRIES, numbers).all())
         pictured = set(db.scalars(_PICTURED, numbers))
         for row in page:
             parts = json.loads(row.parts)
-            if span.holding and not _may_hold(span.holding, parts, stored):
-                continue
-            post = _post(row, parts, stored).seen_by(reader)
-            if post.entries or post.prose or post.id in pictured:
-                yield post
+            if not holding or row.id in edited or _may_hold(holding, parts, stored):
+                yield _post(row, parts, stored, has_pictures=row.id in pictured)
 
 
-def pictures(session: Session, post: int) -> list[Picture]:
-    """Only pictures that everyone may see are stored."""
-    return list(session.exec(select(Picture).where(Picture.post == post)))
+def pictures(session: Session, post: int, reader: Reader, most: int | None = None) -> list[Picture]:
+    """A post's pictures, if this reader may see them. They all have the same thread."""
+    found = list(session.exec(select(Picture).where(Picture.post == post).limit(most)))
+    if not found or may_see(reader, found[0].thread.audience):
+        return found
+    return found if found[0].thread.scene in _revealed(session.connection()) else []
 
 
-def posts_with_pictures(session: Session) -> set[int]:
-    return set(session.exec(select(Picture.post)))
+def _revealed(db: Connection) -> set[int]:
+    return {int(key) for key, fields in _records(db, SplitScene) if fields["revealed"]}
+
+
+def _revisions(db: Connection) -> dict[int, Revision]:
+    return {int(key): Revision(**fields) for key, fields in _records(db, Revision)}
+
+
+def _records(db: Connection, model: type[Record]) -> Iterator[tuple[str, Fields]]:
+    query = select(RecordRow.key, RecordRow.fields).where(RecordRow.kind == model.kind)
+    return ((key, json.loads(fields)) for key, fields in db.execute(query))
 
 
 def sheet_changes(session: Session, after: int = 0) -> list[SheetChange]:
@@ -98,10 +133,8 @@ def sheet_changes(session: Session, after: int = 0) -> list[SheetChange]:
 
     Nothing is told of an NPC, nor of the time when a character was one.
     """
-    sheets = select(RecordRow.key, RecordRow.fields).where(RecordRow.kind == Sheet.kind)
-    told: dict[str, list[SheetChange]] = {
-        key: [] for key, fields in session.exec(sheets) if not json.loads(fields)["npc"]
-    }
+    sheets = _records(session.connection(), Sheet)
+    told: dict[str, list[SheetChange]] = {key: [] for key, fields in sheets if not fields["npc"]}
     for post, at, entry in _whole_entries(session, f'"kind":"{Sheet.kind}"', after):
         changes = [c for c in entry.changes if c.kind == Sheet.kind and c.key in told]
         for change in changes:
@@ -146,8 +179,20 @@ def _may_hold(words: Sequence[str], parts: _Parts, stored: dict[int, str]) -> bo
     return all(word in text for word in words)
 
 
-def _post(row: Any, parts: _Parts, stored: dict[int, str]) -> Post:
-    read = (p if isinstance(p, str) else Entry.model_validate_json(stored[p]) for p in parts)
+def _post(row: Any, parts: _Parts, stored: dict[int, str], *, has_pictures: bool) -> Post:
     return Post(
-        row.id, row.author, row.speaker, row.at, row.scene, row.source, row.message_id, (*read,)
+        id=row.id,
+        author=row.author,
+        speaker=row.speaker,
+        at=row.at,
+        scene=row.scene,
+        source=row.source,
+        message_id=row.message_id,
+        parts=tuple(
+            p if isinstance(p, str) else Entry.model_validate_json(stored[p]) for p in parts
+        ),
+        thread=row.thread,
+        by_qm=row.by_qm,
+        character=row.character,
+        has_pictures=has_pictures,
     )

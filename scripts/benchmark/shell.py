@@ -2,7 +2,7 @@
 
 import sys
 
-from pbp.game.audience import QM
+from pbp.game.audience import ANY_QM
 from pbp.game.members import Member, Role
 from pbp.game.splitting import split_post
 from pbp.posting.playing import play
@@ -47,7 +47,7 @@ def age(rig):
         yield f"{name}, 100,000 entries against 100", f"{after / before:.2f}x ({after:.2f} s)"
     yield "`log --search` through 100,000 entries", f"{pbp(old, 'log', '--search', 'dragon'):.1f} s"
     with old.read() as tx:
-        first = next(views.posts(tx.session, QM, views.Span(verb="award"))).entries[-1]
+        first = next(views.posts(tx.session, ANY_QM, views.Span(verb="award"))).entries[-1]
     yield "Undoing an award from 100,000 entries ago", f"{pbp(old, 'undo', first.id):.1f} s"
 
 

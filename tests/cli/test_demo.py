@@ -10,7 +10,8 @@ def test_the_demo_plays_a_belief_through_to_the_digest(pbp, tmp_path, monkeypatc
 
     assert "Experience Dice" in shown
     pages = {path.stem[2:]: path.read_text() for path in (tmp_path / "demo" / "mail").iterdir()}
-    assert "ran from it once" in pages["bobs-nightly-digest"]
+    assert "ran from it once" in pages["bobs-private-receipt"]
+    assert "ran from it once" not in pages["bobs-nightly-digest"]
     assert "ran from it once" not in pages["ann-gets-bobs-post-less-his-whisper"]
     log = json.loads(pbp("-C", tmp_path / "demo", "log", "--json").stdout)
     assert not any(entry["refused"] for entry in log)

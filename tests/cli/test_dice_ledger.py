@@ -26,7 +26,7 @@ class Table:
 
     def roll(self, name, text):
         self.game.mail(name, text)
-        (receipt,) = self.game.sent(name.lower(), "receipt")
+        receipt, *_ = self.game.sent(name.lower(), "receipt")
         return re.search(r"after roll \d+: (\w{16})", receipt.text)[1]
 
     def verify(self, *evidence, status=0):

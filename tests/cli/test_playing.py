@@ -79,7 +79,7 @@ def test_help_comes_from_the_verbs_definition(run):
         (["sheet", "show", "Pipp", "--json"], "Did you mean “Pip”"),
         (["player", "add", "Cy", "not-an-address"], "should be a mail address"),
         (["player", "add", "Cy", "ann@players.test"], "already the address of Ann"),
-        (["player", "add", "qm", "cy@players.test"], "Choose another name"),
+        (["player", "add", "gm", "cy@players.test"], "Choose another name"),
     ],
 )
 def test_an_error_is_a_sentence_on_stderr(run, args, says):

@@ -29,7 +29,7 @@ def play_a_day(game, smtp, pbp, turn):
         Message_ID="<leap@players.test>",
     )
     game.arrive(reply)
-    mails = next_mails(3)
+    mails = next_mails(5)  # the whisper has a receipt and a relay of its own
     assert mails["ann"].message["In-Reply-To"] == "<leap@players.test>"
     assert "I leap the ditch" in text_of(mails["bob"])
     assert "the ring" in text_of(mails["qm"]) and "the ring" not in text_of(mails["bob"])
@@ -45,7 +45,7 @@ def play_a_day(game, smtp, pbp, turn):
     assert "the ring" not in text_of(digests["bob"])
 
     assert game.labels() == ["leap", "follow"]
-    assert len(smtp.received) == 11 and not repeats(smtp.received)
+    assert len(smtp.received) == 13 and not repeats(smtp.received)
     assert all(mail.encrypted for mail in smtp.received)
 
 

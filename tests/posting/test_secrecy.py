@@ -1,10 +1,5 @@
 import pytest
 
-from pbp.game.splitting import split_post
-from pbp.posting.accepting import post_from_shell
-
-PICTURE = ("map.png", "image/png", b"\x89PNG")
-
 
 def test_a_whisper_reaches_its_hearers_and_the_qm_and_leaves_no_gap(game):
     game.qm("[[player add Cy cy@players.test]]")
@@ -14,19 +9,7 @@ def test_a_whisper_reaches_its_hearers_and_the_qm_and_leaves_no_gap(game):
     assert "run" in mails["bob"]
     assert "run" in mails["qm"]
     assert "\nI yawn. Ho hum.\n" in mails["cy"]
-    assert "Only you, Bob and the QM see" in mails["ann"]
-
-
-@pytest.mark.parametrize("paste", ["{0}", "As I said: {0} So there.", "{1}\n{2}"])
-def test_a_secret_that_comes_back_unquoted_is_withheld_and_its_author_told(game, paste):
-    secret = "The key lies under the third flagstone from the old well."
-    game.qm(f"[[whisper Ann: {secret}]]")
-    game.sent()
-    game.mail("Ann", "I stroll off.\n\n" + paste.format(secret, secret[:28], secret[29:].upper()))
-    mails = {mail.member: mail.text for mail in game.sent()}
-    assert "I stroll off." in mails["bob"]
-    assert "flagstone" not in mails["bob"].lower()
-    assert "repeats a secret" in mails["ann"]
+    assert "only you, Bob and the QM" in mails["ann"]
 
 
 def test_a_pasted_secret_roll_is_withheld(game):
@@ -48,18 +31,6 @@ def test_a_blind_roll_is_hidden_even_from_its_author(game):
     assert [mail.member for mail in game.sent() if "(7)" in mail.text] == ["qm"]
 
 
-@pytest.mark.parametrize(
-    ("text", "shared"), [("A map.", True), ("[[whisper qm: a map]] Hm.", False)]
-)
-def test_pictures_are_relayed_only_with_a_public_post(game, text, shared):
-    post_from_shell(game.campaign, split_post(game.campaign.ruleset, text), "Ann", [PICTURE])
-    attached = {
-        m.member: [a.get_filename() for a in m.message.iter_attachments()] for m in game.sent()
-    }
-    assert attached["qm"] == ["map.png"]
-    assert attached["bob"] == (["map.png"] if shared else [])
-
-
 @pytest.mark.parametrize("asking", ["[[preview Bob]]", "[[preveiw Bob]]"])
 def test_a_preview_sends_and_changes_nothing(game, asking):
     shown = game.attempt("qm", f"Dusk. [[whisper Ann: hush]] [[award Pip dice 1]] {asking}")
@@ -75,13 +46,6 @@ def test_a_preview_sends_and_changes_nothing(game, asking):
 def test_a_roll_that_says_secret_anywhere_is_never_public(game, typed):
     game.attempt("Ann", f"[[{typed}]]")
     assert game.sent("bob") == []
-
-
-@pytest.mark.parametrize("typed", ["ooc: {}", "aloud: {}", "1d20 # {}"])
-def test_a_secret_quoted_inside_a_command_is_refused(game, typed):
-    game.qm("[[whisper Ann: The reeve has the key]]")
-    assert "repeats a secret" in game.refused("Ann", f"[[{typed.format('the reeve has the key')}]]")
-    game.post("Ann", "[[whisper Bob: the reeve has the key]]")
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,12 @@ from pbp import rulesets
 from pbp.campaign import settings
 from pbp.campaign.bundled import bundled
 from pbp.commands import shared
-from pbp.game.grammar import bind, read_command
+from pbp.game.arguments import parse_command
+from pbp.game.grammar import read_command
 from pbp.game.ledger import Entry
 from pbp.game.splitting import Typed
 from pbp.game.verbs import Form
-from pbp.posting.accepting import post_from_shell
+from pbp.posting.shell import post_from_shell
 from tests.support.game import TOY_TEMPLATES
 
 
@@ -83,6 +84,9 @@ def test_every_verb_has_help_and_a_name_of_its_own(rules):
 
 def test_every_example_parses_as_its_own_verb(game, scene, rules):
     game.qm(NAMES + scene.opening)
+    game.qm("[[scene: One]] [[scene: Two]] [[scene: Three]]")
+    game.qm("[[scene Bob: Four]]")
+    game.qm("[[scene end]]")
     claim = game.post("Ann", "[[belief goal: Live | Run]] [[claim goal upheld]]").post.entries[1]
     ruleset = rulesets.load(rules).including(shared.VERBS)
     with game.campaign.read() as tx:
@@ -94,7 +98,7 @@ def test_every_example_parses_as_its_own_verb(game, scene, rules):
                 typed = re.sub(r"^(rule|undo|approve|deny) \d+", rf"\1 {claim.id}", example)
                 order = read_command(ruleset, typed)
                 assert order.verb is verb, example
-                bind(table, order)
+                parse_command(table, order)
 
 
 def test_the_crib_is_five_commands_with_their_meanings(game):
@@ -125,7 +129,8 @@ def test_any_command_gives_a_result_or_a_refusal(game, scene, rules, seed):
     chance = random.Random(seed)
 
     def post(author, *commands):
-        return post_from_shell(game.campaign, list(map(Typed, commands)), author).entries
+        parts = list(map(Typed, commands))
+        return post_from_shell(game.campaign, parts, author, to="everyone")[0].entries
 
     results = 0
     for _ in range(5):

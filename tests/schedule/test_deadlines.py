@@ -7,6 +7,7 @@ import pytest
 from pbp.email.inbound import processing
 from pbp.email.outages import watching
 from pbp.email.protocol.transport.account import Outage
+from pbp.game.audience import ANY_QM
 from pbp.schedule import deadlines
 from pbp.schedule.deadlines import keep_time
 from pbp.store import views
@@ -31,7 +32,7 @@ def timetable(game, hours):
 
 def orders_played(game):
     with game.campaign.read() as tx:
-        return [post for post in views.posts(tx.session, "qm") if post.source == "order"]
+        return [post for post in views.posts(tx.session, ANY_QM) if post.source == "order"]
 
 
 def read_mailbox(game, *, works=True):

@@ -1,10 +1,10 @@
-from pbp.store.inbox import Delivery
+from pbp.store.inbox import RawDelivery
 
 
 def test_the_same_bytes_are_stored_once_within_a_batch_and_across_two(game):
     def add(*raws):
         with game.campaign.write() as tx:
-            return tx.inbox.add([Delivery(raw, 1, game.now) for raw in raws], game.now)
+            return tx.inbox.add([RawDelivery(raw, 1, game.now) for raw in raws], game.now)
 
     assert add(b"a", b"b", b"a") == [1, 2, None]
     assert add(b"b", b"c") == [None, 3]

@@ -4,8 +4,9 @@ from base64 import b64decode
 
 from selectolax.lexbor import LexborHTMLParser
 
+from pbp.campaign.notifications import Attachment
 from pbp.game.splitting import split_post
-from pbp.posting.accepting import post_from_shell
+from pbp.posting.shell import post_from_shell
 from pbp.reports.chronicle import site
 
 PNG = b64decode(
@@ -31,4 +32,4 @@ class Chronicle:
 
 def post_picture(game, text, name="map.png", content=PNG, content_type="image/png"):
     parts = split_post(game.campaign.ruleset, text)
-    post_from_shell(game.campaign, parts, "qm", [(name, content_type, content)])
+    post_from_shell(game.campaign, parts, "qm", [Attachment(name, content_type, content)])

@@ -18,8 +18,9 @@ from pbp.app import create_campaign, open_campaign
 from pbp.campaign.templates import Templates
 from pbp.email.inbound import processing
 from pbp.game.ledger import Post
+from pbp.game.members import Member, Role
 from pbp.game.splitting import Typed, split_post
-from pbp.posting.accepting import post_from_shell
+from pbp.posting.shell import post_from_shell
 from pbp.store.database import Database
 from pbp.store.tables import OutboundStatus
 
@@ -54,6 +55,10 @@ def _loaded_once(overrides):
 def loaded_dice(face):
     """Within this, each die shows what `face(sides)` gives."""
     return patch("pbp.posting.playing.seeded", lambda seed, **place: face)
+
+
+def reader(key):
+    return Member(key=key, name=key, role=Role.QM if key == "qm" else Role.PLAYER)
 
 
 def address_of(name):
@@ -128,24 +133,24 @@ class Game:
 
     # Playing from the shell
 
-    def attempt(self, name, text, dice=None):
+    def attempt(self, name, text, dice=None, **options):
         """Post. With `dice`, exactly those faces must be drawn; without, the dice are real."""
         parts = split_post(self.campaign.ruleset, text) if isinstance(text, str) else text
         self.faces = deque(dice or ())
         with nullcontext() if dice is None else loaded_dice(self._next_face):
-            post = post_from_shell(self.campaign, parts, name)
+            post, _ = post_from_shell(self.campaign, parts, name, **options)
         result = Result(post, self.campaign.templates.render("shell/post.txt", post=post))
         assert not self.faces, f"dice left over: {result.text}"
         return result
 
-    def post(self, name, text, dice=None):
+    def post(self, name, text, dice=None, **options):
         """Post, and expect nothing to be refused."""
-        result = self.attempt(name, text, dice)
+        result = self.attempt(name, text, dice, **options)
         assert not any(entry.refused for entry in result.post.entries), result.text
         return result
 
-    def qm(self, text, dice=None):
-        return self.post("qm", text, dice)
+    def qm(self, text, dice=None, **options):
+        return self.post("qm", text, dice, **options)
 
     def refused(self, name, text):
         """Post one command, expect it to be refused with no dice drawn, and return why."""

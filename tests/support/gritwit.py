@@ -1,6 +1,7 @@
 """A Grit and Wit party, for tests."""
 
 from pbp.rulesets.gritwit.sheet import Adventurer
+from tests.support.game import reader
 
 # Grit 3d6, Wit 1d6, speed 4, 4 Wounds, 1 Concession, 3 skills, 5 Deeds; a load of 3.
 HOB = """\
@@ -45,6 +46,6 @@ def adventurer(class_="specialist", silver=0, items=0, **scores):
     )
 
 
-def seen(game, reader, result):
+def seen(game, who, result):
     """A post as someone other than its author is shown it."""
-    return game.campaign.templates.render("shell/post.txt", post=result.post.seen_by(reader))
+    return game.campaign.templates.render("shell/post.txt", post=result.post.seen_by(reader(who)))

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import tomlkit
 
+from pbp.game.audience import ANY_QM
 from pbp.server import tasks
 from pbp.store import views
 from tests.support.game import Game
@@ -60,7 +61,7 @@ class LiveGame(Game):
     def rolls(self):
         """Each roll's label and faces, in order."""
         with self.campaign.read() as tx:
-            posts = views.posts(tx.session, "qm", views.Span())
+            posts = views.posts(tx.session, ANY_QM, views.Span())
             rolls = [roll for post in posts for entry in post.entries for roll in entry.rolls]
         return [(roll.label, tuple(roll.faces)) for roll in rolls]
 

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pbp.email.inbound import processing
 from pbp.email.outages import watching
+from pbp.game.audience import ANY_QM
 from pbp.server import tasks
 from pbp.store import views
 from tests.support.game import Mail, address_of
@@ -115,7 +116,7 @@ def test_a_week(new_game, smtp):
     week.until("Thu 09:00")
 
     with game.campaign.read() as tx:
-        posts = list(views.posts(tx.session, "qm"))
+        posts = list(views.posts(tx.session, ANY_QM))
     assert [post.speaker for post in posts if post.source == "order"] == ["Burr", "Tansy", "Burr"]
     assert {name: list(week.got(name, "is due")) for name in CAST} == {
         "Ann": [],
@@ -133,4 +134,4 @@ def test_a_week(new_game, smtp):
         assert told.count(words) == 1
     for name in ("Bob", "Cy", "Di", "Ed"):
         assert "pocket" not in "".join(week.got(name, "Digest").values())
-    assert "I pocket the key · private #" in week.got("Ann", "Digest")["Fri 21:00"]
+    assert "I pocket the key" not in week.got("Ann", "Digest")["Fri 21:00"]

@@ -7,17 +7,18 @@ from pydantic import BaseModel
 
 from pbp.commands.calls.plain_dice import same_dice, spelt_out
 from pbp.dice.roll import Roll
-from pbp.game.audience import EVERYONE, QM, QM_ONLY, may_see, narrowed
+from pbp.game.audience import EVERYONE, QM_ONLY, may_see, narrowed
+from pbp.game.invocation import Invocation
 from pbp.game.requests import Request
 from pbp.game.sheet import Sheet
-from pbp.game.table import Table, handle
+from pbp.game.table import Table
 from pbp.refusal import Refusal
 
 
 class Ask(BaseModel):
     verb: str
     topic: str
-    command: str
+    command: Invocation
 
 
 class Answer(BaseModel):
@@ -56,7 +57,7 @@ class Call(Request):
     def owed_by(self, table: Table, member: str) -> list[str]:
         own = table.characters_of(member)
         return [
-            ask.command + (f" as {sheet.name}" if len(own) > 1 and ask.verb != "roll" else "")
+            ask.command.typed + (f" as {sheet.name}" if len(own) > 1 and ask.verb != "roll" else "")
             for sheet in own
             if (ask := self.asked.get(sheet.key))
             and (member if self.pool else sheet.key) not in self.answers
@@ -77,7 +78,7 @@ class Call(Request):
 
 def roll_for(table: Table, call: Call, sheets: list[Sheet]) -> None:
     for sheet in sheets:
-        table.follow_up(QM, f"{call.asked[sheet.key].command} as {handle(sheet)}")
+        table.follow_up(call.asked[sheet.key].command.for_actor(sheet.key))
 
 
 def call_for(table: Table, topic: str, character: str) -> Call | None:
@@ -93,6 +94,8 @@ def pool_for(table: Table, topic: str) -> Call | None:
     pools = [(call, key, ask) for call, key, ask in _asking(table, topic) if call.pool]
     if not pools or (table.by_qm and not table.acting_as):  # the QM has other uses for the dice
         return None
+    if table.thread.is_private and not (pools := [p for p in pools if p[0].thread == table.thread]):
+        return None
     named = table.character(table.acting_as) if table.acting_as else None
     rollers = [named] if named and table.by_qm else table.characters_of(table.author.key)
     own_call = next(filter(None, (call_for(table, topic, sheet.key) for sheet in rollers)), None)
@@ -104,7 +107,7 @@ def pool_for(table: Table, topic: str) -> Call | None:
             continue
         exact, joined = topic == spelt_out(ask.topic), table.author.key in call.answers
         if exact and not joined:
-            if table.max_audience != EVERYONE:
+            if table.hidden_to != EVERYONE:
                 raise Refusal(f"#{call.key} is a pooled roll, so it is rolled in the open.")
             return table.state.get(Call, call.key)
         if exact:
@@ -119,7 +122,7 @@ def pool_for(table: Table, topic: str) -> Call | None:
 def _asking(table: Table, topic: str) -> Iterator[tuple[Call, str, Ask]]:
     """Each character of whom a call that the author knows of asks for this roll, or one like it."""
     for call in table.state.read_all(Call).values():
-        for key, ask in call.asked.items() if may_see(table.author.key, call.audience) else ():
+        for key, ask in call.asked.items() if may_see(table.author, call.audience) else ():
             if ask.verb == table.entry.verb and (
                 same_dice(ask.topic, topic) if ask.verb == "roll" else topic == ask.topic
             ):
@@ -128,7 +131,8 @@ def _asking(table: Table, topic: str) -> Iterator[tuple[Call, str, Ask]]:
 
 def answer(table: Table, call: Call, by: str, given: Answer) -> None:
     call.answers[by] = given
-    table.tell(call.audience if not _npc(table, by) else QM_ONLY, "calls.answered", call=call)
+    audience = QM_ONLY if _npc(table, by) else call.audience
+    table.tell(audience, "calls.answered", call=call, category="answer")
     if len(call.answers) >= (call.pool.size if call.pool else len(call.asked)):
         _conclude(table, call)
 

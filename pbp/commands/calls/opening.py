@@ -6,8 +6,9 @@ from typing import Annotated
 
 from pbp.commands.calls.call import Ask, Call, Pool, roll_for
 from pbp.dice.notation import parse
+from pbp.game.arguments import parse_command
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
-from pbp.game.grammar import bind, read_command
+from pbp.game.grammar import read_command
 from pbp.game.members import Role
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.sheet import Sheet
@@ -33,11 +34,11 @@ def _side(table: Table, text: str) -> Side:
             continue
         _check_for_slips(words[at + 1 if read.verb.name == "roll" else at + 2 :])
         who = characters(table, " ".join(words[:at]))
-        arguments = bind(table, read)
+        invocation, arguments = parse_command(table, read, command)
         first = next((p for p in read.verb.params if p.form in (Form.WORDS, Form.VERBATIM)), None)
         topic = str(arguments.get(first.name, "")) if first else ""
         topic = parse(topic)[0].notation if read.verb.name == "roll" else fold(topic)
-        return Side(who, Ask(verb=read.verb.name, topic=topic, command=command))
+        return Side(who, Ask(verb=read.verb.name, topic=topic, command=invocation))
     rolls = [verb.name for verb in table.ruleset.verbs if verb.roll]
     for word in words[1:]:
         if meant := nearest(word, rolls, cutoff=0.75):
@@ -87,12 +88,16 @@ def call(
         raise Refusal("A pooled roll is an open call on one hero, with “best” or “median”.")
 
     players = [player for sheet in called for player in sheet.players]
+    for sheet in called:
+        table.require_here(*sheet.players)
     audience = with_qm(*players) if privately or not players else EVERYONE
+    if privately:
+        table.hide(audience)
     table.tell(
         audience,
         "calls.called",
         sides=[
-            ([s.name if s.is_known else None for s in side.who], side.ask.command)
+            ([s.name if s.is_known else None for s in side.who], side.ask.command.typed)
             if any(not sheet.npc for sheet in side.who) or audience == QM_ONLY
             else ([s.name if s.known else None for s in side.who], None)
             for side in sides
@@ -101,7 +106,6 @@ def call(
         hidden=hidden,
         pool=pool,
         reason=reason,
-        secret=reason if privately else None,
     )
     opened = Call.open(
         table,

@@ -68,9 +68,10 @@ def away(
     already = absence_of(table, member.key)
     post = already.post if already and until else table.post
     table.state.put(Absence(key=member.key, post=post, until=until))
-    table.tell(EVERYONE, "pace.away", who=member.name, until=until and local(table, member, until))
+    until = until and local(table, member, until)
+    table.tell(EVERYONE, "pace.away", who=member.name, until=until, category="presence")
     if reason:
-        table.tell(with_qm(member.key), "pace.away_because", reason=reason)
+        table.tell(with_qm(member.key), "pace.away_because", reason=reason, secret=True)
 
 
 @verb(aside=True)
@@ -82,7 +83,7 @@ def back(table: Table) -> None:
     member = _traveller(table)
     if absence := table.state.get(Absence, member.key):
         table.state.remove(absence)
-    table.tell(EVERYONE, "pace.back", who=member.name)
+    table.tell(EVERYONE, "pace.back", who=member.name, category="presence")
 
 
 def _traveller(table: Table) -> Member:

@@ -4,11 +4,11 @@ import re
 from typing import ClassVar
 
 from pbp.commands.pace.absence import absence_of
-from pbp.game.audience import with_qm
-from pbp.game.echoes import Filed
+from pbp.game.audience import TABLE, Thread, with_qm
 from pbp.game.engine import rehearse
-from pbp.game.grammar import is_private, read_command, split_free_text
+from pbp.game.grammar import read_command
 from pbp.game.names import Misspelt, fold
+from pbp.game.privacy_requests import privacy_request
 from pbp.game.splitting import Part, Typed, split_post
 from pbp.game.state import Record
 from pbp.game.table import Table
@@ -23,13 +23,14 @@ class StandingOrder(Record):
     kind: ClassVar[str] = "standing_order"
 
     words: str
+    thread: Thread = TABLE
+    """Where it was filed. Words from a private thread are played there."""
     played_in: int | None = None
     """The post in which it was last played."""
 
     def parts(self, table: Table) -> list[Part]:
         post = re.sub(r"\}+", "]]", re.sub(r"\{+", "[[", self.words))
-        parts = split_post(table.ruleset, post)
-        return [Filed(p.text, p.fault) if isinstance(p, Typed) else p for p in parts]
+        return split_post(table.ruleset, post)
 
 
 def order_of(table: Table, member: str) -> StandingOrder | None:
@@ -57,24 +58,26 @@ def order(table: Table, *, words: Text = "") -> None:
         )
     if not words:
         standing = order_of(table, member.key)
-        table.reply("pace.order_shown", words=standing and standing.words)
+        table.reply("pace.order_shown", words=standing and standing.words, secret=bool(standing))
         return
     if fold(words) in ("none", "cancel", "clear"):
         order_cancel.run(table)
         return
-    filed = StandingOrder(key=member.key, words=words)
+    filed = StandingOrder(key=member.key, words=words, thread=table.thread)
     commands = [part for part in filed.parts(table) if isinstance(part, Typed)]
     _check(table, words, commands)
+    names = [each.name for each in table.members()]
+    if request := privacy_request(table.ruleset, filed.parts(table), names):
+        raise Refusal(f"“{request}” would reach everyone. For a secret, use {{whisper qm: words}}.")
     table.state.put(filed)
-    # Only its whispers are a `secret`. The rest is meant for the table, when the time comes.
-    hidden = [split_free_text(c.text)[1] for c in commands if is_private(table.ruleset, c.text)]
     table.tell(
         with_qm(member.key),
         "pace.order_filed",
         who=member.name,
         words=words,
         has_commands=bool(commands),
-        secret="\n".join(hidden).strip() or None,
+        in_private=table.thread.is_private,
+        secret=True,
     )
 
 

@@ -5,11 +5,12 @@ from typing import ClassVar
 
 from pydantic import AwareDatetime
 
-from pbp.commands.pace.absence import absence_of, has_posted_since
+from pbp.commands.pace.absence import absence_of
 from pbp.commands.pace.orders import order_of
 from pbp.commands.pace.schedules import Players, Scheduled, all_players, deadline_from, local
-from pbp.game.audience import EVERYONE
-from pbp.game.members import Member, Role
+from pbp.game.audience import EVERYONE, TABLE, Thread
+from pbp.game.members import Member, Presence, Role
+from pbp.game.scene import as_it_is_now
 from pbp.game.state import Record
 from pbp.game.table import Table
 from pbp.game.values import Text
@@ -27,6 +28,7 @@ class Turn(Record):
     opened: AwareDatetime
     deadline: AwareDatetime
     question: str = ""
+    thread: Thread = TABLE
     ended: bool = False
     """The QM cut it short, so no one owes it a post."""
 
@@ -47,7 +49,14 @@ class Turn(Record):
         return [] if members == all_players(table) else [member.name for member in members]
 
     def posted(self, table: Table) -> list[Member]:
-        return [m for m in self.members(table) if has_posted_since(table, m.key, self.post)]
+        """In a split party's scene, only a post in that scene counts."""
+        presences, scene = table.state.read_all(Presence), self.thread.scene
+
+        def last_post(member: Member) -> int:
+            presence = presences.get(member.key, Presence())
+            return presence.last_in_scene.get(scene, 0) if scene else presence.last_post
+
+        return [member for member in self.members(table) if last_post(member) > self.post]
 
     def missing(self, table: Table) -> list[Member]:
         """Those with no post in it, of their own or by standing order."""
@@ -69,9 +78,13 @@ def turn(table: Table, who_and_when: Scheduled, *, question: Text = "") -> None:
 
     [[turn 48h: what do you do?]] [[turn friday 18:00]] [[turn Ann, Bob 3 days]]
     """
-    players = who_and_when.players or [member.key for member in all_players(table)]
-    if not players:
+    players = who_and_when.players or [m.key for m in all_players(table) if table.is_here(m.key)]
+    if not all_players(table):
         raise Refusal("There are no players yet. Add one with “player add”.")
+    if not players:
+        raise Refusal("No player is here. Open the turn in their scene, or name them.")
+    for player in players:
+        table.require_here(player)
     for earlier in table.state.all(Turn):
         earlier.players = [key for key in earlier.players if key not in players]
         if not earlier.players:
@@ -83,6 +96,7 @@ def turn(table: Table, who_and_when: Scheduled, *, question: Text = "") -> None:
         opened=table.now.astimezone(UTC),
         deadline=deadline_from(table, who_and_when.when, table.now),
         question=question,
+        thread=table.thread,
     )
     table.state.put(opened)
     table.tell(
@@ -142,8 +156,9 @@ def turn_cancel(table: Table, who: Players | None = None) -> None:
 
 
 def _turns_of(table: Table, players: list[str]) -> list[Turn]:
-    """The open turns or, if none is, the latest that someone missed."""
-    turns = [t for t in table.state.all(Turn) if not players or set(players) & set(t.players)]
+    """This thread's open turns or, if none is, the latest that someone missed."""
+    here = [t for t in table.state.all(Turn) if as_it_is_now(table.state, t.thread) == table.thread]
+    turns = [t for t in here if not players or set(players) & set(t.players)]
     still_open = [each for each in turns if not each.summed_up]
     missed = [each for each in turns if each.missing(table)]
     if not (still_open or missed):

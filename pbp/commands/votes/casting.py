@@ -11,8 +11,8 @@ from pbp.commands.votes.likeness import is_part_of, merge_command, resembled
 from pbp.commands.votes.tallying import label
 from pbp.commands.votes.vote_lines import Choice, has_marker, is_tally, read_choices
 from pbp.commands.votes.voters import name_meant
-from pbp.game.audience import EVERYONE, QM, with_qm
-from pbp.game.members import Role
+from pbp.game.audience import EVERYONE, with_qm
+from pbp.game.members import Member, Role
 from pbp.game.names import fold
 from pbp.game.ruleset import Ruleset
 from pbp.game.table import Table
@@ -41,7 +41,7 @@ def vote_for(
 
     [[vote hill]] [[vote: Wait for dawn, and then cross]]
     """
-    if table.author.key == QM:
+    if _is_a_qm(table):
         raise Refusal("The QM has no vote, but settles a tie with “tiebreak”.")
     typed = ": ".join(filter(None, [re.sub(r"(?i)^(for|to)( |$)", "", option), words]))
     if not (choices := read_choices(typed if has_marker(typed) else f"[X] {typed}")):
@@ -53,15 +53,25 @@ def vote_for(
 
 def cast_votes(table: Table) -> None:
     # The QM's lines offer options. On a forum, an edit can take a post's votes out again.
-    if table.author.key == QM or not (has_marker(table.prose) or table.source == "forum"):
+    if _is_a_qm(table) or not (has_marker(table.prose) or table.source == "forum"):
         return
     table.entry.verb, table.entry.aside = "vote", True
+    if table.thread.is_private:
+        if ballot_at(table.state, table.now):
+            table.reply("threads.vote_in_private")
+        return
     try:
         choices = choices_in(table.ruleset, table.prose, wrapped=table.source == "mail")
     except Refusal as refusal:
         table.reply("ballots.not_counted", reason=str(refusal))
         return
     _cast(table, choices)
+
+
+def _is_a_qm(table: Table) -> bool:
+    """On a forum a QM writes with a player's rights, so ask the roster."""
+    member = table.state.read_all(Member).get(table.author.key)
+    return bool(member and member.is_qm)
 
 
 def _cast(table: Table, choices: list[Choice]) -> None:

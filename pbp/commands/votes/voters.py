@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pbp.commands.votes.ballots import Ballot, Cast, votes_in
 from pbp.commands.votes.forum_names import linked
 from pbp.commands.votes.vote_lines import wording
-from pbp.game.audience import QM
-from pbp.game.members import Member
+from pbp.game.members import FIRST_QM, Member
 from pbp.game.names import fold
 from pbp.game.table import Table
 
@@ -29,7 +28,7 @@ def voters_in(table: Table, ballot: Ballot) -> list[Voter]:
         member = by_key.get(vote.voter)
         key, name = (member.key, member.name) if member else (vote.voter, vote.name)
         casts = [c for c in vote.casts if not ballot.deadline or c.written <= ballot.deadline]
-        if casts and key != QM:
+        if casts and key != FIRST_QM:
             voter = voters.setdefault(key, Voter(name, member))
             voter.casts = sorted(voter.casts + casts, key=lambda cast: cast.written)
     return sorted(voters.values(), key=lambda voter: voter.casts[-1].written)

@@ -1,6 +1,7 @@
 """Our mail that did not arrive."""
 
 from pbp.campaign.campaign import Transaction
+from pbp.email.outbound.mailer import report_undelivered
 from pbp.email.protocol import tokens
 from pbp.email.protocol.reading import Letter
 from pbp.store.tables import OutboundStatus
@@ -14,5 +15,5 @@ def note_bounce(tx: Transaction, letter: Letter) -> None:
         ours = tx.outbox.with_token(token)
         if ours and ours.status == OutboundStatus.SENT:
             ours.why = tokens.redacted(bounce.reason)
-            tx.mailer.report_undelivered(ours, OutboundStatus.BOUNCED)
+            report_undelivered(tx, ours, OutboundStatus.BOUNCED)
             ours.status = OutboundStatus.BOUNCED

@@ -6,10 +6,15 @@ from datetime import timedelta
 
 from pbp.campaign.campaign import Transaction
 from pbp.email.inbound.senders import other_recipients
+from pbp.email.outbound.mailer import Envelope, Mailer
+from pbp.email.outbound.origin import mail_origin
 from pbp.email.protocol import tokens
 from pbp.email.protocol.reading import Letter
+from pbp.game.audience import Thread
+from pbp.game.grammar import may_be_secret
 from pbp.game.names import fold
 from pbp.game.splitting import Part, Typed
+from pbp.posting.readers import unclear_request
 from pbp.posting.submission import Submission
 from pbp.store.tables import Inbound, InboundStatus
 
@@ -55,10 +60,11 @@ def take_answer(tx: Transaction, letter: Letter, post: Submission) -> bool:
     held.status = InboundStatus.WAITING if yes else InboundStatus.DISCARDED
     left_out = prose if short and not bare else ""
     if no or left_out:
-        tx.mailer.notify(
+        tx.send_notice(
             post.author.key,
             "notices.answered",
-            answering=post.answering,
+            thread=post.thread,
+            origin=post.origin,
             yes=yes,
             left_out=left_out,
         )
@@ -77,13 +83,27 @@ def _ask(
     if asked >= REQUESTS_A_DAY:
         asked -= tx.inbox.count_released(tx.address_book.of(post.author.key), yesterday)
     if asked < REQUESTS_A_DAY:
-        draft = tx.mailer.draft(
+        mailer = Mailer(tx)
+        draft = mailer.draft(
             "confirm",
+            thread=Thread.with_qms(post.author) if _may_hold_secrets(tx, post) else post.thread,
+            reader=post.author,
             commands=[part.text for part in shown if isinstance(part, Typed)],
             prose=" ".join("".join(part for part in shown if isinstance(part, str)).split()),
             unclear=unclear,
         )
-        tx.mailer.queue(post.author, draft, answering=post.answering, code=held.code)
+        mailer.queue(post.author, draft, Envelope(mail_origin(post.origin), code=held.code))
+
+
+def _may_hold_secrets(tx: Transaction, post: Submission) -> bool:
+    """Our question quotes the post, so a reply to it must reach no more people than those do."""
+    ruleset, commands = tx.campaign.ruleset, (p for p in post.parts if isinstance(p, Typed))
+    return bool(unclear_request(tx.table(post.author), post.parts)) or any(
+        typed.fault
+        or may_be_secret(ruleset, typed.text)
+        or ruleset.opens_thread(ruleset, typed.text)
+        for typed in commands
+    )
 
 
 def retire_codes(tx: Transaction, letter: Letter) -> None:

@@ -14,7 +14,7 @@ from pbp.email.protocol.reading import Letter, read
 from pbp.email.protocol.routing import games_for, mailbox_of
 from pbp.email.protocol.transport.imap import Batch, Cursor, Fetched, Mailbox
 from pbp.store.facts import Fact
-from pbp.store.inbox import Delivery
+from pbp.store.inbox import RawDelivery
 
 Hand = list[tuple[Fetched, Letter]]
 
@@ -97,7 +97,7 @@ def collect(campaign: Campaign, mailbox: Mailbox) -> int:
 
 def _store(campaign: Campaign, hand: Hand, cursor: Cursor) -> int:
     """The mail commits together with the cursor that is past it."""
-    mails = [Delivery(m.raw, len(m.raw) if m.whole else m.size, m.received) for m, _ in hand]
+    mails = [RawDelivery(m.raw, len(m.raw) if m.whole else m.size, m.received) for m, _ in hand]
     with campaign.write() as tx:
         numbers = tx.inbox.add(mails, tx.now)
         for number, (mail, letter) in zip(numbers, hand, strict=True):

@@ -8,7 +8,6 @@ from typing import ClassVar
 from pydantic import AwareDatetime
 
 from pbp.campaign.campaign import Transaction
-from pbp.game.audience import QM
 from pbp.game.ledger import Post
 from pbp.game.splitting import Typed
 from pbp.game.state import Record
@@ -45,7 +44,7 @@ def hold_if_looping(tx: Transaction, mail: Inbound, post: Submission) -> bool:
         return False
     mail.status, mail.why = InboundStatus.ECHO, "it looks like an automatic reply"
     if run.count == REPEATS_ALLOWED:
-        tx.mailer.notify(QM, "notices.echo", mail=mail, member=post.author)
+        tx.notify_qms("notices.echo", mail=mail, member=post.author)
     run.count += 1
     tx.state.settle()
     return True

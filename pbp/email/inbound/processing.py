@@ -14,9 +14,8 @@ from pbp.email.inbound.triage import triage
 from pbp.email.protocol.limits import MAX_BYTES
 from pbp.email.protocol.reading import read
 from pbp.email.protocol.routing import is_for
-from pbp.game.audience import QM
 from pbp.store.database import StorageFault
-from pbp.store.inbox import Delivery
+from pbp.store.inbox import RawDelivery
 from pbp.store.tables import Inbound, InboundStatus
 
 BATCH = 50
@@ -39,7 +38,7 @@ def receive(
             if not is_for(letter, campaign.settings.address, by_default=True):
                 stored.append((None, False))
                 continue
-            (number,) = tx.inbox.add([Delivery(raw, len(whole), tx.now)], tx.now)
+            (number,) = tx.inbox.add([RawDelivery(raw, len(whole), tx.now)], tx.now)
             if number:
                 restore_gap.hold_if_within(tx, number, letter)
             mail = tx.inbox.find(raw)
@@ -137,4 +136,4 @@ def _forgive(campaign: Campaign, batch: Batch, why: str) -> None:
 def _park(tx: Transaction, mail: Inbound, why: str) -> None:
     mail.status, mail.why = InboundStatus.PARKED, why
     tx.events.append(f"mail {mail.id} is parked; “pbp held” says why")
-    tx.mailer.notify(QM, "notices.parked", mail=mail)
+    tx.notify_qms("notices.parked", mail=mail)

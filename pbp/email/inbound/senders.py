@@ -3,15 +3,14 @@
 from enum import Enum, auto
 
 from pbp.campaign.campaign import Transaction
+from pbp.email.inbound.list_copies import Copies
 from pbp.email.inbound.parsing import ParsedMail
 from pbp.email.lists import bulletins
-from pbp.email.lists.copies import Copies
 from pbp.email.protocol import tokens
 from pbp.email.protocol.lists import ListLetter
 from pbp.email.protocol.reading import Letter
 from pbp.email.protocol.relabelling import label_fits_body
 from pbp.email.protocol.signatures import Signature
-from pbp.game.audience import QM
 from pbp.game.splitting import Typed
 from pbp.posting.submission import Submission
 from pbp.store.tables import Address, Inbound
@@ -78,7 +77,7 @@ def is_enough(proof: Proof, post: Submission) -> bool:
     """A reply key can leak and a list can be lied to, so neither runs the QM's commands."""
     commands = any(isinstance(part, Typed) for part in post.parts)
     return proof in (Proof.SIGNATURE, Proof.VOUCHED) or (
-        proof in (Proof.KEY, Proof.LIST) and not (commands and post.author.key == QM)
+        proof in (Proof.KEY, Proof.LIST) and not (commands and post.author.is_qm)
     )
 
 

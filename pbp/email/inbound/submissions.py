@@ -1,27 +1,51 @@
 """A member's letter becomes a post that is ready to play."""
 
+from dataclasses import replace
+
 from pbp.campaign.campaign import Transaction
+from pbp.campaign.notifications import Attachment
 from pbp.email.inbound.parsing import ParsedMail, hashed
+from pbp.email.inbound.questions import asked_about
 from pbp.email.inbound.senders import other_recipients
+from pbp.email.inbound.threads import looks_private, thread_for
+from pbp.email.outbound.origin import MailOrigin
+from pbp.email.protocol import tokens
 from pbp.email.protocol.limits import MAX_BYTES
 from pbp.email.protocol.reading import Letter
 from pbp.email.protocol.routing import games_named
+from pbp.game.audience import Thread
 from pbp.game.members import Member
 from pbp.game.names import fold
-from pbp.game.splitting import Typed
-from pbp.posting.submission import Answering, Submission
+from pbp.game.privacy_requests import once_answered
+from pbp.game.splitting import Typed, split_post
+from pbp.posting import readers
+from pbp.posting.submission import Submission
 from pbp.refusal import Refusal
 from pbp.store.tables import Inbound
 
 
-def answering(tx: Transaction, letter: Letter) -> Answering:
-    return Answering(
+def origin_of(tx: Transaction, mail: Inbound, letter: Letter, thread: Thread) -> MailOrigin:
+    # Once a scene is revealed, our answer must not go under a subject that says “Private”.
+    misleads = not thread.is_private and looks_private(tx, letter.subject)
+    return MailOrigin(
         letter.sender or "",
-        letter.subject,
+        "" if misleads else letter.subject,
         letter.message_id,
         letter.references,
+        number=mail.id,
         on_list=tx.settings.list.address in letter.recipients,
     )
+
+
+def thread_joined(tx: Transaction, letter: Letter, member: Member) -> Thread:
+    parent = letter.references[-1] if letter.references else None
+    is_own = parent and not tokens.is_ours(parent)
+    return thread_for(tx, letter, member, _post_key(member, parent) if parent and is_own else None)
+
+
+def _post_key(member: Member, name: str) -> str:
+    """The key goes into the dice, so it has nothing in it that the host controls."""
+    return hashed(f"{member.key}\n{name}")
 
 
 def submission_from(
@@ -38,23 +62,31 @@ def submission_from(
     if len(games := games_named(recipients, tx.settings.address)) > 1:
         raise Refusal(f"It is addressed to {' and '.join(sorted(games))}. Send it to one game.")
     body, parts = letter.body(), parsed.parts
-    answered = answering(tx, letter)
+    thread = thread_joined(tx, letter, member)
+    if mail.readers:
+        thread = readers.within(thread, mail.readers)
+        parts = split_post(parsed.ruleset, once_answered(parsed.ruleset, body.text), body.signature)
+    origin = origin_of(tx, mail, letter, thread)
     # A mail client's button may write its own body. Sent to the list, it means the list.
-    if fold(letter.subject) == "unsubscribe" and not answered.on_list:
+    if fold(letter.subject) == "unsubscribe" and not origin.on_list:
         parts = [Typed("leave")]
 
-    # The key goes into the dice, so it has nothing in it that the host controls.
     name = letter.message_id or f"{letter.headers('date')} {letter.subject} {parsed.fingerprint}"
     return Submission(
         author=member,
         parts=parts,
         source="mail",
-        key=hashed(f"{member.key}\n{name}"),
+        key=_post_key(member, name),
         fingerprint=parsed.fingerprint,
         at=mail.arrived,
-        pictures=[(each.name, each.content_type, each.content) for each in body.pictures],
-        other_files=body.other_files,
-        answering=answered,
-        also_sent_to_others=bool(other_recipients(tx, letter, member.key)),
-        quoted_commands="[[" in body.quoted,
+        pictures=[Attachment(each.name, each.content_type, each.content) for each in body.pictures],
+        thread=thread,
+        message_id=letter.message_id,
+        origin=replace(
+            origin,
+            other_files=body.other_files,
+            also_sent_to_others=bool(other_recipients(tx, letter, member.key)),
+            quoted_commands="[[" in body.quoted,
+            open_question=asked.code if (asked := asked_about(tx, letter, member.key)) else None,
+        ),
     )

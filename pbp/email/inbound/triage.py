@@ -3,8 +3,9 @@
 from datetime import timedelta
 
 from pbp.campaign.campaign import Transaction
-from pbp.email.inbound import confirmations, loops
+from pbp.email.inbound import confirmations, loops, questions
 from pbp.email.inbound.bounces import note_bounce
+from pbp.email.inbound.list_copies import Copies
 from pbp.email.inbound.parsing import ParsedMail
 from pbp.email.inbound.senders import (
     Proof,
@@ -13,12 +14,12 @@ from pbp.email.inbound.senders import (
     prove,
     retire_exposed_keys,
 )
-from pbp.email.inbound.submissions import answering, submission_from
-from pbp.email.lists.copies import Copies
+from pbp.email.inbound.submissions import origin_of, submission_from, thread_joined
 from pbp.email.protocol.lists import ListLetter
 from pbp.email.protocol.reading import Letter
 from pbp.game.members import Member
 from pbp.posting.accepting import accept
+from pbp.posting.submission import Submission
 from pbp.refusal import Refusal
 from pbp.store.tables import Inbound, InboundStatus
 
@@ -76,18 +77,30 @@ def _from_member(
     repeat = played == post.fingerprint or (copies and copies.twin_was_played())
     if repeat or proof is Proof.REPLAY:
         mail.status = InboundStatus.DUPLICATE
-    elif confirmations.take_answer(tx, letter, post):
+    elif _is_an_answer(tx, letter, post):
         mail.status = InboundStatus.CONFIRMATION
     elif not is_enough(proof, post):
         if not (copies and copies.leave_to_twin()):
             confirmations.hold(tx, mail, post)
     elif played is not None:
         _refuse(tx, mail, letter, member, "notices.same_id")
+    elif questions.hold_if_unclear(tx, mail, post):
+        if copies:
+            copies.supersede()
     elif mail.released or not loops.hold_if_looping(tx, mail, post):
         mail.status = InboundStatus.PLAYED
         if copies:
             copies.supersede()
-        loops.note_played(tx, post, accept(tx, post))
+        accepted, _ = accept(tx, post)
+        mail.post = accepted.id
+        loops.note_played(tx, post, accepted)
+
+
+def _is_an_answer(tx: Transaction, letter: Letter, post: Submission) -> bool:
+    """Act on it, if it answers a question of ours about an earlier mail."""
+    if asked := questions.asked_about(tx, letter, post.author.key):
+        return questions.take_answer(tx, asked, post)
+    return confirmations.take_answer(tx, letter, post)
 
 
 def _refuse(
@@ -96,7 +109,9 @@ def _refuse(
     mail.status = InboundStatus.REFUSED
     yesterday = tx.now - timedelta(days=1)
     if tx.outbox.count_written(member.key, "notice", yesterday) < NOTICES_A_DAY:
-        tx.mailer.notify(member.key, kind, answering=answering(tx, letter), **facts)
+        thread = thread_joined(tx, letter, member)
+        origin = origin_of(tx, mail, letter, thread)
+        tx.send_notice(member.key, kind, thread=thread, origin=origin, **facts)
 
 
 def _is_from_a_machine(tx: Transaction, letter: Letter) -> bool:

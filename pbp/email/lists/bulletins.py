@@ -1,39 +1,55 @@
 """A bulletin is a post's public side, sent once to the game's list in place of relays."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pbp.campaign.campaign import Transaction
+from pbp.campaign.notifications import Notification, PublicPost, Revised
+from pbp.email.outbound.channel import answered_by, as_revised, is_on_list
+from pbp.email.outbound.mailer import Envelope, Mailer
+from pbp.email.outbound.origin import mail_origin
+from pbp.game.audience import OUTSIDER
 from pbp.game.ledger import Post
-from pbp.game.members import Member
-from pbp.posting.submission import Answering, Attachment, Submission
 from pbp.store.facts import Fact
+from pbp.store.tables import Outbound, OutboundStatus
+
+KIND = "bulletin"
 
 
-def reaches(tx: Transaction, member: Member) -> bool:
-    listed = tx.settings.list
-    return bool(listed.address) and set(listed.unsubscribed).isdisjoint(
-        tx.address_book.of(member.key)
-    )
+def deliver_to_list(tx: Transaction, notifications: Sequence[Notification]) -> None:
+    for each in notifications if tx.settings.list.address else ():
+        match each:
+            case PublicPost():
+                _publish(tx, each)
+            case Revised():
+                for mail in tx.outbox.unsent_about(each.post):
+                    if (mail.kind, mail.post) == (KIND, each.post):
+                        _rewrite(tx, mail)
 
 
-def already_on_list(tx: Transaction, submission: Submission) -> bool:
-    """A list may refuse mail from someone who is not on it."""
-    answering = submission.answering
-    return bool(answering and answering.on_list and reaches(tx, submission.author))
+def _publish(tx: Transaction, public: PublicPost) -> None:
+    """Send the list what is public, unless the author's own mail has told it all of that."""
+    post, origin = public.post, mail_origin(public.origin)
+    # A list may refuse mail from someone who is not on it.
+    there = bool(origin and origin.on_list and is_on_list(tx, tx.member(post.author)))
+    pictures = () if there else public.pictures
+    if (post.prose and not there) or pictures or any(e.is_news_to(OUTSIDER) for e in post.entries):
+        _send(tx, post, Envelope(origin if there else None, attachments=pictures))
 
 
-def send(
-    tx: Transaction, public: Post, pictures: Sequence[Attachment], under: Answering | None
-) -> None:
-    replies = tx.phrase("lists.replies", game=tx.settings.address)
-    tx.mailer.publish(
-        tx.mailer.draft("bulletin", post=public, replies=replies),
-        reply_to=_reply_to(tx),
-        answering=under,
-        post=public.id,
-        speaker=public.speaker,
-        attachments=pictures,
-    )
+def _rewrite(tx: Transaction, mail: Outbound) -> None:
+    post, pictures = as_revised(tx, mail, OUTSIDER)
+    if post:
+        _send(tx, post, Envelope(answered_by(mail), attachments=pictures, replacing=mail))
+    else:
+        mail.status, mail.raw = OutboundStatus.CLOSED, None
+
+
+def _send(tx: Transaction, post: Post, envelope: Envelope) -> None:
+    mailer, replies = Mailer(tx), tx.phrase("lists.replies", game=tx.settings.address)
+    draft = mailer.draft(KIND, thread=post.thread, post=post, replies=replies)
+    envelope = replace(envelope, post=post.id, speaker=post.speaker)
+    mailer.publish(draft, envelope, reply_to=_reply_to(tx))
 
 
 def note_signing(tx: Transaction, *, signs: bool) -> None:

@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 
 from pbp.campaign.campaign import Campaign, Transaction
-from pbp.game.audience import QM
 from pbp.store.facts import Fact
 from pbp.store.tables import Outbound
 
@@ -34,7 +33,7 @@ def next_batch(campaign: Campaign, most: int, sent_by_others: int = 0) -> list[O
         tx.outbox.fold_relays()
         left = max(cap - sent, 0)
         if _warn_once(tx, cap):
-            return tx.outbox.latest()[:left]
+            return tx.outbox.latest(len(tx.table().qms()))[:left]
         return tx.outbox.most_urgent(tx.now, min(most, left))
 
 
@@ -42,6 +41,6 @@ def _warn_once(tx: Transaction, cap: int) -> bool:
     if (told := tx.facts[_TOLD]) and tx.now - told < TELL_AGAIN_AFTER:
         return False
     tx.facts[_TOLD] = tx.now
-    tx.mailer.notify(QM, "notices.near_cap", cap=cap)
+    tx.notify_qms("notices.near_cap", cap=cap)
     tx.events.append(f"near the cap of {cap} mails a day, so relays go in the digest")
     return True

@@ -1,24 +1,19 @@
 """Writing a mail to a member, or to the game's list. Nothing goes to any other address."""
 
 import secrets
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cached_property, partial
-from itertools import product
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from pbp.campaign.settings import CampaignSettings
-from pbp.campaign.templates import Templates
+from pbp.campaign.campaign import Transaction
+from pbp.campaign.notifications import Attachment
+from pbp.email.outbound.origin import MailOrigin
 from pbp.email.protocol import marks, tokens
 from pbp.email.protocol.composing import compose
-from pbp.game.audience import OUTSIDER, QM
+from pbp.game.audience import OUTSIDER, TABLE, Thread
 from pbp.game.members import Member
-from pbp.game.scene import current_scene
-from pbp.game.state import State
-from pbp.posting.submission import Answering, Attachment
-from pbp.store.addresses import AddressBook
-from pbp.store.outbox import Outbox
+from pbp.game.scene import current_scene, scene_in
+from pbp.posting.readers import readers_of
 from pbp.store.tables import Outbound, OutboundStatus
 
 REFERENCES_KEPT = 10
@@ -26,180 +21,157 @@ REFERENCES_KEPT = 10
 
 @dataclass(frozen=True)
 class Draft:
-    """Rendered only when it is needed, so its context must not change in the meantime."""
+    """A mail's words, which several readers may share."""
 
     kind: str
+    thread: Thread
     subject: str
-    templates: Templates
-    context: Mapping[str, Any]
-
-    @cached_property
-    def text(self) -> str:
-        return self.templates.render(f"mail/{self.kind}.txt", **self.context)
-
-    @cached_property
-    def html(self) -> str:
-        return self.templates.render(f"mail/{self.kind}.html", **self.context)
+    text: str
+    html: str
 
 
-class _Reader(NamedTuple):
-    member: str
-    name: str
-    address: str
-    key: str | None = None
+@dataclass(frozen=True)
+class Envelope:
+    """All of a mail but its words and its reader."""
+
+    answering: MailOrigin | None = None
+    topic: str | None = None
+    """Groups public mail in a mail client. By default it goes by the table's scene."""
+    post: int | None = None
     code: str | None = None
+    speaker: str | None = None
+    attachments: Sequence[Attachment] = ()
+    headers: Mapping[str, str] = field(default_factory=dict)
+    replacing: Outbound | None = None
+    """An unsent mail whose place in the queue this one takes."""
 
 
-@dataclass
 class Mailer:
-    game: CampaignSettings
-    templates: Templates
-    state: State
-    address_book: AddressBook
-    outbox: Outbox
-    now: datetime
-    _unwritten: list[Draft] = field(default_factory=list)
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
 
-    def draft(self, kind: str, subject: str | None = None, /, **context: Any) -> Draft:
-        """From mail/KIND.txt and mail/KIND.html. The subject defaults to the scene's."""
-        name = self.game.name
-        scene = current_scene(self.state)
+    def draft(
+        self,
+        kind: str,
+        subject: str | None = None,
+        /,
+        *,
+        thread: Thread = TABLE,
+        reader: Member | None = None,
+        **context: Any,
+    ) -> Draft:
+        """Render mail/KIND.txt and mail/KIND.html. A private draft is for its one `reader`."""
+        tx = self._tx
         context |= {
-            "campaign": self.game,
-            "scene": scene,
-            "opening": marks.opening(name),
+            "campaign": tx.settings,
+            "scene": scene_in(tx.state, thread),
+            "reader": reader,
+            "private": thread.is_private,
+            "reply_reaches": tx.phrase(
+                "threads.reply_reaches", readers=readers_of(tx, thread, reader)
+            ),
+            "opening": marks.opening(tx.settings.name),
             "closing": marks.CLOSING,
         }
-        subject = self._phrase("mail.subject", campaign=name, topic=subject or scene.title)
-        return Draft(kind, subject, self.templates, context)
+        render = tx.campaign.templates.render
+        text, html = (render(f"mail/{kind}.{form}", **context) for form in ("txt", "html"))
+        return Draft(kind, thread, self._subject(thread, subject), text, html)
 
-    def notify(
-        self, member: str, kind: str, /, *, answering: Answering | None = None, **facts: Any
-    ) -> None:
-        """Send a short notice. The first line of its words is its subject."""
-        subject, _, words = self._phrase(kind, **facts).partition("\n")
-        draft = self.draft("notice", subject, title=subject, words=words.strip())
-        self.queue(
-            self.state.read_all(Member)[member], draft, answering=answering, thread="notices"
-        )
+    def queue(self, member: Member, draft: Draft, envelope: Envelope | None = None) -> None:
+        tx, envelope = self._tx, envelope or Envelope()
+        addresses = [at for at in tx.address_book.of(member.key) if at != tx.settings.list.address]
+        if addresses:
+            sender = envelope.answering.sender if envelope.answering else None
+            recipient = sender if sender and sender in addresses else addresses[0]
+            key = tx.address_book.reply_key(member.key)
+            self._file(draft, envelope, member.key, key, to=recipient, to_name=member.name)
 
-    def report_undelivered(self, mail: Outbound, status: OutboundStatus) -> None:
-        """Tell the QM, once for each member. Call it before the mail is put at that status."""
-        told = any(old.member == mail.member for old in self.outbox.at(status))
-        if not told and mail.member != QM:
-            self.notify(QM, "notices.undelivered", mail=mail)
-
-    def queue(
-        self,
-        member: Member,
-        draft: Draft,
-        *,
-        answering: Answering | None = None,
-        thread: str | None = None,
-        post: int | None = None,
-        code: str | None = None,
-        speaker: str | None = None,
-        attachments: Sequence[Attachment] = (),
-        headers: Mapping[str, str] | None = None,
-    ) -> None:
-        game = self.game
-        addresses = [each for each in self.address_book.of(member.key) if each != game.list.address]
-        if not addresses:
-            return
-        recipient = (
-            answering.sender if answering and answering.sender in addresses else addresses[0]
-        )
-        key = self.address_book.reply_key(member.key)
-        self._file(
-            draft,
-            _Reader(member.key, member.name, recipient, key, code),
-            answering,
-            thread,
-            post,
-            speaker,
-            headers=headers or {},
-            attachments=attachments,
-        )
-
-    def publish(
-        self,
-        draft: Draft,
-        *,
-        reply_to: str,
-        answering: Answering | None,
-        post: int,
-        speaker: str,
-        attachments: Sequence[Attachment],
-    ) -> None:
+    def publish(self, draft: Draft, envelope: Envelope, *, reply_to: str) -> None:
         """Write to the list: with no key, and with no Auto-Submitted, for which lists drop mail."""
-        address = self.game.list.address
-        assert address
+        address = self._tx.settings.list.address
+        assert address and not draft.thread.is_private
+        envelope = replace(envelope, headers={"X-Auto-Response-Suppress": "All"})
         self._file(
             draft,
-            _Reader(OUTSIDER, "", address),
-            answering,
+            envelope,
+            OUTSIDER.key,
             None,
-            post,
-            speaker,
+            to=address,
+            to_name="",
             reply_to=reply_to,
             automatic=False,
-            headers={"X-Auto-Response-Suppress": "All"},
-            attachments=attachments,
         )
 
     def _file(
-        self,
-        draft: Draft,
-        reader: _Reader,
-        answering: Answering | None,
-        thread: str | None,
-        post: int | None,
-        speaker: str | None,
-        **composing: Any,
+        self, draft: Draft, envelope: Envelope, member: str, key: str | None, **composing: Any
     ) -> None:
-        game = self.game
-        token, domain = secrets.token_hex(8), game.address.partition("@")[2]
-        thread = thread or f"scene{current_scene(self.state).number}"
+        tx, answering, old = self._tx, envelope.answering, envelope.replacing
+        token = old.token if old else secrets.token_hex(8)
+        domain = tx.settings.address.partition("@")[2]
         # Outlook replaces a Message-ID but keeps References, so the secrets ride in both.
-        references = [tokens.message_id(thread, reader.key, domain, reader.code)]
-        subject, parent = draft.subject, answering.message_id if answering else None
+        references = [tokens.message_id(self._anchor(draft, envelope), key, domain, envelope.code)]
         if answering:
-            earlier = [*answering.references, parent]
-            references += [id_ for id_ in earlier if id_ and not tokens.is_ours(id_)][
-                -REFERENCES_KEPT:
-            ]
-            subject = self._phrase("mail.reply", subject=answering.subject or subject)
-
-        write = partial(
-            compose,
-            sender=game.address,
-            sender_name=self._phrase("mail.sender", campaign=game.name, speaker=speaker),
-            to=reader.address,
-            to_name=reader.name,
-            subject=subject,
-            message_id=tokens.message_id(token, reader.key, domain, reader.code),
-            date=self.now,
-            in_reply_to=parent,
+            earlier = filter(None, [*answering.references, answering.message_id])
+            references += [id_ for id_ in earlier if not tokens.is_ours(id_)][-REFERENCES_KEPT:]
+        raw = compose(
+            sender=tx.settings.address,
+            sender_name=tx.phrase(
+                "mail.sender", campaign=tx.settings.name, speaker=envelope.speaker
+            ),
+            subject=self._reply_subject(draft, answering) if answering else draft.subject,
+            text=draft.text,
+            html=draft.html,
+            message_id=tokens.message_id(token, key, domain, envelope.code),
+            date=tx.now,
+            in_reply_to=answering.message_id if answering else None,
             references=references,
+            headers=envelope.headers,
+            attachments=envelope.attachments,
             **composing,
         )
-        self._unwritten.append(draft)
-        self.outbox.add(
-            partial(self._written, draft, write),
+        if old:
+            old.raw, old.thread = raw, draft.thread
+            return
+        tx.outbox.add(
             kind=draft.kind,
-            member=reader.member,
-            recipient=reader.address,
+            member=member,
+            recipient=composing["to"],
             token=token,
-            post=post,
-            queued=self.now,
+            post=envelope.post,
+            thread=draft.thread,
+            queued=tx.now,
+            raw=raw,
         )
 
-    def _written(self, draft: Draft, write: Callable[..., bytes]) -> bytes:
-        """The first of a batch renders them all, a form at a time, which is quicker."""
-        drafts, self._unwritten = self._unwritten, []
-        for form, each in product(("text", "html"), drafts):
-            getattr(each, form)
-        return write(text=draft.text, html=draft.html)
+    def _anchor(self, draft: Draft, envelope: Envelope) -> str:
+        """What the first of the References names, by which a reply finds its thread."""
+        if draft.thread == TABLE:
+            return envelope.topic or f"scene{current_scene(self._tx.state).number}"
+        number = self._tx.outbox.thread_number(draft.thread, self._subject(draft.thread, None))
+        return thread_token(number)
 
-    def _phrase(self, kind: str, /, **facts: Any) -> str:
-        return self.templates.phrase(kind, facts)
+    def _subject(self, thread: Thread, topic: str | None) -> str:
+        tx = self._tx
+        title = scene_in(tx.state, thread).title
+        if not thread.is_private:
+            return tx.phrase("mail.subject", campaign=tx.settings.name, topic=topic or title)
+        names = [tx.member(player).name for player in thread.players or ()]
+        topic = topic or (title if thread.scene else None)
+        return tx.phrase("threads.subject", campaign=tx.settings.name, topic=topic, names=names)
+
+    def _reply_subject(self, draft: Draft, answering: MailOrigin) -> str:
+        """A private mail keeps its own subject, so that no client files it with the table's."""
+        if draft.thread.is_private and draft.subject not in answering.subject:
+            return draft.subject
+        return self._tx.phrase("mail.reply", subject=answering.subject or draft.subject)
+
+
+def thread_token(number: int) -> str:
+    return f"thread{number}"
+
+
+def report_undelivered(tx: Transaction, mail: Outbound, status: OutboundStatus) -> None:
+    """Tell the QMs, once for each member. Call it before the mail is given that status."""
+    if not any(old.member == mail.member for old in tx.outbox.at(status)):
+        for qm in set(tx.table().qms()) - {mail.member}:
+            tx.send_notice(qm, "notices.undelivered", mail=mail)

@@ -11,6 +11,7 @@ from pbp.campaign.campaign import Campaign
 from pbp.email.outages import trouble, watching
 from pbp.email.outbound import daily_cap
 from pbp.email.outbound.connection import SmtpConnection
+from pbp.email.outbound.mailer import report_undelivered
 from pbp.email.outbound.sent_journal import SentJournal, open_journal
 from pbp.email.protocol import tokens
 from pbp.email.protocol.transport.account import Outage
@@ -94,7 +95,7 @@ def _put_off(campaign: Campaign, mail: Outbound, why: str, *, for_good: bool) ->
     with campaign.write() as tx:
         outbox = tx.outbox
         if give_up:
-            tx.mailer.report_undelivered(mail, OutboundStatus.FAILED)
+            report_undelivered(tx, mail, OutboundStatus.FAILED)
             outbox.mark(mail.id, status=OutboundStatus.FAILED, why=mail.why)
         else:
             later = tx.now + min(FIRST_RETRY * 2 ** min(mail.attempts, 10), LONGEST_WAIT)

@@ -7,14 +7,16 @@ from datetime import datetime
 
 from pbp.campaign.campaign import Transaction
 from pbp.commands.outcomes import outcomes
+from pbp.commands.scenes import NumberedScene, all_scenes, scene_of
 from pbp.commands.undo import Standing, undone
+from pbp.game.audience import Reader
 from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
-from pbp.reports import log
 from pbp.store import views
 
 POSTS_ON_A_PAGE = 40
 WORDS_ON_A_PAGE = 8_000
+_PROLOGUE = NumberedScene(0, 0, "", None)
 
 
 @dataclass
@@ -70,15 +72,14 @@ class Award:
 class Outline:
     """The story as one reader may see it. It keeps numbers, not posts, so that any length fits."""
 
-    def __init__(self, tx: Transaction, reader: str, progress: Callable[[int], object]) -> None:
+    def __init__(self, tx: Transaction, reader: Reader, progress: Callable[[int], object]) -> None:
         self._tx = tx
         self._members = tx.state.read_all(Member)
         self._standings = tx.state.read_all(Standing)
         self.reader = reader
         self.undone = undone(tx.state)
-        self._scenes = {scene.posts.start: scene for scene in log.scenes(tx)}
-        self.pictured = views.posts_with_pictures(tx.session)
-        self.chapters: list[Chapter] = []
+        self._scenes = all_scenes(tx.table())
+        self._chapters: dict[int, Chapter] = {}
         self.links: dict[int, str] = {}
         """To each entry that is shown, by its number."""
         self.awards: dict[str | None, list[Award]] = defaultdict(list)
@@ -91,6 +92,7 @@ class Outline:
             progress(post.id - read)
             read = post.id
         progress(tx.ledger.last_post - read)
+        self.chapters = [self._chapters[number] for number in sorted(self._chapters)]
 
     def story(self, span: views.Span | None = None) -> Iterator[Post]:
         """Members' posts less their table talk and slips, and what forum readers brought about."""
@@ -99,7 +101,7 @@ class Outline:
                 whole = outcomes(whole)
             told = [entry for entry in whole.entries if _is_story(entry)]
             post = whole if len(told) == len(whole.entries) else whole.only(told)
-            shows_a_picture = post.id in self.pictured and not _is_table_talk(whole)
+            shows_a_picture = post.has_pictures and not _is_table_talk(whole)
             if post.prose or post.entries or shows_a_picture:
                 yield post
 
@@ -116,16 +118,14 @@ class Outline:
         return [number for number in rulings if number in self.links and number > entry.id]
 
     def _add(self, post: Post) -> None:
-        if scene := self._scenes.get(post.id):
-            chapter = Chapter(scene.number, scene.title, scene.opened_by, post.at, post.at)
-            self.chapters.append(chapter)
-        elif not self.chapters:
-            self.chapters.append(Chapter(0, "", None, post.at, post.at))
+        scene = scene_of(self._scenes, post.thread, post.scene) or _PROLOGUE
+        begun = Chapter(scene.number, scene.title, scene.opened_by, post.at, post.at)
+        chapter = self._chapters.setdefault(scene.number, begun)
         words = len(post.prose.split())
-        link = f"{self.chapters[-1].add(post, words).file}#post-{post.id}"
+        link = f"{chapter.add(post, words).file}#post-{post.id}"
         self.links |= {entry.id: link for entry in post.entries}
         for entry in (e for e in post.entries if e.is_award and e.id not in self.undone):
-            paid = (note.text for note in entry.notes if note.kind == "beliefs.awarded")
+            paid = (note.text for note in entry.notes if note.category == "award")
             self.awards[entry.character] += (Award(entry.id, post.at, text) for text in paid)
         self.posts += 1
         self.words += words

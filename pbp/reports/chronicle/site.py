@@ -35,7 +35,7 @@ def steps(tx: Transaction) -> int:
 def write(tx: Transaction, reader: Member | None, folder: Path, progress: Progress) -> Outline:
     """The public chronicle, or with a reader their own copy."""
     with replacing(folder) as draft:
-        outline = Outline(tx, reader.key if reader else OUTSIDER, progress)
+        outline = Outline(tx, reader or OUTSIDER, progress)
         site = _Site(tx, reader, outline, draft)
         site.write_story(progress)
         site.write_the_rest()
@@ -65,11 +65,13 @@ class _Site:
 
     def write_story(self, progress: Progress) -> None:
         pages = [(chapter, page) for chapter in self._outline.chapters for page in chapter.pages]
+        characters = {character.sheet.key: character for character in self._cast}
         speakers = {character.sheet.name: character for character in self._cast}
         written = 0
         for before, (chapter, page), after in zip(
             [None, *pages], pages, [*pages[1:], None], strict=False
         ):
+            posts = self._posts(chapter, page)
             self._render(
                 "scene.html",
                 page.file,
@@ -77,13 +79,14 @@ class _Site:
                 page=page,
                 before=before,
                 after=after,
-                posts=self._posts(chapter, page),
-                pictures={post: self._pictures(post) for post in page.posts},
+                posts=posts,
+                pictures={post.id: self._pictures(post) for post in posts},
+                characters=characters,
                 speakers=speakers,
                 only_web_links=only_web_links,
             )
-            progress(page.posts[-1] - written)
-            written = page.posts[-1]
+            progress(len(posts))
+            written += len(posts)
         progress(self._tx.ledger.last_post - written)
 
     def write_the_rest(self) -> None:
@@ -102,12 +105,12 @@ class _Site:
             first = first.only(first.entries[1:])  # the page's heading has just said it
         return [first, *others]
 
-    def _pictures(self, post: int) -> list[dict[str, str]]:
-        if post not in self._outline.pictured:
+    def _pictures(self, post: Post) -> list[dict[str, str]]:
+        if not post.has_pictures:
             return []
         return [
             {"name": each.name, "type": each.content_type, "file": self._draft.add_picture(each)}
-            for each in views.pictures(self._tx.session, post)
+            for each in views.pictures(self._tx.session, post.id, self._outline.reader)
         ]
 
     def _render(self, template: str, file: str | None = None, **context: Any) -> None:

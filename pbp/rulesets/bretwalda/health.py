@@ -1,6 +1,6 @@
 """Hit points. At 0 a hero is down, and the QM rules on their fate."""
 
-from pbp.game.audience import EVERYONE, QM
+from pbp.game.audience import EVERYONE
 from pbp.game.members import Role
 from pbp.game.table import Table
 from pbp.game.values import Characters, Text
@@ -23,7 +23,7 @@ def set_hit_points(table: Table, sheet: Hero, hp: int) -> None:
 
 
 def fates_owed(table: Table, member: str) -> list[str]:
-    if member != QM:
+    if member not in table.qms():
         return []
     down = [
         sheet for sheet in table.state.read_all(Hero).values() if sheet.in_party and not sheet.hp

@@ -11,6 +11,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import BaseModel, NonNegativeInt
 
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
+from pbp.game.invocation import Invocation
 from pbp.game.names import find, matching, no_one_called
 from pbp.game.sheet import Name
 from pbp.game.state import Record
@@ -55,17 +56,17 @@ class Combatant(BaseModel):
     acted_in_post: int = 0
     moved: int = 0
     """The latest round in which they moved."""
-    order: str | None = None
-    second_order: str | None = None
+    order: Invocation | None = None
+    second_order: Invocation | None = None
     last_blow: Blow | None = None
 
     @property
-    def orders(self) -> list[str]:
+    def orders(self) -> list[Invocation]:
         """What the QM has a foe do when its turn comes: an action and a move, at most."""
         return [order for order in (self.order, self.second_order) if order]
 
     @orders.setter
-    def orders(self, orders: list[str]) -> None:
+    def orders(self, orders: list[Invocation]) -> None:
         self.order, self.second_order = [*orders, None, None][:2]
 
     @property
@@ -106,7 +107,7 @@ class Fray:
 
     @classmethod
     def latest(cls, table: Table) -> "Fray | None":
-        conflict = table.state.get(Conflict)
+        conflict = table.state.get(Conflict, table.thread.key)
         return cls(table, conflict) if conflict else None
 
     @classmethod

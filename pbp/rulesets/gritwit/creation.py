@@ -3,7 +3,7 @@
 from typing import Annotated, cast
 
 from pbp.commands.characters import enrol, may_create
-from pbp.game.audience import QM
+from pbp.game.audience import QMS, audience_key
 from pbp.game.grammar import quoted
 from pbp.game.names import choose, fold
 from pbp.game.sheet import LONGEST_NAME
@@ -132,7 +132,7 @@ def _check_name(table: Table, name: str, member: str, own: str | None) -> None:
     others = [s.name for s in table.nameable() if s.status == "active" and s.key != own]
     if fold(name) in map(fold, others):
         raise Refusal(f"There is already a character called {name}.")
-    if member != QM and (rival := same_initial(table, name, own, member)):
+    if member != QMS and (rival := same_initial(table, name, own, member)):
         problem = f"{rival} already starts with {name[0].upper()}. Choose another first letter."
         table.limit(False, problem)
 
@@ -140,7 +140,7 @@ def _check_name(table: Table, name: str, member: str, own: str | None) -> None:
 def same_initial(table: Table, name: str, own: str | None, member: str = "") -> str | None:
     """A living hero, or one whom another player is making, whose name starts as this one does."""
     sheets = table.state.read_all(Adventurer).values()
-    drafts = [d for d in table.state.read_all(Draft).values() if d.key not in (member, QM)]
+    drafts = [d for d in table.state.read_all(Draft).values() if d.key not in (member, QMS)]
     names = [s.name for s in sheets if s.status == "active" and not s.npc and s.key != own]
     names += [draft.name for draft in drafts if draft.name and not draft.character]
     return next((other for other in names if fold(other)[:1] == fold(name)[:1]), None)
@@ -163,7 +163,7 @@ def _christen(table: Table, draft: Draft, name: str) -> None:
 def _make_sheet(table: Table, draft: Draft) -> None:
     if draft.name and draft.attributes and not draft.character:
         fields = draft.model_dump(include={"name", "class_", "attributes", "silver"})
-        whose = {"npc": True} if draft.key == QM else {"players": [draft.key]}
+        whose = {"npc": True} if draft.is_npc else {"players": [draft.key]}
         sheet = Adventurer.model_validate(fields | whose | {"unfinished": True})
         draft.character = enrol(table, sheet).key
 
@@ -230,8 +230,8 @@ def _doubt_about(table: Table, sheet: Adventurer) -> str | None:
 
 def _maker(table: Table) -> str:
     """The member whose character is being made. The QM can act “as” any."""
-    return (
-        table.member(table.acting_as).key if table.by_qm and table.acting_as else table.author.key
+    return audience_key(
+        table.member(table.acting_as) if table.by_qm and table.acting_as else table.author
     )
 
 
@@ -253,7 +253,7 @@ def _draft(table: Table) -> Draft:
 
 
 def _being_made(table: Table, cure: str = "") -> Adventurer:
-    draft = table.state.read_all(Draft).get(table.author.key)
+    draft = table.state.read_all(Draft).get(audience_key(table.author))
     if draft and not table.acting_as and draft.under_way(table):
         if not draft.character:
             raise Refusal("The scores and the name come first. [[create]] says what to send.")

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from pbp.game.audience import EVERYONE, QM, QM_ONLY, Audience
+from pbp.game.audience import EVERYONE, QM_ONLY, QMS, Audience
 from pbp.game.sheet import Name
 from pbp.game.state import Record
 from pbp.game.table import Table
@@ -12,7 +12,7 @@ from pbp.rulesets.gritwit.sheet import Adventurer
 
 
 class Draft(Record):
-    """Keyed by the member. It holds their dice from `create` until `ready`."""
+    """Keyed by the player, or by `QMS` for an NPC. It holds their dice from `create` until `ready`."""
 
     kind: ClassVar[str] = "draft"
 
@@ -29,9 +29,12 @@ class Draft(Record):
         return CLASSES[self.class_]
 
     @property
+    def is_npc(self) -> bool:
+        return self.key == QMS
+
+    @property
     def audience(self) -> Audience:
-        """The QM's own is an NPC."""
-        return QM_ONLY if self.key == QM else EVERYONE
+        return QM_ONLY if self.is_npc else EVERYONE
 
     def sheet(self, table: Table) -> Adventurer | None:
         return table.state.get(Adventurer, self.character) if self.character else None
@@ -56,7 +59,7 @@ def guide(table: Table) -> None:
         if not draft.under_way(table):
             continue
         sheet = draft.sheet(table)
-        must_say_who = draft.key == QM or len(table.characters_of(draft.key)) > 1
+        must_say_who = draft.is_npc or len(table.characters_of(draft.key)) > 1
         facts: dict[str, Any] = {
             "draft": draft,
             "sheet": sheet,

@@ -61,7 +61,9 @@ def _muster(
     fray, heroes = Fray.latest(table), only or []
     fresh = not fray or fray.over
     if not fray or fresh:
-        fray = Fray(table, table.state.put(Conflict(number=table.entry.id, form=form)))
+        fray = Fray(
+            table, table.state.put(Conflict(key=table.thread.key, number=table.entry.id, form=form))
+        )
         heroes = heroes or table.party()
         drop_all_held(table)
     if fray.conflict.form != form:
@@ -122,6 +124,7 @@ def _pool_dice(fray: Fray, sheet: Adventurer) -> str:
 def _fit_to_join(fray: Fray, hero: Adventurer) -> Adventurer:
     if hero.npc or hero.status != "active":
         raise Refusal(f"{hero.name} is not one of the party. “assign” makes an NPC an ally.")
+    fray.table.require_here(*hero.players)
     if (one := fray.playing(hero.key)) and not one.left:
         raise Refusal(f"{hero.name} is already in the {fray.title}.")
     fray.table.limit(fray.fight or not one, f"{hero.name} has conceded this Parley.")

@@ -3,8 +3,8 @@
 from typing import ClassVar
 
 from pbp.commands.early import drop_all_held, play_held
-from pbp.game.audience import EVERYONE, QM, QM_ONLY
-from pbp.game.grammar import quoted
+from pbp.game.audience import EVERYONE, QM_ONLY
+from pbp.game.invocation import Invocation
 from pbp.game.members import Role
 from pbp.game.state import Record
 from pbp.game.table import Table
@@ -12,6 +12,7 @@ from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.attendance import is_away, who_plays
+from pbp.rulesets.gritwit.blows import argue, attack
 from pbp.rulesets.gritwit.conflict import Combatant, Fray, Someone
 from pbp.rulesets.gritwit.turns import give_order
 
@@ -34,34 +35,34 @@ def keep_moving(table: Table) -> None:
     if not fray or fray.over:
         _wind_up(table, fray)
         return
-    announced, up = table.state.ensure(Announced), fray.up
+    announced, up = table.state.ensure(Announced, table.thread.key), fray.up
     stage = f"{fray.conflict.number} {fray.round} {up[0].place}"
     for one in up:
         if not one.foe and play_held(table, one.character or ""):
-            table.tell(EVERYONE, "gritwit_conflict.turn_come", one=one)
+            table.tell(EVERYONE, "gritwit_conflict.turn_come", category="turn", one=one)
             return
         if one.orders:
             for order in one.orders:
-                table.follow_up(QM, order)
+                table.follow_up(order)
             one.orders = []
             return
         if announced.played.get(one.name) != stage and (command := _unbidden(fray, one)):
             announced.played[one.name] = stage
-            table.follow_up(QM, command)
+            table.follow_up(command)
             return
     if announced.stage != stage:
         announced.stage = stage
-        table.tell(EVERYONE, "gritwit_conflict.turn_order", fray=fray)
-        table.tell(QM_ONLY, "gritwit_conflict.turn_foes", fray=fray)
+        table.tell(EVERYONE, "gritwit_conflict.turn_order", category="turn", fray=fray)
+        table.tell(QM_ONLY, "gritwit_conflict.turn_foes", category="turn", fray=fray)
 
 
-def _unbidden(fray: Fray, one: Combatant) -> str | None:
+def _unbidden(fray: Fray, one: Combatant) -> Invocation | None:
     """The command for a turn that no one need post: a foe's on “auto”, or an absent hero's."""
     if one.foe:
         return _attack_by(fray, one, None) if fray.conflict.auto else None
     # With every hero away, the foes would have it all their own way.
     if _away(fray, one) and not all(_away(fray, hero) for hero in fray.standing(foes=False)):
-        return f"next {quoted(one.name)}"
+        return next_.invoke(who=one.name)
     return None
 
 
@@ -71,7 +72,7 @@ def _away(fray: Fray, hero: Combatant) -> bool:
 
 
 def _wind_up(table: Table, fray: Fray | None) -> None:
-    announced = table.state.get(Announced)
+    announced = table.state.get(Announced, table.thread.key)
     if announced and announced.stage:
         table.state.remove(announced)
         drop_all_held(table)
@@ -88,12 +89,11 @@ def owed_by(table: Table, member: str) -> list[str]:
 
 def _who_owes(fray: Fray, one: Combatant) -> list[str]:
     sheet = None if one.foe else fray.sheet(one)
-    return who_plays(fray.table, sheet) if sheet else [QM]
+    return who_plays(fray.table, sheet) if sheet else fray.table.qms()
 
 
-def _attack_by(fray: Fray, foe: Combatant, target: Combatant | None) -> str:
-    aim = f" {quoted(target.name)}" if target else ""
-    return f"{'attack' if fray.fight else 'argue'}{aim} as {quoted(foe.name)}"
+def _attack_by(fray: Fray, foe: Combatant, target: Combatant | None) -> Invocation:
+    return (attack if fray.fight else argue).invoke(foe.name, foe=target.name if target else None)
 
 
 @verb(aside=True)
@@ -103,9 +103,9 @@ def round_(table: Table) -> None:
     [[round]]
     """
     fray = Fray.going_on(table)
-    table.reply("gritwit_conflict.turn_order", fray=fray)
+    table.reply("gritwit_conflict.turn_order", category="turn", fray=fray)
     if table.by_qm:
-        table.reply("gritwit_conflict.turn_foes", fray=fray)
+        table.reply("gritwit_conflict.turn_foes", category="turn", fray=fray)
 
 
 @verb(by=Role.QM, public=True, aliases=("foes argue",))
@@ -122,9 +122,9 @@ def foes_attack(table: Table, hero: Someone | None = None, *, auto: bool = False
         raise Refusal(f"{hero.name} is not a hero who is still in the {fray.title}.")
     fray.conflict.auto |= auto
     if up := [one for one in fray.up if one.foe]:
-        table.tell(EVERYONE, "gritwit_conflict.turn_onslaught", fray=fray)
+        table.tell(EVERYONE, "gritwit_conflict.turn_onslaught", category="turn", fray=fray)
         for foe in up:
-            table.follow_up(QM, _attack_by(fray, foe, hero))
+            table.follow_up(_attack_by(fray, foe, hero))
         return
     foes = fray.standing(foes=True)
     for foe in foes:
@@ -163,4 +163,6 @@ def next_(table: Table, who: Someone | None = None, *, reason: Text = "") -> Non
         table.tell(EVERYONE, "gritwit_conflict.passed", passed=passed, reason=reason)
     else:
         away = all(_away(fray, one) for one in passed)
-        table.tell(EVERYONE, "gritwit_conflict.turn_passed", ones=passed, away=away)
+        table.tell(
+            EVERYONE, "gritwit_conflict.turn_passed", category="turn", ones=passed, away=away
+        )

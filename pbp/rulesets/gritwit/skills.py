@@ -42,9 +42,7 @@ def training_cost(rank: int, house: GritWitHouse) -> int:
 def skills_in_play(table: Table) -> list[str]:
     """Those that the author may know of, so none that only an NPC has."""
     sheets = table.state.read_all(Adventurer).values()
-    calls = [
-        c for c in table.state.read_all(Call).values() if may_see(table.author.key, c.audience)
-    ]
+    calls = [c for c in table.state.read_all(Call).values() if may_see(table.author, c.audience)]
     return [
         *(skill for sheet in sheets if table.by_qm or not sheet.npc for skill in sheet.skills),
         *table.rules(GritWitHouse).knowledge_skills,

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pbp.commands.early import hold_for_turn
+from pbp.game.arguments import verb_of
 from pbp.game.audience import EVERYONE, QM_ONLY
-from pbp.game.grammar import read_command
+from pbp.game.invocation import Invocation
 from pbp.game.names import matching
 from pbp.game.table import Table
 from pbp.game.values import Text, between
@@ -59,7 +60,7 @@ class Turn:
         if not self.one.foe:
             hold_for_turn(table, table.sheet(self.one.character or ""))
         else:
-            give_order(table, self.one, table.entry.command or "")
+            give_order(table, self.one, table.invocation)
             table.tell(QM_ONLY, "gritwit_conflict.ordered", foes=[self.one.name])
         return True
 
@@ -70,11 +71,11 @@ class Turn:
             self.one.acted, self.one.acted_in_post = self.fray.round, self.fray.table.post
 
 
-def give_order(table: Table, foe: Combatant, command: str) -> None:
+def give_order(table: Table, foe: Combatant, command: Invocation) -> None:
     """A new move takes the place of an earlier move, and a new action of an earlier action."""
 
-    def is_move(order: str) -> bool:
-        return read_command(table.ruleset, order).verb in (walk, run, shift)
+    def is_move(order: Invocation) -> bool:
+        return verb_of(table.ruleset, order) in (walk, run, shift)
 
     foe.orders = [*(order for order in foe.orders if is_move(order) != is_move(command)), command]
 
@@ -153,7 +154,7 @@ def done(table: Table, *, deed: Text = "") -> None:
     if deed:
         table.tell(EVERYONE, "gritwit_conflict.acted", one=turn.one, deed=deed)
     else:
-        table.tell(EVERYONE, "gritwit_conflict.turn_done", one=turn.one)
+        table.tell(EVERYONE, "gritwit_conflict.turn_done", category="turn", one=turn.one)
 
 
 @verb(aliases=("concede",))

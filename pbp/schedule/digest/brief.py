@@ -14,11 +14,11 @@ def without_bookkeeping(entry: Entry, still_held: Container[int]) -> Entry:
     """Whose turn it was, and what waited for it, is stale by the evening."""
 
     def is_stale(note: Note) -> bool:
-        if note.kind == "table.held":
+        if note.category == "held":
             return entry.id not in still_held
-        return _keeps_turns(note) and not note.rolls
+        return note.category == "turn" and not note.rolls
 
-    return _with(entry, [note for note in entry.notes if not is_stale(note)])
+    return entry.with_notes([note for note in entry.notes if not is_stale(note)])
 
 
 def places(entry: Entry, ruleset: Ruleset) -> dict[Place, Entry]:
@@ -35,27 +35,13 @@ def places(entry: Entry, ruleset: Ruleset) -> dict[Place, Entry]:
     told = [note for note in entry.notes if _is_outcome(note, only_rolls=bool(verb and verb.roll))]
     listed = [note for note in entry.notes if note.rolls or note not in told]
     words = [note.model_copy(update={"rolls": ()}) for note in told]
-    found: dict[Place, Entry] = {"rolls": _with(entry, listed)}
+    found: dict[Place, Entry] = {"rolls": entry.with_notes(listed)}
     if words:
-        found["story"] = _with(entry, words)
+        found["story"] = entry.with_notes(words)
     return found
 
 
 def _is_outcome(note: Note, *, only_rolls: bool) -> bool:
-    if note.audience != EVERYONE or note.kind == "calls.answered" or _keeps_turns(note):
+    if note.audience != EVERYONE or note.category in ("answer", "turn"):
         return False
-    return not note.rolls or not (only_rolls or _is_caption(note))
-
-
-def _keeps_turns(note: Note) -> bool:
-    """A ruleset marks a note of whose turn it is by starting its macro's name with `turn_`."""
-    return note.kind.partition(".")[2].startswith("turn_")
-
-
-def _is_caption(note: Note) -> bool:
-    """Beside dice, a lone word such as “Initiative.” only names them."""
-    return " " not in note.text
-
-
-def _with(entry: Entry, notes: list[Note]) -> Entry:
-    return entry.model_copy(update={"notes": notes})
+    return not note.rolls or not (only_rolls or note.category == "caption" or not note.text)

@@ -10,15 +10,15 @@ from itertools import chain
 from pydantic import BaseModel, JsonValue
 
 from pbp.campaign.campaign import Transaction
+from pbp.campaign.notifications import Attachment
 from pbp.commands.early import EarlyTurn
 from pbp.commands.outcomes import outcomes
 from pbp.commands.undo import Standing
-from pbp.game.audience import OUTSIDER, QM
+from pbp.game.audience import ANY_QM, OUTSIDER
 from pbp.game.ledger import Change, Entry, Post
 from pbp.game.members import Member, Role
-from pbp.game.scene import Scene
+from pbp.game.scene import Scene, revealed_scenes
 from pbp.game.sheet import Sheet
-from pbp.posting.submission import Attachment
 from pbp.schedule.digest.brief import without_bookkeeping
 from pbp.store import views
 from pbp.store.tables import OutboundStatus
@@ -74,17 +74,19 @@ def _bag(items: JsonValue) -> Counter[str]:
 
 
 class News:
-    def __init__(self, tx: Transaction, after: int) -> None:
+    def __init__(self, tx: Transaction, after: int, through: int | None = None) -> None:
         self._tx, self._after = tx, after
         self._members = tx.state.read_all(Member)
         # No secret in the game is kept from the QM, so every reader's view is part of theirs.
-        self._posts = list(views.posts(tx.session, QM, views.Span(after=after)))
+        self._posts = list(
+            views.posts(tx.session, ANY_QM, views.Span(after=after, through=through))
+        )
         self._pictures: dict[int, list[Attachment]] = {}
 
         self.folded = tx.outbox.at(OutboundStatus.FOLDED)
         earlier = tuple({row.post for row in self.folded if row.post and row.post <= after})
         span = views.Span(numbers=earlier)
-        self._earlier = list(views.posts(tx.session, QM, span)) if earlier else []
+        self._earlier = list(views.posts(tx.session, ANY_QM, span)) if earlier else []
 
         self.joined: dict[str, Post] = {}
         self._switched: set[str] = set()
@@ -102,13 +104,19 @@ class News:
         for post in chain(
             (p for p in self._earlier if p.id in folded), self._since_joining(reader)
         ):
-            seen = self._view(post, reader.key, unrelayed=post.id in folded)
+            seen = self._view(post, reader, unrelayed=post.id in folded)
             if not (whole := in_full or post.id in folded):
                 seen = self._in_brief(seen)
             pictures = self._pictures_of(post)
             if seen.prose or seen.entries or pictures:
                 tellings.append(Telling(seen, whole, pictures, earlier=post.id <= self._after))
         return tellings
+
+    def private_posts(self, reader: Member) -> int:
+        """How many posts had something private for this reader, which went in mail of its own."""
+        seen = (post.seen_by(reader) for post in self._since_joining(reader))
+        private = (post.in_threads(lambda thread: thread.is_private) for post in seen)
+        return sum(bool(post.prose) or any(e.is_story for e in post.entries) for post in private)
 
     def crowd(self, reader: Member) -> Crowd:
         crowd = Crowd()
@@ -140,7 +148,7 @@ class News:
     @cached_property
     def is_public(self) -> bool:
         """Whether there is anything in it for the whole table."""
-        outsider = Member(key=OUTSIDER, name="")
+        outsider = Member(key=OUTSIDER.key, name="")
         return bool(self.tellings(outsider) or self.crowd(outsider).posts)
 
     @cached_property
@@ -153,7 +161,7 @@ class News:
 
     def scene_of(self, post: Post) -> int:
         """The number of its scene or, if that was undone, of the one before."""
-        number = post.scene
+        number = post.scene if post.thread.is_private else post.thread.scene or post.scene
         while (standing := self.standings.get(number)) and standing.undone_by:
             opening = self._tx.ledger.entry(number)
             assert opening
@@ -163,7 +171,7 @@ class News:
 
     def scene_title(self, number: int) -> str:
         opening = self._tx.ledger.entry(number)
-        seen = opening and opening.seen_by(OUTSIDER)
+        seen = opening and opening.revealing(revealed_scenes(self._tx.state)).seen_by(OUTSIDER)
         return seen.notes[0].text if seen else ""
 
     @cached_property
@@ -200,10 +208,10 @@ class News:
         member = self._members.get(post.author)
         return not member or member.role is Role.READER
 
-    def _view(self, post: Post, reader: str, *, unrelayed: bool) -> Post:
+    def _view(self, post: Post, reader: Member, *, unrelayed: bool) -> Post:
         if self._is_a_readers(post):
             post = outcomes(post)
-        seen = post.seen_by(reader)
+        seen = post.seen_by(reader).in_threads(lambda thread: not thread.is_private)
         return seen.only(
             entry
             for entry in seen.entries
@@ -212,13 +220,13 @@ class News:
 
     def _pictures_of(self, post: Post) -> list[Attachment]:
         if post.id not in self._pictures:
-            found = views.pictures(self._tx.session, post.id)
-            self._pictures[post.id] = [(p.name, p.content_type, p.content) for p in found]
+            found = views.pictures(self._tx.session, post.id, OUTSIDER) if post.has_pictures else []
+            self._pictures[post.id] = [Attachment(p.name, p.content_type, p.content) for p in found]
         return self._pictures[post.id]
 
 
-def _is_news(entry: Entry, reader: str) -> bool:
-    own_admin = entry.aside and entry.author == reader and entry.verb != "ooc"
+def _is_news(entry: Entry, reader: Member) -> bool:
+    own_admin = entry.aside and entry.author == reader.key and entry.verb != "ooc"
     return not entry.refused and not own_admin and entry.is_news_to(reader)
 
 

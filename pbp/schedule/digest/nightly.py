@@ -1,16 +1,17 @@
 """The nightly digest: when it is due, who gets one, and sending it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from urllib.parse import quote
 
 from pbp.campaign.campaign import Campaign, Transaction
+from pbp.campaign.notifications import Notification, Revised
 from pbp.dice.seeded import commitment
 from pbp.email.outages import trouble
-from pbp.email.outbound.mailer import Draft
-from pbp.game.audience import QM
+from pbp.email.outbound.mailer import Draft, Envelope, Mailer
 from pbp.game.members import Member
-from pbp.schedule.digest.news import News
+from pbp.schedule.digest.news import News, Telling
 from pbp.schedule.digest.pages import MAX_HTML, Section, paginate, size_as_sent
 from pbp.schedule.digest.sections import Edition
 from pbp.schedule.digest.warnings import Warnings, warnings
@@ -18,6 +19,7 @@ from pbp.schedule.unread_mail import Unread
 from pbp.store.facts import Fact
 from pbp.store.tables import OutboundStatus
 
+KIND = "digest"
 OVERSLEPT = timedelta(minutes=15)
 PATIENCE = timedelta(minutes=2)
 
@@ -38,6 +40,19 @@ class Reveal:
     commitments: dict[int, str]
     rolls: int
     head: str
+
+
+@dataclass(frozen=True)
+class Issue:
+    """One night's digest: the posts that it covers, and the dice that it reveals."""
+
+    day: date
+    after: int
+    through: int
+    reveal: Reveal | None
+
+
+_ISSUE = Fact("digest.issue", Issue)
 
 
 def send_if_due(campaign: Campaign) -> int:
@@ -87,22 +102,37 @@ def _is_worth_waiting(tx: Transaction, day: date) -> bool:
     return now - woke.astimezone(UTC) < PATIENCE
 
 
+def rewrite_unsent_digests(tx: Transaction, notifications: Sequence[Notification]) -> None:
+    """A digest that is still in the outbox must not carry words that have been taken back."""
+    for post in (each.post for each in notifications if isinstance(each, Revised)):
+        unsent = [mail for mail in tx.outbox.unsent_about(post) if mail.kind == KIND]
+        for through in {mail.post for mail in unsent}:
+            if (issue := tx.facts[_ISSUE.of(through)]) and issue.after < post:
+                stale = [mail for mail in unsent if mail.post == through]
+                for mail in stale:
+                    mail.status, mail.raw = OutboundStatus.CLOSED, None
+                news = News(tx, issue.after, issue.through)
+                edition = Edition(tx, news, warnings(tx, tx.facts[_JOINED] or {}))
+                for reader in map(tx.member, dict.fromkeys(mail.member for mail in stale)):
+                    _send(tx, reader, issue, edition, news.tellings(reader))
+
+
 def _queue(tx: Transaction, day: date) -> int:
-    news = News(tx, after=tx.facts[THROUGH] or 0)
-    tx.facts[THROUGH] = tx.ledger.last_post
+    after, through = tx.facts[THROUGH] or 0, tx.ledger.last_post
+    news = News(tx, after)
+    tx.facts[THROUGH] = through
     current, has_new_warning = _warnings(tx, news)
     edition = Edition(tx, news, current)
     # An epoch ends only when the whole table will be told the next commitment.
-    dice = [edition.block("dice", reveal=_end_epoch(tx))] if news.is_public else []
-
+    issue = Issue(day, after, through, _end_epoch(tx) if news.is_public else None)
+    if through > after:
+        tx.facts[_ISSUE.of(through)] = issue
     queued = 0
     for reader in tx.table().members():
         tellings = news.tellings(reader)
-        if not (tellings or news.crowd(reader).posts or (reader.key == QM and has_new_warning)):
-            continue
-        if tx.address_book.of(reader.key):
-            sections = [*edition.sections(reader, tellings), edition.section("dice", dice)]
-            _send(tx, reader, day, sections)
+        has_news = tellings or news.crowd(reader).posts or (reader.is_qm and has_new_warning)
+        if has_news and tx.address_book.of(reader.key):
+            _send(tx, reader, issue, edition, tellings)
             queued += 1
     for relay in news.folded:
         relay.status = OutboundStatus.CLOSED
@@ -121,25 +151,31 @@ def _warnings(tx: Transaction, news: News) -> tuple[Warnings, bool]:
     return current, bool(current.marks - told)
 
 
-def _send(tx: Transaction, reader: Member, day: date, sections: list[Section]) -> None:
+def _send(
+    tx: Transaction, reader: Member, issue: Issue, edition: Edition, tellings: list[Telling]
+) -> None:
+    mailer, day = Mailer(tx), issue.day
+
     def draft(page: list[Section], part: int, parts: int) -> Draft:
         subject = tx.phrase("digest.subject", day=day, part=part, parts=parts)
-        return tx.mailer.draft(
-            "digest", subject, day=day, reader=reader, sections=page, part=part, parts=parts
+        return mailer.draft(
+            KIND, subject, day=day, reader=reader, sections=page, part=part, parts=parts
         )
 
+    dice = [edition.block("dice", reveal=issue.reveal)] if issue.reveal else []
+    sections = [*edition.sections(reader, tellings), edition.section("dice", dice)]
     frame = size_as_sent(draft([], 998, 999).html)
     pages = paginate(sections, room=MAX_HTML - frame - 1_000)
     address, body = quote(tx.settings.address, "@"), quote("[[leave]]")
     leave = f"<mailto:{address}?subject=unsubscribe&body={body}>"
     for part, page in enumerate(pages, start=1):
-        tx.mailer.queue(
-            reader,
-            draft(page, part, len(pages)),
-            thread=f"digest{day:%Y%m%d}",
+        envelope = Envelope(
+            topic=f"digest{day:%Y%m%d}",
+            post=issue.through if issue.through > issue.after else None,
             attachments=[p for section in page for block in section.blocks for p in block.pictures],
-            headers={} if reader.key == QM else {"List-Unsubscribe": leave},
+            headers={} if reader.is_qm else {"List-Unsubscribe": leave},
         )
+        mailer.queue(reader, draft(page, part, len(pages)), envelope)
 
 
 def _end_epoch(tx: Transaction) -> Reveal:

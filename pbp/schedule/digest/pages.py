@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
+from pbp.campaign.notifications import Attachment
 from pbp.game.ledger import Entry, Note
-from pbp.posting.accepting import MAX_PICTURE_BYTES
-from pbp.posting.submission import Attachment
+from pbp.posting.pictures import MAX_PICTURE_BYTES
 
 MAX_HTML = 90_000
 """Bytes, as sent. Gmail clips a mail at about 102,000."""

@@ -14,7 +14,7 @@ from pbp.campaign import markdown
 from pbp.campaign.campaign import Transaction
 from pbp.commands.agenda import Agenda, agenda
 from pbp.commands.pace.schedules import zone_of
-from pbp.game.audience import QM
+from pbp.game.audience import TABLE
 from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
 from pbp.reports.qm_agenda import Item, desk
@@ -35,8 +35,8 @@ class Edition:
         self._rendered: dict[Hashable, list[Block]] = {}
 
     def sections(self, reader: Member, tellings: list[Telling]) -> Iterator[Section]:
-        open_ = agenda(self._tx.table(reader), reader.key)
-        yield from self._desk(open_) if reader.key == QM else self._owed(open_)
+        open_ = agenda(self._tx.table(reader), reader, TABLE)
+        yield from self._desk(open_) if reader.is_qm else self._owed(open_)
         listed: dict[str, list[Block]] = defaultdict(list)
         for scene, told in groupby(tellings, key=lambda telling: self._news.scene_of(telling.post)):
             story = []
@@ -55,6 +55,8 @@ class Edition:
             yield self.section("forum", [self.block("crowd", crowd=crowd)])
         for shelf in ("rolls", "awards", "secrets"):
             yield self.section(shelf, listed[shelf])
+        if private := self._news.private_posts(reader):
+            yield self._listing("in_private", [self._item("private_posts", posts=private)])
         for name, edits in self._news.edits(reader).items():
             yield self.section("sheet", [self.block("edit", edit=e) for e in edits], name=name)
         yield self._party
@@ -170,7 +172,7 @@ class Edition:
                 sheet=sheet,
                 glance=self._tx.phrase(glance, sheet=sheet, house=table.house),
             )
-            for sheet in table.party()
+            for sheet in table.heroes()
         ]
         return self.section("party", rows)
 

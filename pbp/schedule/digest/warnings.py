@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from pbp.campaign.campaign import Transaction
+from pbp.commands.agenda import may_repeat
 from pbp.commands.pace.absence import Absence, absence_of
 from pbp.commands.pace.schedules import all_players
 from pbp.commands.votes.balloting import ballots_overdue
-from pbp.game.audience import QM
-from pbp.game.members import Presence
+from pbp.game.audience import TABLE
+from pbp.game.members import Presence, qms_presence
 from pbp.reports.mail_health import Health, health
 from pbp.schedule import pending_actions
 
@@ -39,6 +40,7 @@ class Warnings:
     stalls: list[Stall]
     overdue: list[str]
     """The ballots whose deadline has passed."""
+    qms: list[str]
 
     @property
     def marks(self) -> set[str]:
@@ -49,7 +51,7 @@ class Warnings:
             *(["disk"] if mail.room_left is not None else []),
             *(f"held {each.id}" for each in mail.held),
             # The QM's own digest failing must not set off another.
-            *(f"undelivered {each.id}" for each in mail.undelivered if each.member != QM),
+            *(f"undelivered {each.id}" for each in mail.undelivered if each.member not in self.qms),
             *(f"fading {each.name}" for each in self.fading),
             *(f"stall {each.name} {each.since.timestamp()}" for each in self.stalls),
             *(f"ballot {number}" for number in self.overdue),
@@ -59,7 +61,7 @@ class Warnings:
 def warnings(tx: Transaction, joined: dict[str, datetime]) -> Warnings:
     """`joined` has the time at which each player did."""
     table, presences = tx.table(), tx.state.read_all(Presence)
-    story = presences.get(QM, Presence())
+    story = qms_presence(tx.state)
     fading = []
     for member in all_players(table):
         presence = presences.get(member.key, Presence())
@@ -73,14 +75,16 @@ def warnings(tx: Transaction, joined: dict[str, datetime]) -> Warnings:
             silent = tx.now - (presence.last_posted_at or last)
             fading.append(Fading(member.name, silent.days, bool(presence.last_posted_at)))
     overdue = [voting.key for voting in ballots_overdue(table)]
-    return Warnings(health(tx), fading, _stalls(tx), overdue)
+    return Warnings(health(tx), fading, _stalls(tx), overdue, table.qms())
 
 
 def _stalls(tx: Transaction) -> list[Stall]:
     return [
         Stall(
-            name=None if action.member == QM else tx.member(action.member).name,
-            owed=action.words,
+            name=None if tx.member(action.member).is_qm else tx.member(action.member).name,
+            owed=action.words
+            if may_repeat(tx.table(), action.thread, TABLE)
+            else tx.phrase("status.owed_in_private"),
             since=action.since,
             days=max(STALLED_DAYS, (tx.now - action.since).days),
         )

@@ -329,11 +329,16 @@ def test_secrets_go_only_to_their_owners(start):
     game.sent()
     game.mail("Ann", f"{ROLL} [[whisper Bob: the ring is mine]] [[secret 1d6 # sleight]]")
     mails = game.sent()
-    assert kinds(mails) == [*RECEIPT_AND_BULLETIN, ("relay", "qm"), ("relay", "bob")]
-    bulletin = mails[1]
+    assert kinds(mails) == [
+        *[("receipt", "ann")] * 3,
+        *[("relay", "qm")] * 2,
+        ("relay", "bob"),
+        ("bulletin", ""),
+    ]
+    bulletin = mails[-1]
     assert "I leap." in bulletin.text
     assert not any(word in bulletin.text + bulletin.html for word in ("ring is", "sleight"))
-    assert "the ring is mine" in mails[3].text
+    assert "the ring is mine" in mails[-2].text
 
 
 def test_a_post_that_is_all_private_sends_the_list_nothing(start):

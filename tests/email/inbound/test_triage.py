@@ -7,7 +7,7 @@ import pytest
 
 from pbp.email.inbound import processing
 from pbp.email.protocol.limits import MAX_BYTES
-from pbp.store.inbox import Delivery
+from pbp.store.inbox import RawDelivery
 from tests.support.game import ADDRESS
 
 ROLL = "I leap. [[1d20]]"
@@ -185,7 +185,7 @@ def test_real_play_that_repeats_itself_is_not_held(game):
 
 def test_the_same_line_each_night_is_not_held_when_it_is_read_all_at_once(game):
     nights = [game.now + timedelta(days=night) for night in range(5)]
-    mails = [Delivery(game.letter("Ann", "I keep watch."), 100, night) for night in nights]
+    mails = [RawDelivery(game.letter("Ann", "I keep watch."), 100, night) for night in nights]
     game.wait(days=5)
     with game.campaign.write() as tx:
         for mail in tx.inbox.numbered(tx.inbox.add(mails, game.now)):

@@ -1,7 +1,8 @@
 import pytest
 
+from pbp.campaign.notifications import Attachment
 from pbp.email.outbound import sending
-from pbp.posting.accepting import post_from_shell
+from pbp.posting.shell import post_from_shell
 from pbp.schedule.digest import nightly
 from tests.support.live import text_of
 
@@ -44,6 +45,8 @@ def test_at_the_cap_receipts_wait_for_room_without_a_connection(game, smtp):
 def test_a_picture_is_not_left_to_the_digest(game, smtp):
     for number in range(9):
         game.qm(f"Day {number}.")
-    post_from_shell(game.campaign, ["The map."], pictures=[("map.png", "image/png", b"\x89PNG")])
+    post_from_shell(
+        game.campaign, ["The map."], pictures=[Attachment("map.png", "image/png", b"\x89PNG")]
+    )
     sending.deliver(game.campaign)
     assert "Day 8." not in words_to("bob", smtp) and "The map." in words_to("bob", smtp)

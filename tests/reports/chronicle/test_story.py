@@ -74,7 +74,7 @@ def test_pictures_are_shown_under_names_of_our_own(game):
     post_picture(game, "", name="../index.html")
     post_picture(game, "The deed.", "deed.pdf", b"%PDF-1.7", "application/pdf")
     post_picture(game, "[[ooc: my new cat]]", content=PNG + b"cat")
-    post_picture(game, "Look. [[whisper Ann: for you]]", content=PNG + b"treasure")
+    post_picture(game, "[[whisper Ann: for you]]", content=PNG + b"treasure")
     book = Chronicle(game)
     (image,) = book.find("scene-0.html", "img")
     assert image.attributes["alt"] == "../index.html"
@@ -150,10 +150,10 @@ def test_the_log_numbers_scenes_as_the_chronicle_does(game, pbp):
     game.qm("[[scene: The Mill]] One.")
     slip = game.qm("[[scene: Oops]] Two.")
     game.qm(f"[[undo {slip.id}]] Three.")
-    game.qm("[[scene: SentJournal]] [[scene: The Mill]] Four.")
+    game.qm("[[scene: Slip]] [[scene: The Mill]] Four.")
     assert Chronicle(game).words("index.html", ".contents h3") == ["The Mill", "The Mill"]
     words = ("One.", "Two.", "Three.", "Four.")
-    for scene, expected in (("1", words[:3]), ("2", words[3:]), ("mill", words)):
+    for scene, expected in (("1", words[:3]), ("3", words[3:]), ("mill", words)):
         shown = pbp("-C", game.folder, "log", "--scene", scene).stdout
         assert tuple(word for word in words if word in shown) == expected
-    assert "no scene called" in pbp("-C", game.folder, "log", "--scene", "3", status=1).stderr
+    assert "no scene called" in pbp("-C", game.folder, "log", "--scene", "4", status=1).stderr

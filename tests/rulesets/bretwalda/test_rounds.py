@@ -1,4 +1,5 @@
 from tests.support.bretwalda import fight_of, who_is_up
+from tests.support.game import reader
 
 MISS, HIT = [1, 1], [6, 6]
 
@@ -126,8 +127,10 @@ def test_a_fight_can_be_undone_one_step_at_a_time(battle):
 
 
 def test_a_blow_is_one_note_and_the_rest_is_marked_as_bookkeeping(battle):
-    post = battle.qm("[[next]] [[attack Hild as Wolf 1]]", dice=[6, 6, 3]).post.seen_by("ann")
-    notes = [note for entry in post.entries for note in entry.notes if ".turn_" not in note.kind]
+    post = battle.qm("[[next]] [[attack Hild as Wolf 1]]", dice=[6, 6, 3]).post.seen_by(
+        reader("ann")
+    )
+    notes = [note for entry in post.entries for note in entry.notes if note.category != "turn"]
     assert [n.text for n in notes] == [
         "Wolf 1 hits Hild for 3 damage. Hild has 15 of 18 hit points."
     ]

@@ -2,6 +2,7 @@ from itertools import product
 
 from pbp.rulesets.bretwalda.battle.blows import corrected
 from tests.support.bretwalda import in_public
+from tests.support.game import reader
 
 MISS, HIT = [1, 1], [6, 6]
 
@@ -105,7 +106,7 @@ def test_a_roll_ruled_to_match_a_call_answers_it_at_the_hidden_difficulty(game):
     rolled = game.post("Bob", "[[check hunt]]", dice=[5, 5])
     ruled = game.qm(f"[[rule {rolled.id} skill notice]]", dice=[])
     assert (ruled.roll.total, ruled.roll.target, ruled.roll.success) == (10, 10, True)
-    assert ruled.post.seen_by("bob").entries[0].rolls[0].target is None
+    assert ruled.post.seen_by(reader("bob")).entries[0].rolls[0].target is None
     assert "owe nothing" in game.post("Bob", "[[status]]")
     assert game.qm(f"[[approve {call.id}]]", dice=[1, 2]).roll.faces == [1, 2]  # Ælfstan's alone
 
@@ -130,7 +131,7 @@ def test_a_private_calls_difficulty_stays_private_through_later_rulings(game):
     game.qm("[[call Hild check notice vs 9 privately]]")
     rolled = game.post("Bob", "[[check hunt]]")
     for ruling in ("skill notice", "mod +1"):
-        assert not game.qm(f"[[rule {rolled.id} {ruling}]]").post.seen_by("ann").entries
+        assert not game.qm(f"[[rule {rolled.id} {ruling}]]").post.seen_by(reader("ann")).entries
 
 
 def test_an_opposed_roll_weighs_the_latest_ruling(game):

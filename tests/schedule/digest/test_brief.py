@@ -26,10 +26,10 @@ def told(game, member):
 
 
 def test_only_turn_notes_are_bookkeeping():
-    kinds = ["toy.turn_up", "toy.returned", "toy.turns_stand"]
-    notes = [Note(kind=kind, text="", audience=EVERYONE) for kind in kinds]
+    named = {"toy.up": "turn", "toy.turn_undead": "event"}
+    notes = [Note(kind=k, text="", audience=EVERYONE, category=c) for k, c in named.items()]
     entry = without_bookkeeping(Entry(id=1, author="ann", who="Pip", notes=notes), ())
-    assert [note.kind for note in entry.notes] == kinds[1:]
+    assert [note.kind for note in entry.notes] == ["toy.turn_undead"]
 
 
 def test_the_story_has_the_blows_and_the_rolls_have_their_dice(battle):

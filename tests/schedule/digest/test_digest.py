@@ -6,11 +6,12 @@ import pytest
 from pydantic import Field
 from sqlalchemy import event
 
+from pbp.campaign.notifications import Attachment
 from pbp.email.outages import watching
 from pbp.email.protocol.limits import MAX_BYTES
 from pbp.game.members import Member, Role
 from pbp.game.splitting import split_post
-from pbp.posting.accepting import accept, post_from_shell
+from pbp.posting.shell import accept, post_from_shell
 from pbp.posting.submission import Submission
 from pbp.schedule.deadlines import keep_time
 from pbp.schedule.digest import nightly
@@ -51,11 +52,18 @@ def test_it_opens_with_what_is_owed_and_ends_with_the_dice(game):
     game.qm("[[award Pip glory 1 dice 1: bold]]", dice=[4])
     mail = digests(game)["ann"]
     story = ("a post by Wed 3 Mar 06:00 CST", "The Mill", "Dusk.", "Mon 06:00", "Leaping")
-    rest = ("earns 4 experience", "a cat!", "0 → 4", "1 Glory, 4 experience", "Seed of epoch 1")
+    rest = (
+        "earns 4 experience",
+        "1 post had something private",
+        "0 → 4",
+        "1 Glory, 4 experience",
+        "Seed of epoch 1",
+    )
     assert in_order(mail.text[mail.text.index("You owe") :].replace("Mon 06:00", "", 1), *story)
     assert in_order(mail.text, story[-1], *rest)
     assert in_order(mail.html, *story[:3], story[-1], *rest)
     assert "[[" not in mail.text + mail.html
+    assert "a cat!" not in mail.text + mail.html
 
 
 def test_the_story_is_in_full_only_for_those_who_had_no_relay(game):
@@ -73,19 +81,19 @@ def test_the_story_is_in_full_only_for_those_who_had_no_relay(game):
 
 
 @pytest.mark.parametrize("delivery", ["each", "digest"])
-def test_secrets_reach_only_their_own_and_keep_their_tag(game, delivery):
+def test_no_secret_words_are_in_a_digest(game, delivery):
     for name in ("Ann", "Bob", "qm"):
         game.qm(f"[[player set {name} delivery {delivery}]]")
     parts(game)
-    whisper = game.post("Ann", "I smile. [[whisper qm: MARK1]] [[secret 1d6 # MARK2]]")
+    game.post("Ann", "I smile. [[whisper qm: MARK1]] [[secret 1d6 # MARK2]]")
     game.post("Ann", "[[blind 1d6 # MARK3]] [[order: MARK4]] [[away: MARK5]]")
     game.qm("[[note: MARK6]] [[call Tansy 1d100 vs 77 hidden]]")
     game.post("Bob", "[[1d100]]", dice=[80])
     mails = digests(game)
     for shown in ("text", "html"):
         ann, bob, qm = (getattr(mails[key], shown) for key in ("ann", "bob", "qm"))
-        assert set(re.findall(r"MARK\d", ann)) == {"MARK1", "MARK2"}
-        assert f"private #{whisper.id}" in ann
+        assert "MARK" not in ann + qm
+        assert "1 post had something private" in ann
         assert not re.search(r"MARK|vs\W+(nbsp;)?77|success", bob)
         assert re.search(r"vs\W+(nbsp;)?77", qm)
 
@@ -154,7 +162,7 @@ def test_nobody_gets_an_empty_one(game):
     game.wait(days=1)
     assert parts(game) == {}
     game.post("Ann", "[[whisper qm: psst]]")
-    assert set(parts(game)) == {"ann", "qm"}
+    assert parts(game) == {}  # it went at once, in a mail of its own
 
 
 def test_a_new_players_first_does_not_reach_back(game):
@@ -182,7 +190,7 @@ def test_each_seed_is_revealed_against_a_commitment_that_the_player_holds(game):
     held = game.welcomes["bob"].text
     for epoch in (1, 2, 3):
         game.post("Ann", "[[whisper qm: a night of secrets ends no epoch]]")
-        assert "Seed" not in digests(game)["ann"].text
+        assert digests(game) == {}
         game.post("Ann", "[[1d6]]")
         text = digests(game)["bob"].text
         seed = re.search(rf"Seed of epoch {epoch}, now ended: (\w+)", text)[1]
@@ -226,7 +234,7 @@ def test_a_player_carried_by_a_standing_order_is_fading_and_one_away_is_not(game
 
 def test_a_folded_relay_is_given_in_full_whichever_day_it_is_from(game):
     parts(game)
-    post_from_shell(game.campaign, [LONG], pictures=[("map.png", "image/png", b"map")])
+    post_from_shell(game.campaign, [LONG], pictures=[Attachment("map.png", "image/png", b"map")])
     nightly.send_now(game.campaign)
     with game.campaign.write() as tx:
         for relay in tx.outbox.queued("relay"):
@@ -244,7 +252,7 @@ def test_pictures_are_shared_out_within_the_size_limit(game):
     game.post("Bob", "[[delivery digest]]")
     maps = [(f"{n}.png", "image/png", bytes([n]) * 3_600_000) for n in range(2)]
     for picture in maps:
-        post_from_shell(game.campaign, [], pictures=[picture])
+        post_from_shell(game.campaign, [], pictures=[Attachment(*picture)])
     mails = parts(game)
     assert [attached(mail) for mail in mails["bob"]] == [[(n, raw)] for n, _, raw in maps]
     assert all(len(mail.raw) < MAX_BYTES for mail in mails["bob"])
@@ -257,7 +265,7 @@ def test_pictures_are_shared_out_within_the_size_limit(game):
         ([f"{'Þæt wæs gōd cyning. ' * 100} word{n}." for n in range(40)], r"word\d+", 40),
         ([" ".join(f"word{n}" for n in range(30_000))], r"word\d+", 30_000),
         (["龍" * 40_000], "龍", 40_000),
-        ([f"[[whisper Bob: {'<&> ' * 12_000}]]"], "<&>|&lt;&amp;&gt;", 12_000),
+        ([f"[[aloud: {'<&> ' * 12_000}]]"], "<&>|&lt;&amp;&gt;", 12_000),
         (["".join(f"[[100d6 # word{n}]]" for n in range(50))], r"word\d+", 50),
     ],
     ids=["many posts", "one paragraph", "no spaces", "one whisper", "many dice"],

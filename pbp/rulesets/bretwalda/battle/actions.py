@@ -4,11 +4,12 @@ import re
 from typing import Annotated, Literal
 
 from pbp.commands.early import EarlyTurn
-from pbp.game.audience import EVERYONE, QM
-from pbp.game.table import Table, handle
+from pbp.game.audience import EVERYONE
+from pbp.game.table import Table
 from pbp.game.values import Reads, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.rulesets.bretwalda.battle.attacks import attack
 from pbp.rulesets.bretwalda.battle.fight import Fight, Target, pick
 from pbp.rulesets.bretwalda.battle.turns import acts_now, fighting, has_acted
 from pbp.rulesets.bretwalda.hero import Hero
@@ -105,7 +106,7 @@ def _leave_melee(table: Table, fight: Fight, sheet: Hero, staying_with: Hero | N
     if enemies:
         table.tell(EVERYONE, "bretwalda_battle.free_attacks", enemies=enemies)
     for enemy in enemies:
-        table.follow_up(QM, f"attack {handle(sheet)} instant as {handle(enemy)}")
+        table.follow_up(attack.invoke(enemy, target=sheet, instant=True))
 
 
 @verb(public=True)
@@ -159,4 +160,4 @@ def done(table: Table) -> None:
     if sheet.key not in fight.up and acted and not table.state.get(EarlyTurn, sheet.key):
         raise Refusal(f"{sheet.name}’s turn in this round has already ended.")
     if acts_now(table, fight, sheet):
-        table.tell(EVERYONE, "bretwalda_battle.turn_done", sheets=[sheet])
+        table.tell(EVERYONE, "bretwalda_battle.turn_done", category="turn", sheets=[sheet])

@@ -3,9 +3,9 @@
 from typing import ClassVar
 
 from pbp.commands.attempts import by_hand
-from pbp.commands.early import for_character
 from pbp.commands.undo import past_entry
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
+from pbp.game.invocation import Invocation
 from pbp.game.members import Role
 from pbp.game.requests import Request
 from pbp.game.table import Table
@@ -29,13 +29,13 @@ class AskedInstant(Request):
     kind: ClassVar[str] = "asked_instant"
 
     character: str
-    command: str
+    command: Invocation
 
     def grant(self, table: Table) -> None:
         table.tell(self.audience, "bretwalda_battle.instant_allowed", number=self.key)
         current_fight(table).fighters[self.character].allowed_in = table.post
         # It is played as whoever asked, so that a “mod” is shown as theirs.
-        table.follow_up(past_entry(table, self.key).author, self.command)
+        table.follow_up(self.command, by=past_entry(table, self.key).author)
 
 
 @verb(aliases=("strike",), public=True)
@@ -107,7 +107,7 @@ def _is_allowed_instant(table: Table, fight: Fight, sheet: Hero) -> bool:
         raise Refusal(f"An Instant attack by {sheet.name} already awaits the QM.")
     audience = with_qm(*sheet.players)
     table.tell(audience, "bretwalda_battle.instant_asked", sheet=sheet, command=table.entry.command)
-    AskedInstant.open(table, character=sheet.key, command=for_character(table, sheet))
+    AskedInstant.open(table, character=sheet.key, command=table.invocation.for_actor(sheet.key))
     return False
 
 
@@ -185,7 +185,7 @@ def foes_wait(table: Table) -> None:
 
 
 def _order_foes(table: Table, *, to_attack: bool) -> Fight:
-    if not (fight := table.state.get(Fight)):
+    if not (fight := table.state.get(Fight, table.thread.key)):
         raise Refusal("There are no foes. Add some, as in [[foes 3 wolves]].")
     fight.set_foes_on(table, to_attack)
     return fight

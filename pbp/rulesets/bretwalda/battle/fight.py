@@ -5,9 +5,9 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import BaseModel
 
 from pbp.game.names import matching, no_one_called
-from pbp.game.sheet import Sheet
+from pbp.game.sheet import Sheet, handle
 from pbp.game.state import Record
-from pbp.game.table import Table, handle
+from pbp.game.table import Table
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
 from pbp.rulesets.bands import kind_of, names_of_foe, readings
@@ -115,7 +115,7 @@ def other(side: Side) -> Side:
 
 
 def current_fight(table: Table) -> Fight:
-    fight = table.state.get(Fight)
+    fight = table.state.get(Fight, table.thread.key)
     if fight and fight.round:
         return fight
     if not table.by_qm:
@@ -128,7 +128,7 @@ def current_fight(table: Table) -> Fight:
 
 
 def is_fighting(table: Table, sheet: Sheet) -> bool:
-    fight = table.state.get(Fight)
+    fight = table.state.get(Fight, table.thread.key)
     return bool(fight and fight.round and sheet.key in fight.fighters)
 
 
@@ -137,16 +137,22 @@ def enlist(table: Table, fight: Fight, sheet: Hero, side: Side, *, fleeting: boo
         raise Refusal(f"{sheet.name} is already in the fight.")
     if sheet.status != "active":
         raise Refusal(f"{sheet.name} is {sheet.status}.")
+    table.require_here(*sheet.players)
     pressing = fight.foes_press and side == "foes" and sheet.npc
     fight.fighters[sheet.key] = Fighter(side=side, fleeting=fleeting, will_attack=pressing)
     table.rely_on(sheet, "key")
+
+
+def show_to_players(table: Table, sheet: Hero) -> None:
+    """An NPC whom a split party meets is still unknown to the table."""
+    sheet.known |= sheet.npc and (sheet.scene is not None or not table.thread.is_private)
 
 
 def _named(table: Table, words: str) -> list[str]:
     """The fighters whom these words may mean: `wolf` is any grey wolf, and `wolf 2` just one."""
     fight = current_fight(table)
     sheets = [hero(table, key) for key in fight.fighters]
-    if handled := [sheet.key for sheet in sheets if words == handle(sheet)]:
+    if handled := [sheet.key for sheet in sheets if words == handle(sheet.key)]:
         return handled
     names = [(name, sheet.key) for sheet in sheets for name in (sheet.name, *sheet.aliases)]
     names += [

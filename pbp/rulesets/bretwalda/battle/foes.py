@@ -48,7 +48,7 @@ def _one_kind(
 
     [[foes 3 wolves hp 6 attack 1 damage 1d4]]
     """
-    house, fight = table.rules(HouseRules), table.state.ensure(Fight)
+    house, fight = table.rules(HouseRules), table.state.ensure(Fight, table.thread.key)
     hp = hp or house.foe_hit_points
     skills: dict[Skill, int] = dict.fromkeys(ATTACK_SKILLS, attack)
     talents = {"Swift of Hand": swift, "Wary: guards against surprise": wary}
@@ -57,6 +57,7 @@ def _one_kind(
             key=f"{fold(each).replace(' ', '-')}-of-{table.entry.id}",
             name=each,
             npc=True,
+            scene=table.thread.scene,
             attributes={**dict.fromkeys(ATTRIBUTES, ORDINARY), "dex": dex},
             hp=hp,
             extra_hp=hp - BASE_HIT_POINTS - ORDINARY,
@@ -79,7 +80,7 @@ def foes(table: Table, foes: Verbatim) -> None:
 
     [[foes 3 wolves]] [[foes boar hp 20 defence 9 attack 2 damage 1d8, 2 outlaws weapon bow]]
     """
-    fight = table.state.ensure(Fight)
+    fight = table.state.ensure(Fight, table.thread.key)
     before = set(fight.fighters)
     for arguments in clauses(table, foes, _one_kind):
         if known := _with_own_sheet(table, fight, arguments):

@@ -11,7 +11,14 @@ from pbp.game.table import Table
 from pbp.game.values import Characters
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.bretwalda.battle.fight import SIDES, Fight, Place, current_fight, enlist
+from pbp.rulesets.bretwalda.battle.fight import (
+    SIDES,
+    Fight,
+    Place,
+    current_fight,
+    enlist,
+    show_to_players,
+)
 from pbp.rulesets.bretwalda.hero import Hero, hero
 from pbp.rulesets.bretwalda.house import HouseRules
 
@@ -46,7 +53,7 @@ def roll_initiative(table: Table, fight: Fight) -> None:
 def slot_in(table: Table, fight: Fight, latecomers: list[Hero]) -> None:
     """A latecomer rolls once, and acts in this round if their place is still to come."""
     for sheet in latecomers:
-        sheet.known = sheet.npc
+        show_to_players(table, sheet)
     table.tell(EVERYONE, "bretwalda_battle.joined", sheets=latecomers)
     if not fight.order:  # everyone rolls when the surprise is over
         return
@@ -84,7 +91,7 @@ def _roll_places(table: Table, fight: Fight, bands: dict[str, list[Hero]]) -> No
         insert(fight.order, new[-1])
     for audience, rolls in shown.items():
         if rolls:
-            table.tell(audience, "bretwalda_battle.initiative", rolls=rolls)
+            table.tell(audience, "bretwalda_battle.initiative", rolls=rolls, category="caption")
     _ask_about_ties(table, fight, new)
 
 

@@ -6,7 +6,7 @@ from pbp.game.table import Table
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.bretwalda.battle.fight import SIDES, Fight, Side, enlist
+from pbp.rulesets.bretwalda.battle.fight import SIDES, Fight, Side, enlist, show_to_players
 from pbp.rulesets.bretwalda.battle.initiative import roll_initiative
 from pbp.rulesets.bretwalda.battle.rounds import begin_round
 from pbp.rulesets.bretwalda.battle.surprise import caught_unawares, roll_ambush
@@ -22,7 +22,7 @@ def begin(
     ambush: Side | None = None,
     alert: int = 0,
     surprised: Side | None = None,
-    scene: Text = "",
+    opening: Text = "",
 ) -> None:
     """Begin the fight against the foes that you have added, for the party or for those named.
 
@@ -31,7 +31,7 @@ def begin(
 
     [[fight]] [[fight sides]] [[fight ambush foes alert 1]] [[fight Aelfstan surprised foes]]
     """
-    if not (fight := table.state.get(Fight)):
+    if not (fight := table.state.get(Fight, table.thread.key)):
         raise Refusal("Name the foes first, as in [[foes 3 wolves]].")
     if fight.round:
         raise Refusal("A fight is already on. “foes” adds to it, and [[peace]] ends it.")
@@ -48,9 +48,9 @@ def begin(
 
     fight.by_side = sides
     for sheet in (hero(table, key) for key in fight.fighters):
-        sheet.known = sheet.npc
+        show_to_players(table, sheet)
     facing = {side: fight.able(table, side) for side in SIDES}
-    table.tell(EVERYONE, "bretwalda_battle.begun", scene=scene, facing=facing)
+    table.tell(EVERYONE, "bretwalda_battle.begun", scene=opening, facing=facing)
     if ambush:
         surprised = roll_ambush(table, fight, ambush, alert)
     caught = caught_unawares(table, fight, surprised) if surprised else []

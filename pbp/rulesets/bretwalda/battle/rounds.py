@@ -6,14 +6,14 @@ from typing import Any
 
 from pbp.commands.calls.call import Call
 from pbp.commands.early import EarlyTurn, drop_all_held, play_held
-from pbp.game.audience import EVERYONE, QM, QM_ONLY, Audience, with_qm
+from pbp.game.audience import EVERYONE, QM_ONLY, Audience, with_qm
 from pbp.game.members import Role
-from pbp.game.table import Table, handle
+from pbp.game.table import Table
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.attendance import is_away, who_plays
-from pbp.rulesets.bretwalda.battle.attacks import AskedInstant
+from pbp.rulesets.bretwalda.battle.attacks import AskedInstant, attack
 from pbp.rulesets.bretwalda.battle.fight import SIDES, Fight, Side, current_fight
 from pbp.rulesets.bretwalda.battle.initiative import Tie, roll_initiative
 from pbp.rulesets.bretwalda.battle.turns import has_acted
@@ -33,7 +33,7 @@ class Row:
 def move_the_fight_on(table: Table) -> None:
     if table.author.role is Role.READER:
         return
-    fight = table.state.get(Fight)
+    fight = table.state.get(Fight, table.thread.key)
     if not fight or not fight.round or _is_being_undone(table):
         return
     if beaten := [side for side in SIDES if not fight.able(table, side)]:
@@ -63,9 +63,9 @@ def begin_round(table: Table, fight: Fight, without: Sequence[str] = ()) -> None
     if fight.foes_press:
         fight.set_foes_on(table)
     _call_up(table, fight)
-    table.tell(EVERYONE, "bretwalda_battle.turn_order", **_summary(table, fight))
+    table.tell(EVERYONE, "bretwalda_battle.turn_order", category="turn", **_summary(table, fight))
     if npcs := [sheet for sheet in fight.able(table) if sheet.npc]:
-        table.tell(QM_ONLY, "bretwalda_battle.turn_hit_points", npcs=npcs)
+        table.tell(QM_ONLY, "bretwalda_battle.turn_hit_points", category="turn", npcs=npcs)
 
 
 def _call_up(table: Table, fight: Fight) -> bool:
@@ -83,7 +83,7 @@ def _say_who_is_up(table: Table, fight: Fight) -> None:
     """Players need no word of a foe whose attack follows at once."""
     awaited = not all(fight.fighters[key].will_attack for key in fight.up)
     up = _still_up(table, fight, fight.up)
-    table.tell(EVERYONE if awaited else QM_ONLY, "bretwalda_battle.turn_up", up=up)
+    table.tell(EVERYONE if awaited else QM_ONLY, "bretwalda_battle.turn_up", category="turn", up=up)
 
 
 def _still_up(table: Table, fight: Fight, keys: list[str]) -> list[Hero]:
@@ -99,8 +99,8 @@ def _play_what_was_left(table: Table, fight: Fight, up: list[Hero]) -> bool:
         if play_held(table, sheet.key):
             return True
         if ordered:
-            quarry = [s for s in fight.enemies(table, sheet.key) if s.key == fight.quarry]
-            table.follow_up(QM, " ".join(["attack", *map(handle, quarry), "as", handle(sheet)]))
+            quarry = (s for s in fight.enemies(table, sheet.key) if s.key == fight.quarry)
+            table.follow_up(attack.invoke(sheet, target=next(quarry, None)))
             return True
     return False
 
@@ -110,7 +110,12 @@ def _remind_of_main_action(table: Table, fight: Fight, up: list[Hero]) -> None:
     for sheet in up:
         if fight.spent(sheet.key) and fight.fighters[sheet.key].reminded_in != fight.round:
             fight.fighters[sheet.key].reminded_in = fight.round
-            table.tell(with_qm(*sheet.players), "bretwalda_battle.turn_half_taken", sheet=sheet)
+            table.tell(
+                with_qm(*sheet.players),
+                "bretwalda_battle.turn_half_taken",
+                category="turn",
+                sheet=sheet,
+            )
 
 
 def _can_be_passed(table: Table, fight: Fight, sheet: Hero) -> bool:
@@ -123,7 +128,7 @@ def _pass(table: Table, fight: Fight, sheets: list[Hero], *, away: bool = False)
     for sheet in sheets:
         fight.spend(sheet.key, "done")
     kind = "bretwalda_battle.turn_away" if away else "bretwalda_battle.turn_done"
-    table.tell(EVERYONE, kind, sheets=sheets)
+    table.tell(EVERYONE, kind, sheets=sheets, category="turn")
 
 
 def _is_being_undone(table: Table) -> bool:
@@ -152,16 +157,18 @@ def _end(table: Table, fight: Fight, beaten: Side | None = None, reason: str = "
             sheet.status = "retired"
         elif sheet.npc:
             table.state.remove(sheet)
-    for record in (fight, *table.state.all(Tie), *table.state.all(AskedInstant)):
-        table.state.remove(record)
+    table.state.remove(fight)
+    for request in (*table.state.all(Tie), *table.state.all(AskedInstant)):
+        if request.thread.key == fight.key:
+            table.state.remove(request)
     drop_all_held(table)
 
 
 def turns_owed(table: Table, member: str) -> list[str]:
-    if not (fight := table.state.get(Fight)):
+    if not (fight := table.state.get(Fight, table.thread.key)):
         return []
     up = _still_up(table, fight, fight.up)
-    if member == QM and not up:
+    if member in table.qms() and not up:
         return [table.phrase("bretwalda_battle.start_owed", {"begun": fight.round > 0})]
     return [
         table.phrase(
@@ -179,13 +186,15 @@ def round_(table: Table) -> None:
     [[round]]
     """
     fight = current_fight(table)
-    table.reply("bretwalda_battle.turn_order", **_summary(table, fight))
+    table.reply("bretwalda_battle.turn_order", category="turn", **_summary(table, fight))
     if table.by_qm and (npcs := [sheet for sheet in fight.able(table) if sheet.npc]):
-        table.reply("bretwalda_battle.turn_hit_points", npcs=npcs)
+        table.reply("bretwalda_battle.turn_hit_points", category="turn", npcs=npcs)
     for key, early in table.state.read_all(EarlyTurn).items():
-        if table.by_qm or table.author.key in hero(table, key).players:
+        if early.thread == fight.key and (
+            table.by_qm or table.author.key in hero(table, key).players
+        ):
             sheet = hero(table, key)
-            commands = [held.command.replace(f" as {handle(sheet)}", "") for held in early.held]
+            commands = [held.command.typed for held in early.held]
             table.reply("bretwalda_battle.early", sheet=sheet, commands=commands)
 
 
@@ -212,4 +221,4 @@ def peace(table: Table, *, reason: Text = "") -> None:
 
     [[peace: the outlaws throw down their spears]]
     """
-    _end(table, table.state.get(Fight) or current_fight(table), reason=reason)
+    _end(table, table.state.get(Fight, table.thread.key) or current_fight(table), reason=reason)

@@ -49,5 +49,11 @@ def _roll_for_all(
         )
     for audience, rolls in shown.items():
         if rolls:
-            table.tell(audience, "bretwalda_battle.ambush_rolls", rolls=rolls, skill=skill)
+            table.tell(
+                audience,
+                "bretwalda_battle.ambush_rolls",
+                rolls=rolls,
+                skill=skill,
+                category="caption",
+            )
     return [roll.total for rolls in shown.values() for roll in rolls]

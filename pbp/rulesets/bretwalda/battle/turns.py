@@ -1,7 +1,7 @@
 """A turn is one Main action and one Move, in either order. The Main may become a second Move."""
 
 from pbp.commands.early import EarlyTurn, hold_for_turn
-from pbp.game.grammar import read_command
+from pbp.game.arguments import verb_of
 from pbp.game.table import Table
 from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.battle.fight import Action, Fight, current_fight
@@ -64,5 +64,5 @@ def acts_now(table: Table, fight: Fight, sheet: Hero) -> bool:
 
 def planned(table: Table, sheet: Hero) -> list[Action]:
     early = table.state.get(EarlyTurn, sheet.key)
-    verbs = [read_command(table.ruleset, held.command).verb for held in early.held] if early else []
+    verbs = [verb_of(table.ruleset, held.command) for held in early.held] if early else []
     return [_SPENDS[verb.name] for verb in verbs if verb.name in _SPENDS]

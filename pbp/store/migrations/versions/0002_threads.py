@@ -1,13 +1,175 @@
-"""Threads, the QM as a role, and one name for the status of mail."""
+"""Threads, the QM as a role, pictures without tags, and one name for the status of mail."""
 
+import base64
+import json
+import re
+from email import message_from_bytes, policy
+from typing import Any
+
+import sqlalchemy as sa
 from alembic import op
+
+from pbp.images import without_tags
 
 revision = "0002"
 down_revision = "0001"
 
+_CATEGORIES = {
+    **dict.fromkeys(["talk.whisper", "talk.ooc", "talk.aloud", "talk.note"], "speech"),
+    **dict.fromkeys(["pace.away", "pace.back"], "presence"),
+    **dict.fromkeys(["bretwalda_battle.initiative", "bretwalda_battle.ambush_rolls"], "caption"),
+    "table.held": "held",
+    "calls.answered": "answer",
+    "beliefs.awarded": "award",
+}
+_ALWAYS_SECRET = ("pace.order_filed", "pace.away_because", "table.withheld")
+_HIDDEN_COMMAND = re.compile(r"\s*(?:roll\s+)?(?:secret|blind)\b", re.I)
+
+Json = dict[str, Any]
+
 
 def upgrade() -> None:
+    _change_tables()
+    db = op.get_bind()
+    _mark_posts(db)
+    _mark_private_mail(db, _mark_entries(db))
+    _mark_private_calls(db)
+    _strip_pictures(db)
+
+
+def _change_tables() -> None:
     for table, old in (("inbound", "fate"), ("outbound", "stage")):
         op.drop_index(f"ix_{table}_{old}_id")
         op.execute(f"ALTER TABLE {table} RENAME COLUMN {old} TO status")
         op.create_index(f"ix_{table}_status_id", table, ["status", "id"])
+    for table in ("post", "picture", "outbound"):
+        op.add_column(table, sa.Column("thread", sa.String, nullable=False, server_default=""))
+    op.add_column("post", sa.Column("by_qm", sa.Boolean, nullable=False, server_default="0"))
+    op.add_column("post", sa.Column("character", sa.String))
+    op.add_column("inbound", sa.Column("post", sa.Integer))
+    op.add_column("inbound", sa.Column("readers", sa.String))
+    op.create_table(
+        "mail_thread",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("thread", sa.String, nullable=False, unique=True),
+        sa.Column("subject", sa.String, nullable=False),
+    )
+    op.drop_table("secret")
+
+
+def _mark_posts(db: sa.Connection) -> None:
+    """A post named its character only by the name of the day."""
+    db.exec_driver_sql("UPDATE post SET by_qm = 1 WHERE author = 'qm'")
+    renaming = """SELECT entry FROM entry WHERE instr(entry, '"path":["name"]')"""
+    renames = [
+        (change["key"], change.get("before"))
+        for (text,) in db.exec_driver_sql(renaming).all()
+        for change in json.loads(text).get("changes", ())
+        if (change["kind"], change["path"]) == ("sheet", ["name"])
+    ]
+    names = db.exec_driver_sql(
+        "SELECT key, json_extract(fields, '$.name') FROM record WHERE kind = 'sheet' ORDER BY id"
+    ).all()
+    for key, name in [*renames, *names]:
+        db.exec_driver_sql(
+            "UPDATE post SET character = ? WHERE speaker = ? AND NOT by_qm", (key, name)
+        )
+
+
+def _mark_entries(db: sa.Connection) -> dict[int, list[Json]]:
+    """Returns the notes of each post that has a secret in it."""
+    notes: dict[int, list[Json]] = {}
+    with_secrets = set()
+    for number, post, text in db.exec_driver_sql("SELECT id, post, entry FROM entry").all():
+        entry = json.loads(text)
+        if entry["author"] == "qm":
+            entry["by_qm"] = True
+        for note in entry.get("notes", ()):
+            is_turn = note["kind"].partition(".")[2].startswith("turn_")
+            if category := "turn" if is_turn else _CATEGORIES.get(note["kind"]):
+                note["category"] = category
+            if _is_secret(entry, note):
+                note["thread"] = {"players": _players(note["audience"])}
+                with_secrets.add(post)
+            note.pop("secret", None)
+        told = (
+            {"audience": n["audience"], "kind": n["kind"], "thread": n.get("thread")}
+            for n in entry.get("notes", ())
+        )
+        notes.setdefault(post, []).extend(told)
+        db.exec_driver_sql("UPDATE entry SET entry = ? WHERE id = ?", (_compact(entry), number))
+    return {post: notes[post] for post in with_secrets}
+
+
+def _is_secret(entry: Json, note: Json) -> bool:
+    if note["audience"] == "everyone" or note["kind"] == "table.blind":
+        return False
+    hidden = bool(_HIDDEN_COMMAND.match(entry.get("command", "")))
+    private_roll = _players(note["audience"]) and (
+        note.get("rolls") or note["kind"] == "calls.called"
+    )
+    return bool(note.get("secret") or note["kind"] in _ALWAYS_SECRET or hidden or private_roll)
+
+
+def _mark_private_mail(db: sa.Connection, notes: dict[int, list[Json]]) -> None:
+    """A reply stays private if our mail held secret words, or held nothing but secrets."""
+    query = """SELECT outbound.id, member, post, parts FROM outbound JOIN post ON post = post.id
+        WHERE kind IN ('receipt', 'relay')"""
+    for number, member, post, parts in db.exec_driver_sql(query).all():
+        seen = [
+            n for n in notes.get(post, ()) if n["audience"] == "everyone" or member in n["audience"]
+        ]
+        if not (secret := [note for note in seen if note["thread"]]):
+            continue
+        has_prose = any(isinstance(part, str) and part.strip() for part in json.loads(parts))
+        is_mixed = has_prose or any(note["audience"] == "everyone" for note in seen)
+        worded = [note for note in secret if note["kind"] not in ("rolls.rolled", "calls.answered")]
+        if worded or not is_mixed:
+            in_all = set.intersection(*(set(note["thread"]["players"]) for note in secret))
+            thread = json.dumps([sorted(in_all), 0])
+            db.exec_driver_sql("UPDATE outbound SET thread = ? WHERE id = ?", (thread, number))
+
+
+def _mark_private_calls(db: sa.Connection) -> None:
+    for number, text in db.exec_driver_sql(
+        "SELECT id, fields FROM record WHERE kind = 'call'"
+    ).all():
+        call = json.loads(text)
+        if call["audience"] != "everyone" and (players := _players(call["audience"])):
+            call["thread"] = {"players": players, "scene": 0}
+            db.exec_driver_sql(
+                "UPDATE record SET fields = ? WHERE id = ?", (json.dumps(call), number)
+            )
+
+
+def _strip_pictures(db: sa.Connection) -> None:
+    """One that cannot be stripped is kept to the QMs, and left out of mail that has not gone."""
+    for (number,) in db.exec_driver_sql(
+        "SELECT id FROM picture WHERE content_type LIKE 'image/%'"
+    ).all():
+        content = db.exec_driver_sql(
+            "SELECT content FROM picture WHERE id = ?", (number,)
+        ).scalar_one()
+        if (clean := without_tags(content)) is None:
+            hide = "UPDATE picture SET thread = '[[], 0]' WHERE post = (SELECT post FROM picture WHERE id = ?)"
+            db.exec_driver_sql(hide, (number,))
+        elif clean != content:
+            db.exec_driver_sql("UPDATE picture SET content = ? WHERE id = ?", (clean, number))
+    pictured = "SELECT id FROM outbound WHERE instr(raw, CAST('Content-Type: image/' AS BLOB))"
+    for (number,) in db.exec_driver_sql(pictured).all():
+        raw = db.exec_driver_sql("SELECT raw FROM outbound WHERE id = ?", (number,)).scalar_one()
+        mail = message_from_bytes(raw)
+        for part in (part for part in mail.walk() if part.get_content_maintype() == "image"):
+            clean = without_tags(base64.b64decode(str(part.get_payload()))) or b""
+            part.set_payload(base64.encodebytes(clean).decode())
+        raw = mail.as_bytes(policy=policy.compat32.clone(linesep="\r\n", max_line_length=998))
+        db.exec_driver_sql("UPDATE outbound SET raw = ? WHERE id = ?", (raw, number))
+
+
+def _players(audience: list[str]) -> list[str]:
+    return sorted(set(audience) - {"qm"})
+
+
+def _compact(entry: Json) -> str:
+    """As pydantic writes it, since undo searches the stored text."""
+    return json.dumps(entry, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,81 @@
+"""What people are to be told. The game says who, what and in which thread; a channel delivers it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pbp.game.audience import TABLE, Thread
+from pbp.game.ledger import Post
+from pbp.game.members import Member
+
+
+class Attachment(NamedTuple):
+    name: str
+    content_type: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class PicturesSent:
+    """Where a post's pictures went."""
+
+    names: Sequence[str] = ()
+    thread: Thread = TABLE
+    in_doubt: bool = False
+    """They could be for the story or for a secret, so only the QMs have them so far."""
+    left_out: Sequence[str] = ()
+    """Those that were too large, or whose camera tags could not be removed."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The results of a post in one thread, for its author."""
+
+    reader: Member
+    thread: Thread
+    post: Post
+    elsewhere: Sequence[Thread] = ()
+    """The other threads in which the author is sent a receipt for it."""
+    pictures: PicturesSent = PicturesSent()
+    origin: object = None
+    """Whatever the channel that brought the post attached to it."""
+
+
+@dataclass(frozen=True)
+class Relay:
+    """What one member may see of someone else's post, in one thread."""
+
+    reader: Member
+    thread: Thread
+    post: Post
+    pictures: Sequence[Attachment] = ()
+
+
+@dataclass(frozen=True)
+class PublicPost:
+    """What anyone may see of a post, for a channel that speaks to everyone at once."""
+
+    post: Post
+    pictures: Sequence[Attachment] = ()
+    origin: object = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A short message from the game itself."""
+
+    reader: Member
+    thread: Thread
+    subject: str
+    words: str
+    origin: object = None
+
+
+@dataclass(frozen=True)
+class Revised:
+    """A post has been edited or retracted, so whatever is still to be sent must follow suit."""
+
+    post: int
+
+
+Notification = Receipt | Relay | PublicPost | Notice | Revised

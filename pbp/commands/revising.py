@@ -1,0 +1,87 @@
+"""Taking a post back, or changing its words. The dice in it stand."""
+
+from collections.abc import Callable
+from itertools import islice
+from typing import Annotated
+
+from pbp.game.ledger import Post
+from pbp.game.privacy_requests import privacy_request
+from pbp.game.revisions import Revision
+from pbp.game.scene import as_it_is_now
+from pbp.game.splitting import Typed, split_post
+from pbp.game.table import Table
+from pbp.game.values import NUMBER, Passage, Reads
+from pbp.game.verbs import verb
+from pbp.refusal import Refusal
+
+LOOK_BACK = 50
+"""How many of an author's posts are searched for their last one with words in it."""
+
+
+def _own_post(table: Table, words: str) -> Post:
+    number = NUMBER.read(table, words.lower().removeprefix("post").strip())
+    post = table.history.post(number)
+    if not post or not (table.by_qm or post.author == table.author.key):
+        whose = "There is no" if table.by_qm else "You have no"
+        raise Refusal(f"{whose} post {number}. Each receipt gives its post's number.")
+    return post
+
+
+OwnPost = Annotated[Post, Reads(_own_post, greedy=True)]
+
+
+@verb(aside=True, private=True, aliases=("unsend",))
+def retract(table: Table, post: OwnPost | None = None) -> None:
+    """Take back your last post, or the one whose number you give. Its dice stand.
+
+    Its words leave the chronicle, later digests and any mail that has not gone yet. The QM can
+    retract anyone's post, and still has the words in the log.
+
+    [[retract]] [[retract 1]]
+    """
+    post = post or _last(table, _has_story)
+    revision = _revision_of(table, post)
+    revision.retracted = True
+    rolled = [entry.id for entry in post.seen_by(table.author).entries if entry.rolls]
+    table.reply("threads.retracted", number=post.id, rolled=rolled)
+
+
+@verb(aside=True, private=True)
+def edit(table: Table, post: OwnPost | None = None, *, words: Passage) -> None:
+    """Replace the prose of your last post, or of the one whose number you give.
+
+    No command runs, the dice stand, and no one is mailed. The QM can edit anyone's post.
+
+    [[edit: She takes the left-hand path]] [[edit 1: She takes the left-hand path]]
+    """
+    post = post or _last(table, lambda each: bool(each.prose))
+    if not as_it_is_now(table.state, post.thread).is_within(table.thread.audience):
+        raise Refusal(f"People who are not in this private thread read post {post.id}.")
+    parts = split_post(table.ruleset, words)
+    names = [member.name for member in table.members()]
+    if any(isinstance(part, Typed) for part in parts) or privacy_request(
+        table.ruleset, parts, names
+    ):
+        raise Refusal("An edit is only prose. Send a roll or a whisper in a post of its own.")
+    _revision_of(table, post).prose = words
+    table.entry.command_is_private = True
+    table.reply("threads.edited", number=post.id)
+
+
+def _has_story(post: Post) -> bool:
+    spoke = any(note.category == "speech" for entry in post.entries for note in entry.notes)
+    return bool(post.prose or post.has_pictures) or spoke or any(e.is_story for e in post.entries)
+
+
+def _last(table: Table, wanted: Callable[[Post], bool]) -> Post:
+    latest = islice(table.history.posts_by(table.author.key), LOOK_BACK)
+    if not (post := next(filter(wanted, latest), None)):
+        raise Refusal("You have no recent post with words in it. Give a post's number.")
+    return post
+
+
+def _revision_of(table: Table, post: Post) -> Revision:
+    revision = table.state.ensure(Revision, str(post.id))
+    if revision.retracted:
+        raise Refusal(f"Post {post.id} has been retracted already.")
+    return revision

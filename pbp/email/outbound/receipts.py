@@ -1,0 +1,85 @@
+"""The receipt: an author's results, and what became of the rest of their mail."""
+
+import secrets
+
+from pbp.campaign.campaign import Transaction
+from pbp.campaign.notifications import Receipt
+from pbp.email.outbound.mailer import Envelope, Mailer
+from pbp.email.outbound.origin import MailOrigin, mail_origin
+from pbp.game.audience import EVERYONE, audience_key
+from pbp.game.scene import thread_of
+from pbp.posting.readers import readers_of
+from pbp.store.tables import Outbound
+
+_NOT_BY_MAIL = MailOrigin("", "", None, ())
+
+
+def queue_receipt(tx: Transaction, receipt: Receipt, replacing: Outbound | None = None) -> None:
+    post, origin, mailer = receipt.post, mail_origin(receipt.origin), Mailer(tx)
+    rolled = any(entry.rolls for entry in post.entries) and not replacing
+    draft = mailer.draft(
+        "receipt",
+        thread=receipt.thread,
+        reader=receipt.reader,
+        post=post,
+        remarks=_remarks(tx, receipt, origin or _NOT_BY_MAIL),
+        chain={"length": tx.chain.length, "head": tx.chain.head} if rolled else None,
+    )
+    code = _question_code(tx, receipt, origin) if origin else None
+    mailer.queue(
+        receipt.reader, draft, Envelope(origin, post=post.id, code=code, replacing=replacing)
+    )
+
+
+def _remarks(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str:
+    post, thread, reader, pictures = receipt.post, receipt.thread, receipt.reader, receipt.pictures
+    notes = [note for entry in post.entries for note in entry.notes]
+    has_secrets = any(each.is_private for each in (thread, *receipt.elsewhere))
+    about_the_mail = tx.phrase(
+        "receipt.remarks",
+        post=post,
+        private=thread.is_private,
+        public=bool(post.prose) or any(note.audience == EVERYONE for note in notes),
+        partly_private=any(note.audience != EVERYONE for note in notes),
+        kept_to={} if thread.is_private else _kept_to(tx, receipt),
+        exposed=origin.also_sent_to_others and has_secrets,
+        on_list=origin.on_list,
+        only_quoted_commands=origin.quoted_commands and not (post.entries or receipt.elsewhere),
+        pictures=pictures.names,
+        pictures_shared=not pictures.thread.is_private,
+        other_files=origin.other_files,
+    )
+    about_threads = tx.phrase(
+        "threads.remarks",
+        readers=readers_of(tx, thread, reader) if thread.is_private else None,
+        has_private_part=any(each.is_private for each in receipt.elsewhere),
+        is_split_off=not thread.is_private and thread_of(tx.state, reader.key).is_private,
+        open_question=bool(origin.open_question),
+    )
+    about_pictures = tx.phrase(
+        "threads.pictures",
+        names=pictures.names,
+        readers=readers_of(tx, pictures.thread, reader),
+        in_doubt=pictures.in_doubt,
+        can_answer=origin.number is not None,
+        left_out=pictures.left_out,
+    )
+    return "\n".join(filter(None, [about_the_mail, about_threads, about_pictures]))
+
+
+def _kept_to(tx: Transaction, receipt: Receipt) -> dict[tuple[str, ...], list[int]]:
+    """Who besides the author was told each entry that is private from its start."""
+    kept_to: dict[tuple[str, ...], list[int]] = {}
+    for entry in receipt.post.entries:
+        if (audience := entry.notes[0].audience) != EVERYONE:
+            others = sorted(audience - {audience_key(receipt.reader)})
+            kept_to.setdefault(tuple(tx.member(key).name for key in others), []).append(entry.id)
+    return kept_to
+
+
+def _question_code(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str | None:
+    """A reply to the receipt brings this back, and so can say who should see a picture."""
+    if receipt.pictures.in_doubt and origin.number and (mail := tx.inbox.get(origin.number)):
+        mail.code = mail.code or secrets.token_hex(12)
+        return mail.code
+    return origin.open_question

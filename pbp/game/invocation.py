@@ -1,0 +1,41 @@
+"""A command once it has been parsed, in a form that can be stored and run later."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, SerializerFunctionWrapHandler, model_serializer, model_validator
+
+
+class Invocation(BaseModel):
+    typed: str
+    """As its author wrote it. This is only for showing."""
+    verb: str = ""
+    """Empty in a command that schema 0001 stored as text, which is parsed when it runs."""
+    arguments: dict[str, str | bool] = {}
+    """The words given for each parameter. They are looked up when the command runs."""
+    characters: dict[str, str] = {}
+    """The key of each character whom those words name, so that a rename changes nothing."""
+    actor: str | None = None
+    """The key of the character for whom it acts, where that is settled."""
+    acting_as: str | None = None
+    """The words after `as`, which may also name a player, or a foe with no sheet."""
+    prefixes: list[str] = []
+    overruling: str = ""
+    """The QM's reason for an `overrule`."""
+    released: bool = False
+    """It waited because it would put private words on a sheet, and now it may."""
+
+    def for_actor(self, key: str) -> Self:
+        return self.model_copy(update={"actor": key})
+
+    def __str__(self) -> str:
+        return self.typed
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, stored: Any) -> Any:
+        return {"typed": stored} if isinstance(stored, str) else stored
+
+    @model_serializer(mode="wrap")
+    def _to_text(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        # Text stays text, or merely reading an old record would count as changing it.
+        return serialize(self) if self.verb else self.typed

@@ -1,0 +1,94 @@
+"""Noticing that a post asks for privacy in a form that pbp does not know.
+
+Such a post is held whole, since there is no telling where its secret ends, or whom it is for.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from pbp.game.grammar import read_command, split_free_text
+from pbp.game.names import QM_NAMES, fold
+from pbp.game.ruleset import Ruleset
+from pbp.game.splitting import Part, Typed
+from pbp.refusal import Refusal
+
+_QM = r"(?:the\s+)?(?:[qgd]ms?|(?:quest|game|dungeon)[ -]?master)"
+_HUSH = r"(?:private(?:ly)?|secret(?:ly)?|confidential|in\s+(?:private|secret)|pm|psst)"
+_QM_ONLY = rf"\b(?:{_QM}(?:['’]?s)?[\s-]+(?:eyes[\s-]+)?only|only\s+(?:for|to)\s+{_QM})\b"
+_IN_A_COMMAND = re.compile(
+    rf"\b(?:{_HUSH}|hidden|hide|aside|only|spoiler|[qgd]m)\b|^(?:to|for|tell|msg|message)\b"
+)
+_IN_A_LABEL = re.compile(
+    rf"{_QM_ONLY} | (?:^|[,;(—–-])\s*(?:{_HUSH}|hidden|blind|(?:to|for)\s+{_QM})\W*$",
+    re.I | re.X,
+)
+_HIDDEN_ROLL = re.compile(
+    r"(?<!\S)[/!](?:b|blind|g|gm|p|priv|private|s|self|secret|h|hidden)r(?:oll)?\s+(?=\d*d[\d%f])",
+    re.I,
+)
+_HIDING_WORDS = re.compile(r"^\s*(?:secret|blind|private|hidden)\s+(?=scene\b)", re.I)
+
+
+def privacy_request(ruleset: Ruleset, parts: Sequence[Part], names: Iterable[str]) -> str | None:
+    """The words that seem to ask for privacy, if any do. `names` are those who could be meant."""
+    prose = "".join(part if isinstance(part, str) else " " for part in parts)
+    if found := _in_prose(tuple(names)).search(prose) or _HIDDEN_ROLL.search(prose):
+        return " ".join(prose[found.start() :].split("\n\n")[0].split())[:80]
+    commands = (part.text for part in parts if isinstance(part, Typed) and not part.fault)
+    has_prose = bool(prose.strip())
+    return next((text for text in commands if _asks(ruleset, text, has_prose=has_prose)), None)
+
+
+def once_answered(ruleset: Ruleset, text: str) -> str:
+    """The post's text without its request, now that its author has said who should read it."""
+
+    def command(found: re.Match[str]) -> str:
+        if _is_unknown_request(ruleset, found[1]) and not _HIDING_WORDS.match(found[1]):
+            return split_free_text(found[1])[1]
+        return f"[[{_HIDING_WORDS.sub('', found[1])}]]"
+
+    return _HIDDEN_ROLL.sub("\n/r ", re.sub(r"\[\[([^\[\]]*)\]\]", command, text))
+
+
+def _asks(ruleset: Ruleset, text: str, *, has_prose: bool) -> bool:
+    if _HIDING_WORDS.match(text):
+        return True
+    if _is_unknown_request(ruleset, text):
+        return has_prose  # by itself it is only refused, which shows it to no one
+    try:
+        command = read_command(ruleset, text)
+    except Refusal:
+        return False
+    is_open_roll = command.verb.roll and not command.is_hidden
+    return is_open_roll and bool(_IN_A_LABEL.search(split_free_text(command.rest)[1]))
+
+
+def _is_unknown_request(ruleset: Ruleset, text: str) -> bool:
+    try:
+        read_command(ruleset, text)
+    except Refusal:
+        head = fold(split_free_text(text[:200])[0])
+        # “secret chekc hunt” is a slip in a form that we do know.
+        return bool(_IN_A_COMMAND.search(head)) and not re.match(
+            rf"(?:secret|blind) (?!to\b|for\b|{_QM}\b)|w\w+ ", head
+        )
+    return False
+
+
+@lru_cache(maxsize=16)
+def _in_prose(names: tuple[str, ...]) -> re.Pattern[str]:
+    """A heading that addresses someone at the table. “To the horse:” is story."""
+    one = "|".join([_QM, *map(re.escape, (*names, *QM_NAMES))])
+    who = rf"@?(?:{one})(?:\s*(?:,|&|and)\s*(?:{one}))*"
+    hushed = rf"(?:{_HUSH}|whisper(?:ed|ing)?|aside|note)(?:\s+(?:message|note))?"
+    anyone = rf"{hushed}[\s,-]+(?:(?:to|for|with)\s+)?{who} | (?:to|for)\s+{who}\s+(?:only|alone)"
+    the_qm = rf"(?:(?:just|only)\s+)?(?:to|for)\s+{_QM} | {_QM_ONLY}"
+    return re.compile(
+        rf"""(?: ^[^\S\n]*[*_]* | [(\[{{<«‹] \s? )
+             (?: (?:{anyone} | {the_qm} | {_HUSH} | {who}\s+only) [*_]* \s? (?:[:)\]}}>»] | \s[—–-]\s | $)
+               | whisper \s+ (?:to\s+)? (?!to\b)[^\s:]+ \s? : )
+           | [(\[{{<«‹] \s? (?:to|for) \s+ {who} \s? :
+           | (?<=[.!?”"]\s) (?:{anyone} | {the_qm}) \s? :""",
+        re.I | re.M | re.X,
+    )

@@ -1,0 +1,38 @@
+"""Withholding text that bears our own “private #” tag, and so is a quote of a private result.
+
+No splitter finds every quote. Secret words are never in a mail whose reply is public, but a
+refusal or a foe's figures may be, and each carries the tag.
+"""
+
+import re
+from collections.abc import Sequence
+
+from pbp.game.splitting import Part, Typed, Withheld
+
+_TAG = re.compile(r"private[\s>]+#\d")
+_PARAGRAPH_END = re.compile(r"(\n\s*\n)")
+
+
+def withhold_tagged(parts: Sequence[Part]) -> list[Part]:
+    """Each paragraph that has the tag is withheld whole, with any commands in it."""
+    if not any(_TAG.search(_text(part)) for part in parts):
+        return list(parts)
+    kept: list[Part] = []
+    for paragraph in _paragraphs(parts):
+        text = "".join(map(_text, paragraph))
+        kept += [Withheld(text)] if _TAG.search(text) else paragraph
+    return kept
+
+
+def _paragraphs(parts: Sequence[Part]) -> list[list[Part]]:
+    """The gaps between paragraphs are listed too."""
+    paragraphs: list[list[Part]] = [[]]
+    for part in parts:
+        first, *others = _PARAGRAPH_END.split(part) if isinstance(part, str) else [part]
+        paragraphs[-1].append(first)
+        paragraphs += ([piece] for piece in others)
+    return paragraphs
+
+
+def _text(part: Part) -> str:
+    return part if isinstance(part, str) else part.text if isinstance(part, Typed) else part.prose

@@ -1,0 +1,51 @@
+"""Who gets a post's pictures."""
+
+from collections.abc import Sequence
+
+from pbp.campaign.campaign import Transaction
+from pbp.campaign.notifications import Attachment, PicturesSent
+from pbp.game.audience import Thread
+from pbp.game.ledger import Post
+from pbp.images import without_tags
+from pbp.store.tables import Picture
+
+MAX_PICTURE_BYTES = 7_000_000
+"""What still fits in a mail once it is encoded."""
+
+
+def keep(
+    tx: Transaction, post: Post, pictures: Sequence[Attachment]
+) -> tuple[list[Attachment], PicturesSent]:
+    """Store the pictures without their camera tags. Returns them so, and says where they go."""
+    if not pictures:
+        return [], PicturesSent()
+    kept: list[Attachment] = []
+    left_out = []
+    for name, content_type, content in pictures:
+        clean = without_tags(content) if content_type.startswith("image/") else content
+        if clean is None or weight(kept) + len(clean) > MAX_PICTURE_BYTES:
+            left_out.append(name)
+        else:
+            kept.append(Attachment(name, content_type, clean))
+    meant = _thread_meant(post)
+    thread = meant or Thread.with_qms(tx.member(post.author))
+    tx.session.add_all(Picture(post=post.id, thread=thread, **each._asdict()) for each in kept)
+    names = [each.name for each in kept]
+    return kept, PicturesSent(names, thread, in_doubt=bool(kept) and not meant, left_out=left_out)
+
+
+def weight(pictures: Sequence[Attachment]) -> int:
+    return sum(len(each.content) for each in pictures)
+
+
+def _thread_meant(post: Post) -> Thread | None:
+    """That of the prose or, with no prose, of the private part. None if it could be either's."""
+    own, *others = post.threads
+    secrets = [thread for thread in others if thread.is_private]
+    notes = (note for entry in post.entries for note in entry.notes)
+    has_prose = post.prose or any(n.category == "speech" and n.thread == own for n in notes)
+    if not secrets or (has_prose and post.by_qm):
+        return own
+    if post.by_qm:  # notes and foes are beside the point, unless they are all that there is
+        secrets = [thread for thread in secrets if thread.players != ()] or secrets
+    return secrets[0] if len(secrets) == 1 and not has_prose else None

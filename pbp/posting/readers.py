@@ -1,0 +1,65 @@
+"""Who reads a post: saying so in words, and reading an author's answer when they are asked."""
+
+import re
+from collections.abc import Sequence
+
+from pbp.campaign.campaign import Transaction
+from pbp.game.audience import EVERYONE, QMS, TABLE, Thread, audience_key, may_see, narrowed, with_qm
+from pbp.game.members import Member
+from pbp.game.names import EVERYONE_WORDS, QM_NAMES, fold
+from pbp.game.privacy_requests import privacy_request
+from pbp.game.splitting import Part
+from pbp.game.table import Table
+
+_EVERYONE = (*EVERYONE_WORDS, "public", "table", "anyone", "group")
+_THE_QMS = (*map(fold, QM_NAMES), "qms", "gms", "you", "private", "privately", "secret")
+_FILLER = (
+    "a alone and be can eyes fine for go goes in is it its just keep let make may me ok okay only "
+    "please read see send share should show sorry thank thanks that the them this to too whole with "
+    "yes oops"
+)
+
+
+def unclear_request(table: Table, parts: Sequence[Part]) -> str | None:
+    """Words that ask for privacy in a form we do not know, if other players could read the post."""
+    if table.thread.is_within(Thread.with_qms(table.author).audience):
+        return None
+    return privacy_request(table.ruleset, parts, _names(table))
+
+
+def named_in(table: Table, answer: str) -> Thread | None:
+    """The readers in an answer such as “just Bob and the QM”. None if it says anything more."""
+    named = {word: [EVERYONE if word in _EVERYONE else QMS] for word in (*_EVERYONE, *_THE_QMS)}
+    named |= {fold(name): keys for name, keys in _names(table).items()}
+    longest_first = sorted(named, key=len, reverse=True)
+    pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, longest_first))})\b")
+    words = fold(answer).replace("thank you", "")
+    keys = {key for name in pattern.findall(words) for key in named[name]}
+    if not keys or not set(pattern.sub("", words).split()) <= set(_FILLER.split()):
+        return None
+    if EVERYONE in keys:
+        return TABLE if len(keys) == 1 else None
+    return Thread.of(with_qm(audience_key(table.author), *keys))
+
+
+def within(thread: Thread, named: Thread) -> Thread:
+    """Naming readers can narrow a post's thread, but never widen it."""
+    if thread.is_within(named.audience):
+        return thread
+    return Thread.of(narrowed(named.audience, thread.audience))
+
+
+def readers_of(tx: Transaction, thread: Thread, reader: Member | None = None) -> str:
+    """Who is in a thread, in words: “everyone”, or “only you and Sam”."""
+    if not thread.is_private:
+        return tx.phrase("threads.everyone")
+    members = (member for member in tx.table().members() if may_see(member, thread.audience))
+    others = sorted((m for m in members if not reader or m.key != reader.key), key=lambda m: m.role)
+    return tx.phrase("threads.only", you=bool(reader), names=[member.name for member in others])
+
+
+def _names(table: Table) -> dict[str, list[str]]:
+    """Each name that a member goes by, with the members behind it."""
+    names = {sheet.name.split()[0]: sheet.players for sheet in table.heroes()}
+    names |= {sheet.name: sheet.players for sheet in table.heroes()}
+    return names | {member.name: [audience_key(member)] for member in table.members()}

@@ -34,7 +34,7 @@ def prove(tx: Transaction, mail: Inbound, parsed: ParsedMail, address: Address) 
     by_list = letter if isinstance(letter, ListLetter) else None
     believed = _list_is_believed(tx, parsed)
     if by_list and (believed or mail.released):  # a forger can bring about neither
-        bulletins.note_signing(tx, signs=believed)
+        bulletins.note_vouching(tx, vouches=believed)
     if mail.released:
         return Proof.VOUCHED
     if mail.vouched and not letter.doubled:

@@ -52,21 +52,23 @@ def _send(tx: Transaction, post: Post, envelope: Envelope) -> None:
     mailer.publish(draft, envelope, reply_to=_reply_to(tx))
 
 
-def note_signing(tx: Transaction, *, signs: bool) -> None:
-    """One signed post settles it, since a post that was confirmed is not verified again."""
-    if not tx.facts[fact := _signs_fact(tx)]:
-        tx.facts[fact] = signs
+def note_vouching(tx: Transaction, *, vouches: bool) -> None:
+    """Record whether the list's word proved a post. Once it has, that stands."""
+    if not tx.facts[fact := _vouches_fact(tx)]:
+        tx.facts[fact] = vouches
 
 
 def _reply_to(tx: Transaction) -> str:
     """A bulletin has no key, so send its replies by the way that can prove them for most players.
 
-    A list that signs vouches for everyone. Failing that, most providers sign a direct mail.
+    That is the list if its word is taken. Failing that, most providers sign a direct mail.
     """
-    game, listed = tx.settings.address, tx.settings.list
-    vouches = listed.trust and tx.facts[_signs_fact(tx)] is not False
-    return listed.address if listed.address and vouches else game
+    listed, seen = tx.settings.list, tx.facts[_vouches_fact(tx)]
+    vouches = listed.trust and (listed.trust_unchecked if seen is None else seen)
+    return listed.address if listed.address and vouches else tx.settings.address
 
 
-def _signs_fact(tx: Transaction) -> Fact[bool]:
-    return Fact("signs", bool).of(tx.settings.list.address)
+def _vouches_fact(tx: Transaction) -> Fact[bool]:
+    """That a list signs does not show that it checks, so the two are recorded apart."""
+    listed = tx.settings.list
+    return Fact("signs" if listed.trust_unchecked else "checks", bool).of(listed.address)

@@ -7,6 +7,7 @@ import pytest
 from pbp.email.inbound import processing
 from pbp.email.protocol import lists, tokens
 from pbp.refusal import Refusal
+from pbp.store.facts import Fact
 from pbp.store.tables import InboundStatus
 from tests.support.dns import GMAIL
 from tests.support.game import ADDRESS, address_of
@@ -260,8 +261,17 @@ def test_a_signed_copy_sent_again_under_another_id_rolls_nothing(start):
 # Pressing Reply
 
 
-def test_reply_to_a_bulletin_goes_by_the_list_and_needs_no_confirming(start):
+def test_replies_are_pointed_at_the_game_until_the_list_shows_that_it_checks(start):
     game, list_ = start()
+    with game.campaign.write() as tx:
+        tx.facts[Fact("signs", bool).of(LIST)] = True  # as 0.2.0 leaves it
+    game.qm("Rain falls.")
+    game.receive(by_list(game, list_))
+    assert [mail.message["Reply-To"] for mail in game.sent(kind="bulletin")] == [ADDRESS, LIST]
+
+
+def test_reply_to_a_trusted_lists_bulletin_goes_by_the_list_and_needs_no_confirming(start):
+    game, list_ = start(trust_unchecked=True)
     game.qm("Rain falls.")
     for _ in range(2):
         (bulletin,) = game.sent(kind="bulletin")
@@ -270,7 +280,7 @@ def test_reply_to_a_bulletin_goes_by_the_list_and_needs_no_confirming(start):
 
 
 def test_once_the_list_is_known_to_sign_nothing_replies_are_pointed_at_the_game(start):
-    game, list_ = start()
+    game, list_ = start(trust_unchecked=True)
     game.receive(by_list(game, list_, signs=()))
     game.receive(game.letter("Ann", "yes", replying_to=game.sent("ann")[0]))
     (bulletin,) = game.sent(kind="bulletin")

@@ -89,6 +89,6 @@ def _in_prose(names: tuple[str, ...]) -> re.Pattern[str]:
              (?: (?:{anyone} | {the_qm} | {_HUSH} | {who}\s+only) [*_]* \s? (?:[:)\]}}>»] | \s[—–-]\s | $)
                | whisper \s+ (?:to\s+)? (?!to\b)[^\s:]+ \s? : )
            | [(\[{{<«‹] \s? (?:to|for) \s+ {who} \s? :
-           | (?<=[.!?”"]\s) (?:{anyone} | {the_qm}) \s? :""",
+           | (?: (?<=[.!?”"]\s) | \bp\.?s\b\W{{1,3}} ) (?:{anyone} | {the_qm}) \s? :""",
         re.I | re.M | re.X,
     )

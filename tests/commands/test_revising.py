@@ -1,0 +1,79 @@
+"""Taking a post back."""
+
+import pytest
+
+from pbp.schedule.digest import nightly
+from tests.support.pictures import with_picture
+
+
+def everything_later(game, pbp, tmp_path):
+    nightly.send_now(game.campaign)
+    pbp("-C", game.folder, "export", "html", tmp_path / "site")
+    return " ".join(
+        [
+            *(mail.text + mail.html for mail in game.sent()),
+            *(page.read_text() for page in (tmp_path / "site").glob("*.html")),
+            pbp("-C", game.folder, "export", "bbcode", "-", "--all").output,
+            pbp("-C", game.folder, "log", "--as", "Ann").output,
+        ]
+    )
+
+
+def test_a_retracted_post_leaves_only_its_dice(game, pbp, tmp_path):
+    game.post("Ann", "I stab the reeve. [[1d100 # murder]] [[ooc: spite]]", dice=[77])
+    nightly.send_now(game.campaign)
+    assert "Its dice stand" in game.post("Ann", "[[retract]]")
+    shown = everything_later(game, pbp, tmp_path)
+    assert "(77)" in shown
+    assert not [word for word in ("stab", "murder", "spite") if word in shown]
+    assert "I stab the reeve" in pbp("-C", game.folder, "log").output
+
+
+def test_an_edit_changes_unsent_mail_and_mails_no_one(game, pbp, tmp_path):
+    number = game.post("Ann", "I go left. [[1d100]]", dice=[77]).post.id
+    game.qm(f"[[edit {number}: I go right.]]")
+    relay = game.sent("bob")[-1]
+    assert "I go right." in relay.text and "edited" in relay.text and "(77)" in relay.text
+    game.post("Ann", "[[edit: I stay.]]")
+    assert {mail.member for mail in game.sent()} == {"ann"}
+    shown = everything_later(game, pbp, tmp_path)
+    assert "I stay." in shown and "go left" not in shown and "go right" not in shown
+
+
+def test_a_retracted_picture_is_not_sent(game):
+    game.sent()
+    game.receive(with_picture(game.letter("Ann", "")), trust=True)
+    game.post("Ann", "[[retract]]")
+    assert game.sent("bob") == []
+
+
+def test_a_receipt_gives_the_posts_number(game):
+    game.mail("Ann", "Hello.")
+    with game.campaign.read() as tx:
+        number = tx.ledger.last_post
+    assert f"post {number}" in game.sent("ann")[-1].text
+
+
+def test_a_second_retract_takes_back_nothing_more(game):
+    game.post("Ann", "One.")
+    game.post("Ann", "Two.")
+    game.post("Ann", "[[retract]]")
+    assert "retracted already" in game.refused("Ann", "[[retract]]")
+
+
+def test_only_the_author_or_a_qm_may(game):
+    number = game.post("Ann", "Mine.").post.id
+    assert "You have no post" in game.refused("Bob", f"[[edit {number}: Ours.]]")
+
+
+@pytest.mark.parametrize("words", ["I hit [[1d20]]", "I hit [dice]1d20[/dice]", "(to the GM: x)"])
+def test_an_edit_runs_no_command(game, words):
+    game.post("Ann", "I miss.")
+    reason = game.refused("Ann", f"[[edit: {words} ]]")
+    assert "only prose" in reason or "inside another" in reason
+
+
+def test_an_edit_cannot_carry_words_out_of_a_private_thread(game):
+    number = game.post("Ann", "I wait.").post.id
+    game.qm("[[scene Ann: The Mere]]")
+    assert "not in this private thread" in game.refused("Ann", f"[[edit {number}: I betray.]]")

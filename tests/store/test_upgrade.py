@@ -1,0 +1,70 @@
+"""A game that 0.2.0 left in mid-play, with its mail still in the players' inboxes."""
+
+import json
+from collections import deque
+from types import SimpleNamespace
+from zipfile import ZipFile
+
+import pytest
+
+from pbp.app import open_campaign
+from tests.support.game import MONDAY_NOON, Game
+from tests.support.pictures import HOME
+from tests.support.storing import STORED
+
+MAILS = json.loads((STORED / "mid-play" / "0001-mails.json").read_text())
+
+
+@pytest.fixture
+def game(tmp_path):
+    game = Game.__new__(Game)
+    game.folder, game.now, game.faces = tmp_path / "game", MONDAY_NOON, deque()
+    with ZipFile(STORED / "mid-play" / "0001.zip") as archive:
+        archive.extractall(game.folder)
+    game.campaign = open_campaign(game.folder, lambda: game.now)
+    yield game
+    game.campaign.database.close()
+
+
+@pytest.mark.parametrize(
+    ("author", "mail", "readers"),
+    [
+        ("Ann", "story-to-ann", {"ann", "bob", "qm"}),
+        ("Ann", "whisper-receipt", {"ann", "qm"}),
+        ("qm", "whisper-to-qm", {"ann", "qm"}),
+        ("Ann", "story-and-whisper-to-ann", {"ann", "qm"}),
+        ("Ann", "call-to-ann", {"ann", "qm"}),
+        ("Bob", "story-and-secret-roll-to-bob", {"ann", "bob", "qm"}),
+    ],
+)
+def test_a_reply_is_known_by_its_old_key_and_stays_as_private(game, author, mail, readers):
+    reply = game.letter(author, "My answer.", replying_to=SimpleNamespace(message=MAILS[mail]))
+    assert game.receive(reply) == "played"
+    assert {mail.member for mail in game.sent() if "My answer." in mail.text} == readers
+
+
+def test_queued_mail_still_goes_and_no_stored_picture_keeps_its_tags(game, pbp, tmp_path):
+    relays = game.sent(kind="relay")
+    pictures = [each.get_content() for mail in relays for each in mail.message.iter_attachments()]
+    pbp("-C", game.folder, "export", "html", tmp_path / "site")
+    pictures += [path.read_bytes() for path in (tmp_path / "site").rglob("*.jpg")]
+    assert len(pictures) == 3
+    assert all(picture.startswith(b"\xff\xd8") and HOME not in picture for picture in pictures)
+    assert all("My garden." in mail.text for mail in relays)
+
+
+def test_an_early_attack_that_was_stored_as_text_is_played(game):
+    game.qm("[[set Hild name Ebba: again]]")
+    game.qm("[[next]] [[next Wulfric]]")
+    assert any("Ebba hits" in m.text or "Ebba misses" in m.text for m in game.sent("bob"))
+
+
+def test_a_private_call_is_still_answered_in_private(game):
+    game.mail("Ann", "[[check notice]]")
+    answers = [mail for mail in game.sent() if "answers #" in mail.text]
+    assert {mail.member for mail in answers} == {"ann", "qm"}
+    assert all("Private" in mail.message["Subject"] for mail in answers)
+
+
+def test_a_renamed_heros_old_posts_are_still_hers(game, pbp):
+    assert "I pocket the ring" in pbp("-C", game.folder, "log", "--character", "Hild").output

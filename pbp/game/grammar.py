@@ -109,6 +109,8 @@ def is_private(ruleset: Ruleset, text: str) -> bool:
 
 def may_be_secret(ruleset: Ruleset, text: str) -> bool:
     """Whether a refused command may hold private words. A misspelt whisper has free text."""
+    if re.search(r"(?i)\bpriv", split_free_text(text[:200])[0]):  # such as a call made “privately”
+        return True
     with suppress(Refusal):
         read_command(ruleset, text[:200])
         return is_private(ruleset, text)

@@ -55,7 +55,8 @@ def test_queued_mail_still_goes_and_no_stored_picture_keeps_its_tags(game, pbp, 
 
 def test_an_early_attack_that_was_stored_as_text_is_played(game):
     game.qm("[[set Hild name Ebba: again]]")
-    game.qm("[[next]] [[next Wulfric]]")
+    game.qm("[[next]]")
+    game.qm("[[next]]")
     assert any("Ebba hits" in m.text or "Ebba misses" in m.text for m in game.sent("bob"))
 
 

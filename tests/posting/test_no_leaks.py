@@ -113,10 +113,10 @@ class RandomGame:
         ]
 
     def past_entry(self):
-        """Not an edit or a retraction, since undoing one brings its words back."""
+        """Undoing an edit, a retraction or a reveal would change who may read its words."""
         with self.game.campaign.read() as tx:
             entry = tx.ledger.entry(self.chance.randrange(1, tx.ledger.next_entry))
-        return 1 if entry.verb in ("edit", "retract") else entry.id
+        return 1 if entry.verb in ("edit", "retract", "reveal") else entry.id
 
     def split(self):
         players = self.chance.sample(PLAYERS, self.chance.randint(1, 2))
@@ -159,7 +159,7 @@ class RandomGame:
             self.deliver()
 
 
-@pytest.mark.parametrize("seed", [2, 3])
+@pytest.mark.parametrize("seed", [2, 10])
 def test_no_one_is_shown_words_from_a_thread_that_they_are_not_in(new_game, pbp, tmp_path, seed):
     game = new_game(players=map(str.title, PLAYERS))
     for player in PLAYERS:

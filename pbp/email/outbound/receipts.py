@@ -1,6 +1,7 @@
 """The receipt: an author's results, and what became of the rest of their mail."""
 
 import secrets
+from dataclasses import replace
 
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Receipt
@@ -16,6 +17,8 @@ _NOT_BY_MAIL = MailOrigin("", "", None, ())
 
 def queue_receipt(tx: Transaction, receipt: Receipt, replacing: Outbound | None = None) -> None:
     post, origin, mailer = receipt.post, mail_origin(receipt.origin), Mailer(tx)
+    if origin and post.thread.is_private and not receipt.thread.is_private:
+        origin = replace(origin, subject="")  # it may be a private scene's title
     rolled = any(entry.rolls for entry in post.entries) and not replacing
     draft = mailer.draft(
         "receipt",

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from pbp.game.house import House
+from pbp.game.owed import Owed
 from pbp.game.sheet import Sheet
 from pbp.game.typed_sheet import TypedSheet
 
@@ -38,8 +39,8 @@ class Ruleset:
     """Called with a sheet whose Glory has changed."""
     on_set: Callable[["Table", Any, Any], None] = lambda table, was, sheet: None
     """Called with a sheet as it was before the QM's `set`, and as it is now."""
-    owed_by: Callable[["Table", str], list[str]] = lambda table, member: []
-    """What the rules wait on from a member, such as their turn in a fight, in words."""
+    owed_by: Callable[["Table", str], list[Owed]] = lambda table, member: []
+    """What the rules wait on from a member, such as their turn in a fight."""
     after_post: tuple[Hook, ...] = ()
     """Each is called when a post's commands have run, and again after any follow-ups it sets."""
 

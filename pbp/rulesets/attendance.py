@@ -20,3 +20,8 @@ def who_plays(table: Table, sheet: Sheet) -> list[str]:
 def _still_playing(table: Table, sheet: Sheet) -> list[str]:
     members = table.state.read_all(Member)
     return [player for player in sheet.players if not members[player].left]
+
+
+def as_needed(table: Table, sheet: Sheet, member: str) -> Sheet | None:
+    """The character, if this member's commands must name them after “as”."""
+    return None if [own.key for own in table.characters_of(member)] == [sheet.key] else sheet

@@ -6,13 +6,13 @@ from datetime import datetime
 from pydantic import AwareDatetime, BaseModel
 
 from pbp.campaign.campaign import Transaction
-from pbp.commands.agenda import Owed, asked_of
+from pbp.commands.owing import asked_of
 from pbp.commands.pace.times import Stretch
 from pbp.commands.pace.turns import Turn
 from pbp.game.audience import ANY_QM, TABLE, Thread
 from pbp.game.ledger import Post
 from pbp.game.members import Member
-from pbp.game.requests import open_requests
+from pbp.game.owed import Owed
 from pbp.store import views
 from pbp.store.facts import Fact
 
@@ -65,8 +65,8 @@ def review(tx: Transaction) -> PendingActions:
     before, last = on_record(tx), tx.ledger.last_post
     if before.through == last:
         return before
-    table, requests = tx.table(), open_requests(tx.state)
-    owed = [(m, asked) for m in table.members() for asked in asked_of(table, m, requests)]
+    table = tx.table()
+    owed = [(m, asked) for m in table.members() for asked in asked_of(table, m)]
     span = views.Span(after=max(before.through, last - POSTS_LOOKED_AT))
     posts = list(views.posts(tx.session, ANY_QM, span)) if owed else []
     known = {(action.member, action.request, action.words): action for action in before.open}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
 
 from pbp.campaign.campaign import Transaction
-from pbp.commands.agenda import may_repeat
+from pbp.commands.owing import may_repeat
 from pbp.commands.pace.absence import absence_of
 from pbp.commands.pace.orders import order_of
 from pbp.commands.pace.schedules import local, zone_of

@@ -2,7 +2,6 @@
 
 from pbp.game.names import fold
 from pbp.game.ruleset import Ruleset
-from pbp.game.table import Table
 from pbp.game.verbs import verbs_in
 from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 from pbp.rulesets.bretwalda import (
@@ -19,6 +18,7 @@ from pbp.rulesets.bretwalda import (
 from pbp.rulesets.bretwalda.battle import actions, attacks, foes, initiative, opening, rounds
 from pbp.rulesets.bretwalda.hero import Hero
 from pbp.rulesets.bretwalda.house import HouseRules
+from pbp.rulesets.bretwalda.owed import owed_by
 from pbp.rulesets.bretwalda.terms import SAVES, SKILLS
 from pbp.rulesets.guessing import guess_roll
 
@@ -27,14 +27,6 @@ _ROLLS: dict[str, str] = {
     **{skill.replace("-", ""): f"check {skill}" for skill in SKILLS},
     **{save: f"save {save}" for save in SAVES},
 }
-
-
-def _owed_by(table: Table, member: str) -> list[str]:
-    return [
-        *rounds.turns_owed(table, member),
-        *health.fates_owed(table, member),
-        *creation.assigning_owed(table, member),
-    ]
 
 
 RULESET = Ruleset(
@@ -50,6 +42,6 @@ RULESET = Ruleset(
     ),
     guess=lambda text: guess_roll(text, _ROLLS, terms=("near", *ATTRIBUTE_NAMES)),
     on_glory=advancement.gain_levels,
-    owed_by=_owed_by,
+    owed_by=owed_by,
     after_post=(rounds.move_the_fight_on, advancement.grant_levels_due),
 )

@@ -137,13 +137,18 @@ def _roll_scores(table: Table, unborn: Unborn | None, name: str) -> None:
             audience, "bretwalda_heroes.rolled", rolls=rolls, who=table.author.name, totals=totals
         )
     unborn.name = name or unborn.name
-    table.reply(
-        "bretwalda_heroes.how_to_assign",
-        name=unborn.name or _NO_NAME,
-        scores=dict(zip(ATTRIBUTES, unborn.totals, strict=True)),
-        skills=list(dict.fromkeys([*_EXAMPLE_SKILLS, *SKILLS]))[: house.starting_skills],
-        house=house,
-    )
+    choices = example_choices(table, unborn)
+    table.reply("bretwalda_heroes.how_to_assign", name=unborn.name or _NO_NAME, **choices)
+
+
+def example_choices(table: Table, unborn: Unborn) -> dict[str, object]:
+    """One way to assign these scores, for the player to change."""
+    house = table.rules(HouseRules)
+    return {
+        "scores": dict(zip(ATTRIBUTES, unborn.totals, strict=True)),
+        "skills": list(dict.fromkeys([*_EXAMPLE_SKILLS, *SKILLS]))[: house.starting_skills],
+        "house": house,
+    }
 
 
 def _check_choices(
@@ -169,9 +174,3 @@ def _check_choices(
         len(set(skills)) == len(skills) == house.starting_skills,
         f"Name {house.starting_skills} different skills after “skills”. [[skills]] lists them.",
     )
-
-
-def assigning_owed(table: Table, member: str) -> list[str]:
-    if unborn := table.state.get(Unborn, member):
-        return [table.phrase("bretwalda_heroes.assigning_owed", {"totals": unborn.totals})]
-    return []

@@ -22,15 +22,6 @@ def set_hit_points(table: Table, sheet: Hero, hp: int) -> None:
         table.tell(witnesses, kind, sheet=sheet)
 
 
-def fates_owed(table: Table, member: str) -> list[str]:
-    if member not in table.qms():
-        return []
-    down = [
-        sheet for sheet in table.state.read_all(Hero).values() if sheet.in_party and not sheet.hp
-    ]
-    return [table.phrase("bretwalda_heroes.fate_owed", {"sheet": sheet}) for sheet in down]
-
-
 @verb(by=Role.QM, aliases=("damage", "hurt"))
 def harm(table: Table, who: Characters, amount: Amount, *, reason: Text = "") -> None:
     """Take hit points from one character, several or all. Dice are rolled for each.

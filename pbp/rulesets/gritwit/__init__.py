@@ -1,7 +1,6 @@
 """Grit and Wit: roll low, pools of Grit and Wit, Fights and Parleys."""
 
 from pbp.game.ruleset import Ruleset
-from pbp.game.table import Table
 from pbp.game.verbs import verbs_in
 from pbp.rulesets.gritwit import (
     blows,
@@ -21,12 +20,8 @@ from pbp.rulesets.gritwit import (
     wounds,
 )
 from pbp.rulesets.gritwit.house import GritWitHouse
+from pbp.rulesets.gritwit.owed import owed_by
 from pbp.rulesets.gritwit.sheet import Adventurer
-
-
-def _owed_by(table: Table, member: str) -> list[str]:
-    return rounds.owed_by(table, member) + drafts.owed_by(table, member)
-
 
 RULESET = Ruleset(
     name="gritwit",
@@ -42,6 +37,6 @@ RULESET = Ruleset(
     ),
     guess=guesses.guess,
     on_set=wounds.die_at_the_limit,
-    owed_by=_owed_by,
+    owed_by=owed_by,
     after_post=(rounds.keep_moving, drafts.guide),
 )

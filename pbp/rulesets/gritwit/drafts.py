@@ -70,10 +70,3 @@ def guide(table: Table) -> None:
         if guided.text != (text := table.phrase("gritwit_creation.guide", facts)):
             guided.text, table.entry.aside = text, True
             table.tell(frozenset({draft.key}), "gritwit_creation.guide", **facts)
-
-
-def owed_by(table: Table, member: str) -> list[str]:
-    draft = table.state.read_all(Draft).get(member)
-    if not draft or not draft.under_way(table):
-        return []
-    return [table.phrase("gritwit_creation.owed", {"draft": draft})]

@@ -11,7 +11,7 @@ from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.attendance import is_away, who_plays
+from pbp.rulesets.attendance import is_away
 from pbp.rulesets.gritwit.blows import argue, attack
 from pbp.rulesets.gritwit.conflict import Combatant, Fray, Someone
 from pbp.rulesets.gritwit.turns import give_order
@@ -78,18 +78,6 @@ def _wind_up(table: Table, fray: Fray | None) -> None:
         drop_all_held(table)
         if fray and not fray.conflict.ended:
             table.tell(EVERYONE, "gritwit_conflict.over", fray=fray)
-
-
-def owed_by(table: Table, member: str) -> list[str]:
-    if not (fray := Fray.latest(table)) or fray.over:
-        return []
-    up = [one for one in fray.up if member in _who_owes(fray, one)]
-    return [table.phrase("gritwit_conflict.owed", {"fray": fray, "up": up})] if up else []
-
-
-def _who_owes(fray: Fray, one: Combatant) -> list[str]:
-    sheet = None if one.foe else fray.sheet(one)
-    return who_plays(fray.table, sheet) if sheet else fray.table.qms()
 
 
 def _attack_by(fray: Fray, foe: Combatant, target: Combatant | None) -> Invocation:

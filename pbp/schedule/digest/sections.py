@@ -78,8 +78,8 @@ class Edition:
         """What the status screen shows the QM, and the night's warnings."""
         health, stalls = self._warnings.health, self._warnings.stalls
         own_stalls = {stall.owed for stall in stalls if not stall.name}
-        not_stalled = [owed for owed in open_.owed if owed not in own_stalls]
-        qms = desk(self._tx, replace(open_, owed=not_stalled), health)
+        not_stalled = [owed for owed in open_.debts if owed.words not in own_stalls]
+        qms = desk(self._tx, replace(open_, debts=not_stalled), health)
 
         stalled = [self._item("stalled", stall=stall) for stall in stalls]
         queue = [*stalled, *qms.own_debts, *qms.decisions]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from pbp.campaign.campaign import Transaction
-from pbp.commands.agenda import may_repeat
+from pbp.commands.owing import may_repeat
 from pbp.commands.pace.absence import Absence, absence_of
 from pbp.commands.pace.schedules import all_players
 from pbp.commands.votes.balloting import ballots_overdue

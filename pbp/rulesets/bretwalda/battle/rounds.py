@@ -12,7 +12,7 @@ from pbp.game.table import Table
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.attendance import is_away, who_plays
+from pbp.rulesets.attendance import is_away
 from pbp.rulesets.bretwalda.battle.attacks import AskedInstant, attack
 from pbp.rulesets.bretwalda.battle.fight import SIDES, Fight, Side, current_fight
 from pbp.rulesets.bretwalda.battle.initiative import Tie, roll_initiative
@@ -164,19 +164,8 @@ def _end(table: Table, fight: Fight, beaten: Side | None = None, reason: str = "
     drop_all_held(table)
 
 
-def turns_owed(table: Table, member: str) -> list[str]:
-    if not (fight := table.state.get(Fight, table.thread.key)):
-        return []
-    up = _still_up(table, fight, fight.up)
-    if member in table.qms() and not up:
-        return [table.phrase("bretwalda_battle.start_owed", {"begun": fight.round > 0})]
-    return [
-        table.phrase(
-            "bretwalda_battle.action_owed", {"sheet": sheet, "spent": fight.spent(sheet.key)}
-        )
-        for sheet in up
-        if member in who_plays(table, sheet)
-    ]
+def who_is_up(table: Table, fight: Fight) -> list[Hero]:
+    return _still_up(table, fight, fight.up)
 
 
 @verb(aside=True)

@@ -1,0 +1,126 @@
+"""Everything that a member owes, and how much of it a mail in one thread may say."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pbp.commands.beliefs import belief
+from pbp.commands.calls.call import Call
+from pbp.commands.pace.schedules import local
+from pbp.commands.pace.turns import Turn
+from pbp.commands.votes.ballots import latest_ballot
+from pbp.commands.votes.voters import voters_in
+from pbp.game.audience import TABLE, Thread, may_see
+from pbp.game.engine import rehearse
+from pbp.game.members import Member, Role
+from pbp.game.owed import Owed
+from pbp.game.scene import as_it_is_now, open_splits
+from pbp.game.sheet import SLOTS
+from pbp.game.splitting import Typed
+from pbp.game.table import Table
+from pbp.refusal import Refusal
+
+OPTIONS_OFFERED = 8
+
+
+def owed_by(table: Table, member: Member) -> list[Owed]:
+    """The most pressing comes first. Deadlines are in the time zone of the table's author."""
+    owed = [*asked_of(table, member), *_post(table, member)]
+    if member.role is Role.PLAYER:
+        owed += _vote(table, member)
+        if own := table.characters_of(member.key):
+            owed += _belief(table, member) if len(own) == 1 else ()
+        elif "create" in table.ruleset.vocabulary and not table.ruleset.owed_by(table, member.key):
+            owed.append(Owed(table.phrase("status.owed_character", {}), ["create"], can_wait=True))
+    return owed
+
+
+def asked_of(table: Table, member: Member) -> list[Owed]:
+    """What calls and the rules ask of a member. Only a post can change this."""
+    rolls = [
+        Owed(_roll_words(table, call, command), [command], call.thread, call.key)
+        for call in table.state.read_all(Call).values()
+        if may_see(member, call.audience)
+        for command in call.owed_by(table, member.key)
+    ]
+    by_rules: dict[str, Owed] = {}
+    for thread in (TABLE, *(scene.thread for scene in open_splits(table.state))):
+        if may_see(member, thread.audience):
+            for owed in table.ruleset.owed_by(replace(table, thread=thread), member.key):
+                # Some things, such as a new character, are owed alike in every thread.
+                by_rules.setdefault(owed.words, replace(owed, thread=thread))
+    return [*rolls, *by_rules.values()]
+
+
+def may_repeat(table: Table, source: Thread, mailed_in: Thread | None) -> bool:
+    """Whether words from one thread may go in another's mail. The shell is in none."""
+    return not mailed_in or mailed_in.is_within(as_it_is_now(table.state, source).audience)
+
+
+def as_shown(table: Table, owed: Owed, mailed_in: Thread | None) -> Owed:
+    """Only a mail in the thread where something is owed has the commands for it."""
+    thread = as_it_is_now(table.state, owed.thread)
+    if not mailed_in or thread == mailed_in:
+        return replace(owed, thread=thread)
+    if may_repeat(table, thread, mailed_in):
+        return replace(owed, thread=thread, commands=())
+    return Owed(table.phrase("status.owed_in_private", {}), thread=thread, can_wait=owed.can_wait)
+
+
+def own_debts(table: Table, mailed_in: Thread | None) -> list[Owed]:
+    """What the table's author owes. Each command that the rules suggest is tried first."""
+    shown = (as_shown(table, owed, mailed_in) for owed in owed_by(table, table.author))
+    return [
+        owed
+        if owed.request or owed.can_wait
+        else replace(owed, commands=[each for each in owed.commands if _runs(table, owed, each)])
+        for owed in shown
+    ]
+
+
+def _runs(table: Table, owed: Owed, command: str) -> bool:
+    try:
+        rehearse(replace(table, thread=owed.thread), [Typed(command)])
+    except Refusal:
+        return False
+    return True
+
+
+def _roll_words(table: Table, call: Call, command: str) -> str:
+    return table.phrase("status.owed_roll", {"command": command, "number": call.key})
+
+
+def _post(table: Table, member: Member) -> Iterator[Owed]:
+    for turn in table.state.read_all(Turn).values():
+        if member.key in turn.players and member in turn.awaited(table):
+            deadline = local(table, table.author, turn.deadline)
+            facts = {"deadline": deadline, "passed": deadline <= table.now}
+            words = table.phrase("status.owed_post", facts)
+            yield Owed(words, (), turn.thread, turn.key, turn.question)
+
+
+def _vote(table: Table, member: Member) -> Iterator[Owed]:
+    ballot = latest_ballot(table.state)
+    if not ballot or not ballot.takes(table.now):
+        return
+    if any(voter.member and voter.member.key == member.key for voter in voters_in(table, ballot)):
+        return
+    deadline = ballot.deadline and local(table, table.author, ballot.deadline)
+    options = [each.words for each in ballot.offered[:OPTIONS_OFFERED]]
+    yield Owed(
+        table.phrase("status.owed_vote", {"number": ballot.key, "deadline": deadline}),
+        [table.phrase("status.vote_for", {"option": option}) for option in options or [""]],
+        request=ballot.key,
+        question=ballot.question,
+        is_example=not options,
+    )
+
+
+def _belief(table: Table, member: Member) -> Iterator[Owed]:
+    """One empty belief at a time is enough to be asked for."""
+    (sheet,) = table.characters_of(member.key)
+    comrade = next((hero.name for hero in table.heroes() if hero.key != sheet.key), None)
+    empty = (slot for slot in SLOTS if slot not in sheet.beliefs and (comrade or slot != "comrade"))
+    if belief.name in table.ruleset.vocabulary and (slot := next(empty, None)):
+        words = table.phrase("status.owed_belief", {"slot": slot})
+        example = table.phrase("status.example_belief", {"slot": slot, "comrade": comrade})
+        yield Owed(words, [example], is_example=True, can_wait=True)

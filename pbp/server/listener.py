@@ -3,7 +3,7 @@
 from math import inf
 from threading import Event
 from time import monotonic, sleep
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from pbp.campaign.campaign import Campaign
 from pbp.email.backoff import PAUSES, Backoff, Backoffs
@@ -14,28 +14,36 @@ from pbp.email.protocol.transport.imap import Mailbox
 from pbp.server import tasks
 from pbp.server.background import BackgroundTask
 
-if TYPE_CHECKING:
-    from pbp.server.worker import CampaignWorker
-
 READING, STORING = "reading mail", "storing mail"
 STALE_SECONDS = 600
 """How old “last read” may grow. Writing it at each poll would keep an idle disk awake."""
 FRESH_SECONDS = 10
-"""The same, while a deadline waits on it."""
+"""How old it may grow while a deadline is waiting for the mailbox to be read."""
 LONGEST_IDLE = 3600
 
 
+class Subscriber(Protocol):
+    """Whatever runs a campaign, and wants to be woken when it has mail."""
+
+    campaign: Campaign | None
+    backoffs: Backoffs
+
+    def wake(self) -> None: ...
+
+    def fail(self, task: str, problem: Exception) -> None: ...
+
+
 class Listener:
-    """While idle it hears the server at once, and a nudge within `tick` seconds."""
+    """Fetches mail as soon as the server announces it, or within `tick` seconds of a nudge."""
 
     def __init__(self, name: str, tick: float) -> None:
-        self.workers: set[CampaignWorker] = set()
+        self.subscribers: set[Subscriber] = set()
         self.backoffs = Backoffs(name)
         self._tick = tick
         self._nudged = Event()
         self._task = BackgroundTask(self._listen)
         self._collector = Collector(self._cannot_store)
-        self._serving: dict[Campaign, CampaignWorker] = {}
+        self._serving: dict[Campaign, Subscriber] = {}
         self._checked_in: dict[Campaign, float] = {}
         self._asking: set[Campaign] = set()
         self._hang_ups: Backoff | None = None
@@ -73,7 +81,7 @@ class Listener:
         self._collect(mailbox)
         self.backoffs.succeed(READING)
         try:
-            while self.workers:
+            while self.subscribers:
                 mailbox.wait(LONGEST_IDLE, self._nudged, self._tick)
                 self._collect(mailbox)
         except Outage as outage:
@@ -93,15 +101,15 @@ class Listener:
         due |= {campaign for campaign, at in last.items() if now - at > STALE_SECONDS}
         self._collector.check_in(due)
         self._checked_in = last | dict.fromkeys(due, now)
-        for worker in self._serving.values():
-            worker.backoffs.succeed(STORING)
+        for subscriber in self._serving.values():
+            subscriber.backoffs.succeed(STORING)
 
     def _ready_campaigns(self) -> list[Campaign]:
         """The campaigns that can take mail just now."""
         self._serving = {
-            campaign: worker
-            for worker in self.workers.copy()
-            if (campaign := worker.campaign) and not worker.backoffs.pause(STORING)
+            campaign: subscriber
+            for subscriber in self.subscribers.copy()
+            if (campaign := subscriber.campaign) and not subscriber.backoffs.pause(STORING)
         }
         return list(self._serving)
 

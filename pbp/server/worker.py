@@ -1,15 +1,17 @@
-"""One campaign's folder in a server's care: opened, tended, and opened again when it changes."""
+"""Running one campaign under `pbp serve`, and opening it again when its files are edited."""
 
 import os
 from contextlib import closing, nullcontext, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from threading import Semaphore
 
 from filelock import FileLock, Timeout
 
 from pbp.app import open_campaign
 from pbp.campaign import settings
 from pbp.campaign.campaign import DATABASE, Campaign
+from pbp.campaign.opening import IDENTITY
 from pbp.email.backoff import Backoffs
 from pbp.email.outbound import daily_cap
 from pbp.email.outbound.connection import SmtpConnection
@@ -17,14 +19,25 @@ from pbp.refusal import Refusal
 from pbp.schedule import deadlines
 from pbp.server import tasks
 from pbp.server.background import BackgroundTask
+from pbp.server.connections import Connections
+from pbp.server.listener import Listener
 from pbp.store.changes import Changes
 from pbp.store.database import StorageFault
 
-if TYPE_CHECKING:
-    from pbp.server.listener import Listener
-    from pbp.server.scheduler import Scheduler
-
 OPENING = "opening the campaign"
+WORKING_AT_ONCE = 4
+"""Campaigns at work at once. At digest time, 200 would only crowd the memory and the locks."""
+
+
+@dataclass
+class ServerState:
+    """What all the workers of one server share."""
+
+    connections: Connections
+    work_slots: Semaphore = field(default_factory=lambda: Semaphore(WORKING_AT_ONCE))
+    addresses: dict[Path, str] = field(default_factory=dict)
+    """Each folder's address as last read, even if its campaign could not be opened."""
+    stopping: bool = False
 
 
 class _Stopping(Exception):
@@ -32,22 +45,23 @@ class _Stopping(Exception):
 
 
 class CampaignWorker:
-    def __init__(self, folder: Path, scheduler: "Scheduler") -> None:
+    def __init__(self, folder: Path, server: ServerState) -> None:
         self.folder = folder
-        self.address: str | None = None
-        """As last read, even if the campaign could not be opened."""
         self.campaign: Campaign | None = None
         self.listener: Listener | None = None
         self.smtp = SmtpConnection()
         self.backoffs = Backoffs(str(folder))
         self.task = BackgroundTask(self._round)
-        self._scheduler = scheduler
+        self._server = server
+        self._last_good: Campaign | None = None
+        self._reported = ""
+        """The problem with the edited files that the QMs were last told of."""
         self._lock = FileLock(folder / ".serve.lock", timeout=0, thread_local=False)
         self._changes: Changes | None = None
         self._had_database = False
         self._stamp = _stamp(folder)
         with suppress(Exception):  # opening it will say what is wrong
-            self.address = settings.load(folder).address
+            server.addresses[folder] = settings.load(folder).address
 
     def wake(self) -> None:
         self.task.wake()
@@ -62,23 +76,12 @@ class CampaignWorker:
             self.wake()
 
     def open(self) -> None:
-        chosen = settings.load(self.folder)
-        self.address = chosen.address
-        self._take_lock()
-        self._scheduler.refuse_rivals(self)
-        database = self.folder / DATABASE
-        if database.exists() and database.stat().st_size:
-            self._had_database = True
-        elif self._had_database:  # it is being replaced, and an empty game must not begin there
-            raise Refusal(f"{database} has gone. Put it back, or use “pbp restore”.")
-        campaign = open_campaign(self.folder)
-        with closing(campaign.database), campaign.read() as tx:
-            self._scheduler.connect(self, campaign)
-            self.smtp.sent_today[campaign.id] = daily_cap.count_sent(tx)
-        self._had_database, self._changes = True, Changes(database)
-        self.campaign, self.backoffs.whose = campaign, campaign.settings.name
+        """Open the campaign as its files now stand."""
+        self._claim(settings.load(self.folder).address)
+        self._use(open_campaign(self.folder))
 
-    def leave(self) -> None:
+    def release(self) -> None:
+        """Close the campaign, and let another server have it."""
         self._close()
         self._lock.release()
 
@@ -96,7 +99,7 @@ class CampaignWorker:
         if not self.campaign:
             self._try(OPENING, lambda: self._reopen(edited))
         if campaign := self.campaign:
-            work = tasks.of(campaign, self._carry_on, self.smtp)
+            work = tasks.of(campaign, self._stop_if_asked, self.smtp)
             work["watching deadlines"] = lambda: self._read_before_deadline(campaign)
             for name, task in work.items():
                 if self.campaign is campaign:
@@ -104,13 +107,61 @@ class CampaignWorker:
             campaign.database.close()  # an idle campaign needs no page cache
 
     def _reopen(self, edited: bool) -> None:
-        self.open()
-        assert self.campaign and self.listener
-        if edited:
-            self.campaign.log("its edited files are now in use")
-            self.listener.backoffs.start_afresh()
-            self.smtp.start_afresh()
+        try:
+            self.open()
+        except Refusal as refusal:
+            if isinstance(refusal, StorageFault) or not self._fall_back(refusal):
+                raise
+        else:
+            self._reported = ""
+            if edited and self.campaign and self.listener:
+                self.campaign.log("its edited files are now in use")
+                self.listener.backoffs.start_afresh()
+                self.smtp.start_afresh()
+        assert self.listener
         self.listener.nudge()
+
+    def _fall_back(self, problem: Refusal) -> bool:
+        """Run on with the last settings that worked and tell the QMs, unless there are none."""
+        if not (campaign := self._last_good):
+            return False
+        self._claim(campaign.settings.address)
+        with closing(campaign.database), campaign.write() as tx:
+            if not (identity := tx.facts[IDENTITY]) or identity.id != campaign.id:
+                return False  # the folder now holds another game
+            if str(problem) != self._reported:
+                tx.notify_qms("notices.bad_edit", problem=str(problem))
+                tx.events.append(f"its edited files are not in use. {problem}")
+        self._reported = str(problem)
+        self._use(campaign)
+        return True
+
+    def _claim(self, address: str) -> None:
+        """Refuse unless this worker alone has the folder and the address, and there is a game."""
+        self._server.addresses[self.folder] = address
+        self._take_lock()
+        for folder, theirs in self._server.addresses.copy().items():
+            if folder != self.folder and theirs == address:
+                first, second = sorted([self.folder, folder])
+                raise Refusal(
+                    f"{first} and {second} both have the address {address}, so a post would "
+                    "run in both. Serve only one, or give one an address of its own."
+                )
+        database = self.folder / DATABASE
+        if database.exists() and database.stat().st_size:
+            self._had_database = True
+        elif self._had_database:  # it is being replaced, and an empty game must not begin there
+            raise Refusal(f"{database} has gone. Put it back, or use “pbp restore”.")
+
+    def _use(self, campaign: Campaign) -> None:
+        connections = self._server.connections
+        with closing(campaign.database), campaign.read() as tx:
+            self.smtp = connections.smtp(campaign.settings)
+            self.listener = connections.subscribe(self, campaign.settings)
+            self.smtp.sent_today[campaign.id] = daily_cap.count_sent(tx)
+        self._had_database, self._changes = True, Changes(self.folder / DATABASE)
+        self.backoffs.whose = campaign.settings.name
+        self.campaign = self._last_good = campaign
 
     def _read_before_deadline(self, campaign: Campaign) -> None:
         if self.listener and deadlines.awaits_mailbox(campaign):
@@ -120,9 +171,9 @@ class CampaignWorker:
         if self.backoffs.pause(name):
             return
         try:
-            # Sending is mostly waiting, perhaps on a server that hangs, so it takes no desk.
-            with nullcontext() if name == tasks.SENDING else self._scheduler.work_slots:
-                self._carry_on(0)
+            # Sending is mostly waiting, perhaps on a server that hangs, so it takes no slot.
+            with nullcontext() if name == tasks.SENDING else self._server.work_slots:
+                self._stop_if_asked(0)
                 task()
         except _Stopping:
             pass
@@ -131,8 +182,8 @@ class CampaignWorker:
         else:
             self.backoffs.succeed(name)
 
-    def _carry_on(self, _: int) -> None:
-        if self._scheduler.stopping:
+    def _stop_if_asked(self, _: int) -> None:
+        if self._server.stopping:
             raise _Stopping
 
     def _is_edited(self) -> bool:
@@ -157,7 +208,7 @@ class CampaignWorker:
 
 
 def _stamp(folder: Path) -> list[object]:
-    """Changes when the settings or a template is saved, or the folder is swapped for another."""
+    """A value that changes when the settings or a template is saved, or the folder is swapped."""
     paths = [f"{folder}/{settings.FILE}"]
     for parent, _, names in os.walk(f"{folder}/templates"):
         paths += [f"{parent}/{name}" for name in names if not name.startswith(".")]

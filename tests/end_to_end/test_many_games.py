@@ -2,6 +2,8 @@ import shutil
 import socket
 from types import SimpleNamespace
 
+import pytest
+
 from tests.support.forks import until
 from tests.support.live import repeats, save, text_of
 
@@ -137,3 +139,28 @@ def test_two_games_pointed_at_each_other_fall_silent(new_live, dovecot, smtp):
         carried.append(len(smtp.received))
     assert carried == [3, 0, 0]
     assert (first.labels(), second.labels()) == (["dawn"], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("campaign.toml", b"name = Fens", "line 1"),
+        ("templates/mail/notice.txt", b"{% if", "line 1"),
+    ],
+)
+def test_after_a_bad_edit_play_goes_on_and_the_qm_is_told(live, smtp, serve, name, content, cause):
+    server = serve(live)
+    path = live.folder / name
+    good = path.read_bytes() if path.exists() else b"{{ words }}"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    save(path, content)
+    (told,) = smtp.wait_for(1)
+    assert told.recipient == "qm@players.test" and cause in text_of(told)
+
+    save(path, content)
+    live.write("[[1d6 # leap]]")
+    smtp.wait_for(4)
+    save(path, good)
+    server.says("edited files are now in use")
+    server.stop()
+    assert live.labels() == ["leap"] and len(smtp.received) == 4

@@ -151,7 +151,10 @@ class InboundStatus(StrEnum):
     """It asks for privacy in a way that we do not know, so its author is asked who reads it."""
     STRANGER = "stranger"
     ECHO = "echo"
+    """It may be a machine's, so it is left unanswered for the QMs to judge."""
     PARKED = "parked"
+    WITHHELD = "withheld"
+    """The mail server lists it, but will not hand it over."""
     RESTORED = "restored"
     """From before a restore, so the game that was backed up may have answered it."""
     ERASED = "erased"
@@ -187,7 +190,10 @@ class Inbound(SQLModel, table=True):
 
 
 class RawMail(SQLModel, table=True):
-    """Apart from Inbound, since SQLite rewrites a whole row to change one column."""
+    """Apart from Inbound, since SQLite rewrites a whole row to change one column.
+
+    It is emptied once the mail has been played or answered.
+    """
 
     __tablename__ = "raw_mail"
 

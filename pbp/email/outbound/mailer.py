@@ -7,6 +7,7 @@ from typing import Any
 
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Attachment
+from pbp.email.outbound import examples
 from pbp.email.outbound.origin import MailOrigin
 from pbp.email.protocol import marks, tokens
 from pbp.email.protocol.composing import compose
@@ -84,6 +85,7 @@ class Mailer:
             sender = envelope.answering.sender if envelope.answering else None
             recipient = sender if sender and sender in addresses else addresses[0]
             key = tx.address_book.reply_key(member.key)
+            examples.note_shown(tx, member.key, draft.text)
             self._file(draft, envelope, member.key, key, to=recipient, to_name=member.name)
 
     def publish(self, draft: Draft, envelope: Envelope, *, reply_to: str) -> None:

@@ -17,6 +17,8 @@ class MailOrigin:
     also_sent_to_others: bool = False
     quoted_commands: bool = False
     other_files: Sequence[str] = ()
+    remarks: Sequence[str] = ()
+    """Sentences for the receipt, about passages that were left out of the post."""
     open_question: str | None = None
     """The code of our question about who should read a post, if this mail did not answer it."""
 

@@ -67,7 +67,7 @@ def _remarks(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str:
         can_answer=origin.number is not None,
         left_out=pictures.left_out,
     )
-    return "\n".join(filter(None, [about_the_mail, about_threads, about_pictures]))
+    return "\n".join(filter(None, [about_the_mail, *origin.remarks, about_threads, about_pictures]))
 
 
 def _kept_to(tx: Transaction, receipt: Receipt) -> dict[tuple[str, ...], list[int]]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pbp.commands.beliefs import Amount, Claim
+from pbp.commands.beliefs import BeliefClaim, Payment
 from pbp.game.members import Role
 from pbp.game.requests import Request, open_requests
 from pbp.game.table import Table
@@ -28,8 +28,8 @@ def approve(
     table: Table,
     number: Open,
     *,
-    glory: Amount | None = None,
-    dice: Amount | None = None,
+    glory: Payment | None = None,
+    dice: Payment | None = None,
     reason: Text = "",
 ) -> None:
     """Say yes to a claim, or to anything else that status lists as waiting.
@@ -37,7 +37,7 @@ def approve(
     [[approve 12]] [[approve 12 glory 2 dice 3: splendidly done]]
     """
     table.move_to(number.thread, words=reason)
-    if isinstance(number, Claim):
+    if isinstance(number, BeliefClaim):
         number.grant(table, glory, dice, reason)
     elif glory is None and dice is None:
         table.state.remove(number)

@@ -18,7 +18,7 @@ from pbp.game.table import Table
 from pbp.refusal import Refusal
 
 S = TypeVar("S", bound="Sheet | None")
-Hero = TypeVar("Hero", bound=Sheet)
+Roller = TypeVar("Roller", bound=Sheet)
 
 
 def whose(table: Table) -> str:
@@ -46,7 +46,7 @@ class Attempt(Generic[S]):
             self.table.narrow_to(self.call.thread)
 
     @staticmethod
-    def of(table: Table, model: type[Hero], topic: str = "") -> "Attempt[Hero]":
+    def of(table: Table, model: type[Roller], topic: str = "") -> "Attempt[Roller]":
         """The running verb, tried by the acting character. `topic` is its first argument."""
         topic = fold(topic)
         if pool := pool_for(table, topic):

@@ -14,7 +14,7 @@ from pbp.game.values import Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
-Amount = Annotated[int, between(0, 100)]
+Payment = Annotated[int, between(0, 100)]
 
 
 class Deed(BaseModel):
@@ -43,7 +43,7 @@ class Deed(BaseModel):
         _pay(table, sheet, glory, dice, reason or self.reason, self)
 
 
-class Claim(Request, Deed):
+class BeliefClaim(Request, Deed):
     kind: ClassVar[str] = "claim"
 
     character: str
@@ -83,7 +83,7 @@ def claim(table: Table, slot: Slot, event: Event, *, reason: Text = "") -> None:
         if other.is_about(deed.belief):
             raise Refusal(f"That belief is already claimed, as #{other.key}. It awaits the QM.")
     table.tell(sheet.audience, "beliefs.claimed", sheet=sheet, claim=deed)
-    Claim.open(table, character=sheet.key, **dict(deed))
+    BeliefClaim.open(table, character=sheet.key, **dict(deed))
 
 
 @verb(by=Role.QM)
@@ -93,8 +93,8 @@ def award(
     slot: Slot | None = None,
     event: Event | None = None,
     *,
-    glory: Amount | None = None,
-    dice: Amount | None = None,
+    glory: Payment | None = None,
+    dice: Payment | None = None,
     reason: Text = "",
 ) -> None:
     """Pay one character Experience Dice and Glory, for a belief or for any deed.
@@ -124,11 +124,11 @@ def _gist(belief: Belief) -> str:
     return fold(belief.declaration) or belief.declaration
 
 
-def _claims(table: Table, sheet: Sheet, slot: Slot) -> list[Claim]:
-    return [c for c in table.state.all(Claim) if (c.character, c.slot) == (sheet.key, slot)]
+def _claims(table: Table, sheet: Sheet, slot: Slot) -> list[BeliefClaim]:
+    return [c for c in table.state.all(BeliefClaim) if (c.character, c.slot) == (sheet.key, slot)]
 
 
-def _claim_meant(table: Table, sheet: Sheet, slot: Slot, event: Event) -> Claim | None:
+def _claim_meant(table: Table, sheet: Sheet, slot: Slot, event: Event) -> BeliefClaim | None:
     """The claim to this very event, or else one on the belief that is held now."""
     claims, held = _claims(table, sheet, slot), sheet.beliefs.get(slot)
     same_event = [claim for claim in claims if claim.event == event]

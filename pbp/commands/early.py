@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel
 
-from pbp.game.audience import with_qm
+from pbp.game.audience import EVERYONE, with_qm
 from pbp.game.invocation import Invocation
 from pbp.game.sheet import Sheet
 from pbp.game.state import Record
@@ -42,11 +42,18 @@ def hold_for_turn(table: Table, sheet: Sheet) -> None:
     table.tell(audience, "table.held", sheet=sheet, command=command.typed, category="held")
 
 
-def play_held(table: Table, character: str) -> bool:
+def play_held(table: Table, sheet: Sheet) -> bool:
     """Run what was held for this character, straight after the running command."""
-    if not (turn := table.state.get(EarlyTurn, character)):
+    if not (turn := table.state.get(EarlyTurn, sheet.key)):
         return False
     table.state.remove(turn)
+    if not sheet.npc:
+        # It lands in someone else's post, so it needs its own author's name over it.
+        author = table.name_of(turn.held[0].member)
+        table.credit(sheet)
+        table.tell(
+            EVERYONE, "table.posted_early", category="caption", name=sheet.name, author=author
+        )
     for held in turn.held:
         table.follow_up(held.command, by=held.member)
     return True

@@ -15,7 +15,7 @@ from pbp.game.members import Member, Presence, Role
 from pbp.game.names import Misspelt
 from pbp.game.prefixes import HIDING
 from pbp.game.scene import as_it_is_now
-from pbp.game.splitting import Part, Typed, Withheld
+from pbp.game.splitting import Part, Typed, WithheldProse
 from pbp.game.table import Table
 from pbp.game.verbs import Verb
 from pbp.refusal import Refusal
@@ -40,7 +40,7 @@ def play(table: Table, parts: Sequence[Part]) -> Played:
         match part:
             case Typed():
                 played += _run(table, part)
-            case Withheld():
+            case WithheldProse():
                 played += _enter(table, None, partial(_withhold, table, part))
             case prose:
                 played.append(prose)
@@ -202,7 +202,7 @@ def _must_wait(table: Table, verb: Verb, hidden: bool) -> bool:
     return False
 
 
-def _withhold(table: Table, part: Withheld) -> None:
+def _withhold(table: Table, part: WithheldProse) -> None:
     table.entry.refused = True
     words = " ".join(part.prose.split())
     table.tell(with_qm(table.author.key), "table.withheld", words=words, secret=True)

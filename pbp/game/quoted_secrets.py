@@ -7,7 +7,7 @@ refusal or a foe's figures may be, and each carries the tag.
 import re
 from collections.abc import Sequence
 
-from pbp.game.splitting import Part, Typed, Withheld
+from pbp.game.splitting import Part, Typed, WithheldProse
 
 _TAG = re.compile(r"private[\s>]+#\d")
 _PARAGRAPH_END = re.compile(r"(\n\s*\n)")
@@ -20,7 +20,7 @@ def withhold_tagged(parts: Sequence[Part]) -> list[Part]:
     kept: list[Part] = []
     for paragraph in _paragraphs(parts):
         text = "".join(map(_text, paragraph))
-        kept += [Withheld(text)] if _TAG.search(text) else paragraph
+        kept += [WithheldProse(text)] if _TAG.search(text) else paragraph
     return kept
 
 

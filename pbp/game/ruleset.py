@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pbp.game.house import House
 from pbp.game.owed import Owed
 from pbp.game.sheet import Sheet
+from pbp.game.turn_order import TurnOrder
 from pbp.game.typed_sheet import TypedSheet
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class Ruleset:
     """Called with a sheet as it was before the QM's `set`, and as it is now."""
     owed_by: Callable[["Table", str], list[Owed]] = lambda table, member: []
     """What the rules wait on from a member, such as their turn in a fight."""
+    turn_order: Callable[["Table"], TurnOrder | None] = lambda table: None
+    """That of the fight in the table's thread, if one is going on."""
     after_post: tuple[Hook, ...] = ()
     """Each is called when a post's commands have run, and again after any follow-ups it sets."""
 

@@ -70,13 +70,13 @@ class Typed:
 
 
 @dataclass(frozen=True)
-class Withheld:
+class WithheldProse:
     """Prose that is kept from the others."""
 
     prose: str
 
 
-Part = str | Typed | Withheld
+Part = str | Typed | WithheldProse
 _Span = tuple[int, int, Typed]
 
 

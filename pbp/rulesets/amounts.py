@@ -30,11 +30,13 @@ def _amount(typed: object) -> str:
     return plain
 
 
-Dice = Annotated[str, checked(plain_dice), Reads(lambda _, word: plain_dice(word), one_word=True)]
+PlainDice = Annotated[
+    str, checked(plain_dice), Reads(lambda _, word: plain_dice(word), one_word=True)
+]
 Amount = Annotated[
     str, checked(_amount, before=True), Reads(lambda _, word: _amount(word), one_word=True)
 ]
-"""Like `Dice`, it serves in a setting, on a record or in a command."""
+"""Like `PlainDice`, it serves in a setting, on a record or in a command."""
 
 
 def points(

@@ -1,9 +1,36 @@
-"""Whom a fight waits for, when players go away or leave the game."""
+"""Keeping any ruleset's fight moving: early turns are played, and the absent are passed over."""
 
+from pbp.commands.early import play_held
 from pbp.commands.pace.absence import absence_of
 from pbp.game.members import Member
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
+from pbp.game.turn_order import TurnOrder
+
+
+def keep_moving(table: Table, order: TurnOrder) -> None:
+    """Run the fight on until it needs someone to write.
+
+    This stops after setting one fighter's commands going, since they may end the fight. The engine
+    calls a ruleset's `after_post` again when they have run.
+    """
+    while True:
+        up = order.up()
+        if any(play_held(table, sheet) for sheet in up) or order.play_foe():
+            return
+        # If every player is away the whole fight waits, or the foes would have it their own way.
+        anyone_here = any(one.players and not is_away(table, one) for one in order.fighting())
+        if absent := [sheet for sheet in up if anyone_here and is_away(table, sheet)]:
+            order.pass_turn(absent)
+            order.say_away(absent)
+        elif not order.advance():
+            return
+
+
+def is_being_undone(table: Table, kind: str) -> bool:
+    """The QM may be taking back one step after another, so the last must not be played again."""
+    last = table.history.entry(table.history.next_entry - 1) if table.by_qm else None
+    return bool(last and last.undoes and any(change.kind == kind for change in last.changes))
 
 
 def is_away(table: Table, sheet: Sheet) -> bool:

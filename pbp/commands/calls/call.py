@@ -35,7 +35,7 @@ class Answer(BaseModel):
         return cls(who=who, total=roll.total, success=roll.success, merit=merit, secret=secret)
 
 
-class Pool(BaseModel):
+class PooledRoll(BaseModel):
     take: Literal["best", "median"]
     size: int
 
@@ -52,7 +52,7 @@ class Call(Request):
     hidden: bool = False
     rivals: list[str] = []
     """In an opposed roll, the characters on the other side."""
-    pool: Pool | None = None
+    pool: PooledRoll | None = None
 
     def owed_by(self, table: Table, member: str) -> list[str]:
         own = table.characters_of(member)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
-from pbp.commands.calls.call import Ask, Call, Pool, roll_for
+from pbp.commands.calls.call import Ask, Call, PooledRoll, roll_for
 from pbp.dice.notation import parse
 from pbp.game.arguments import parse_command
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
@@ -19,12 +19,12 @@ from pbp.refusal import Refusal
 
 
 @dataclass
-class Side:
+class CalledSide:
     who: list[Sheet]
     ask: Ask
 
 
-def _side(table: Table, text: str) -> Side:
+def _side(table: Table, text: str) -> CalledSide:
     words = text.split()
     for at in range(1, len(words)):
         command, read = " ".join(words[at:]), None
@@ -38,7 +38,7 @@ def _side(table: Table, text: str) -> Side:
         first = next((p for p in read.verb.params if p.form in (Form.WORDS, Form.VERBATIM)), None)
         topic = str(arguments.get(first.name, "")) if first else ""
         topic = parse(topic)[0].notation if read.verb.name == "roll" else fold(topic)
-        return Side(who, Ask(verb=read.verb.name, topic=topic, command=invocation))
+        return CalledSide(who, Ask(verb=read.verb.name, topic=topic, command=invocation))
     rolls = [verb.name for verb in table.ruleset.verbs if verb.roll]
     for word in words[1:]:
         if meant := nearest(word, rolls, cutoff=0.75):
@@ -54,7 +54,7 @@ def _check_for_slips(words: list[str]) -> None:
             raise Misspelt(f"“{word}” is no part of the roll.", word, meant)
 
 
-Asked = Annotated[Side, Reads(_side, greedy=True)]
+Asked = Annotated[CalledSide, Reads(_side, greedy=True)]
 PoolSize = Annotated[int, between(1, 99)]
 
 
@@ -81,8 +81,8 @@ def call(
     """
     sides = [who_and_roll, against] if against else [who_and_roll]
     called = [sheet for side in sides for sheet in side.who]
-    pool = Pool(take="best", size=best) if best else None
-    pool = Pool(take="median", size=median) if median else pool
+    pool = PooledRoll(take="best", size=best) if best else None
+    pool = PooledRoll(take="median", size=median) if median else pool
     _check(table, sides, vs=vs, hidden=hidden)
     if pool and (len(called) > 1 or privately or called[0].npc or (best and median)):
         raise Refusal("A pooled roll is an open call on one hero, with “best” or “median”.")
@@ -122,7 +122,7 @@ def call(
     roll_for(table, opened, [sheet for sheet in called if sheet.npc])
 
 
-def _check(table: Table, sides: list[Side], *, vs: int | None, hidden: bool) -> None:
+def _check(table: Table, sides: list[CalledSide], *, vs: int | None, hidden: bool) -> None:
     called = [sheet for side in sides for sheet in side.who]
     if len({sheet.key for sheet in called}) < len(called):
         raise Refusal("No one can be on both sides of an opposed roll.")

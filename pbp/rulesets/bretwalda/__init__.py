@@ -43,5 +43,6 @@ RULESET = Ruleset(
     guess=lambda text: guess_roll(text, _ROLLS, terms=("near", *ATTRIBUTE_NAMES)),
     on_glory=advancement.gain_levels,
     owed_by=owed_by,
+    turn_order=rounds.Initiative.of,
     after_post=(rounds.move_the_fight_on, advancement.grant_levels_due),
 )

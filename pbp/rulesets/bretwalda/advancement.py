@@ -12,7 +12,7 @@ from pbp.rulesets.bretwalda.hero import Hero, hero
 from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.terms import Skill
 
-Points = Annotated[int, between(1, 100)]
+ShamePoints = Annotated[int, between(1, 100)]
 
 
 def level_is_due(sheet: Hero, house: HouseRules) -> bool:
@@ -56,7 +56,7 @@ def grant_levels_due(table: Table) -> None:
 
 
 @verb(by=Role.QM)
-def shame(table: Table, who: Hero, points: Points = 1, *, reason: Text = "") -> None:
+def shame(table: Table, who: Hero, points: ShamePoints = 1, *, reason: Text = "") -> None:
     """Lay Shame on a hero. Until it is atoned for, their next level needs more Glory.
 
     [[shame Aelfstan: he left his lord's side]] [[shame Aelfstan 2: a broken oath]]
@@ -67,7 +67,7 @@ def shame(table: Table, who: Hero, points: Points = 1, *, reason: Text = "") -> 
 
 
 @verb(by=Role.QM)
-def atone(table: Table, who: Hero, points: Points = 1, *, reason: Text = "") -> None:
+def atone(table: Table, who: Hero, points: ShamePoints = 1, *, reason: Text = "") -> None:
     """Lift Shame that a hero has atoned for. It stays in their lifetime's count.
 
     [[atone Aelfstan: he paid the wergild]] [[atone Aelfstan 2]]

@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from pbp.game.names import fold
 from pbp.game.sheet import Name, Sheet
 from pbp.game.table import Table
-from pbp.rulesets.amounts import Dice
+from pbp.rulesets.amounts import PlainDice
 from pbp.rulesets.attributes import ATTRIBUTES, Attribute
 from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.terms import SAVES, Save, Skill
@@ -53,7 +53,7 @@ class Hero(Sheet):
     extra_hp: int = Field(default=0, json_schema_extra={"quiet": True})
     """Hit points beyond 8 + CON: those gained with levels, or given by the QM."""
     defence: int | None = None
-    damage: Dice | None = None
+    damage: PlainDice | None = None
     """For teeth, claws and the like."""
     skills: dict[Skill, Annotated[int, Field(ge=0, le=20)]] = {}
     talents: list[str] = []

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, PositiveInt, field_validator
 from pbp.dice.notation import parse
 from pbp.game.house import House, checked
 from pbp.game.names import fold
-from pbp.rulesets.amounts import Dice
+from pbp.rulesets.amounts import PlainDice
 from pbp.rulesets.attributes import AnyAttribute, Attribute
 from pbp.rulesets.bretwalda.terms import SCORES, Skill, skill_called
 
@@ -68,7 +68,7 @@ class HouseRules(House):
         min_length=1,
         description="Each attribute modifier, after the lowest score that earns it.",
     )
-    creation_dice: Dice = Field(
+    creation_dice: PlainDice = Field(
         default="3d6", description="Rolled six times for a new hero, and assigned freely."
     )
     starting_skills: int = Field(
@@ -88,7 +88,7 @@ class HouseRules(House):
         max_length=29,
         description="The total Glory that level 2 needs, then level 3, and so on.",
     )
-    level_hit_die: Dice = Field(
+    level_hit_die: PlainDice = Field(
         default="1d6",
         description="A new level adds this and the CON modifier to hit points, and at least 1.",
     )
@@ -115,7 +115,7 @@ class HouseRules(House):
     defence: int = Field(
         default=8, description="What an attack must reach, unless the target has its own figure."
     )
-    weapons: Annotated[dict[str, Dice], _over(_WEAPONS, fold)] = Field(
+    weapons: Annotated[dict[str, PlainDice], _over(_WEAPONS, fold)] = Field(
         default=_WEAPONS,
         description="Damage dice. A hit adds the attribute modifier, and does at least 1.",
     )
@@ -125,7 +125,9 @@ class HouseRules(House):
     foe_hit_points: int = Field(
         default=8, ge=1, le=9999, description="A foe's hit points, unless the QM gives them."
     )
-    foe_damage: Dice = Field(default="1d6", description="A foe's damage, unless the QM gives it.")
+    foe_damage: PlainDice = Field(
+        default="1d6", description="A foe's damage, unless the QM gives it."
+    )
 
     @field_validator("glory_for_levels")
     @classmethod

@@ -38,5 +38,6 @@ RULESET = Ruleset(
     guess=guesses.guess,
     on_set=wounds.die_at_the_limit,
     owed_by=owed_by,
-    after_post=(rounds.keep_moving, drafts.guide),
+    turn_order=rounds.Waves.of,
+    after_post=(rounds.move_the_conflict_on, drafts.guide),
 )

@@ -18,7 +18,7 @@ from pbp.rulesets.gritwit.checks import Bonus, Edge, Trial, helping
 from pbp.rulesets.gritwit.conflict import Combatant, Fray, Someone
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
-from pbp.rulesets.gritwit.turns import Turn
+from pbp.rulesets.gritwit.turns import CombatTurn
 from pbp.rulesets.things import kinds_in, without_article
 
 UNARMED = "unarmed"
@@ -49,7 +49,7 @@ def attack(
 
     [[attack]] [[attack wolf 2 dagger adv: from behind]]
     """
-    turn = Turn.of(table)
+    turn = CombatTurn.of(table)
     if not turn.fray.fight:
         raise Refusal("This is a Parley. Use “argue”, or ask the QM to make it a Fight.")
     _strike(turn, foe, weapon, how, adv=adv, dis=dis, mod=mod)
@@ -69,14 +69,21 @@ def argue(
 
     [[argue: the bridge was ours before it was yours]] [[argue toll-keeper adv]]
     """
-    turn = Turn.of(table)
+    turn = CombatTurn.of(table)
     if turn.fray.fight:
         raise Refusal("This is a Fight. Use “attack”, or ask the QM to make it a Parley.")
     _strike(turn, foe, "", argument, adv=adv, dis=dis, mod=mod)
 
 
 def _strike(
-    turn: Turn, target: Combatant | None, weapon: str, words: str, *, adv: bool, dis: bool, mod: int
+    turn: CombatTurn,
+    target: Combatant | None,
+    weapon: str,
+    words: str,
+    *,
+    adv: bool,
+    dis: bool,
+    mod: int,
 ) -> None:
     fray, one, table, house = turn.fray, turn.one, turn.fray.table, turn.fray.house
     target = _target(fray, one, target)

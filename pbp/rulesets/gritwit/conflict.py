@@ -23,16 +23,16 @@ from pbp.rulesets.gritwit.house import Foe, GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.wounds import set_wounds
 
-Form = Literal["fight", "parley"]
+ConflictForm = Literal["fight", "parley"]
 
 
-class Place(IntEnum):
+class Wave(IntEnum):
     BEFORE = 0
     FOES = 1
     AFTER = 2
 
 
-class Blow(BaseModel):
+class LastHarm(BaseModel):
     """The latest harm that someone took, and how they stood before it."""
 
     entry: int
@@ -43,7 +43,7 @@ class Blow(BaseModel):
 
 class Combatant(BaseModel):
     name: Name
-    place: Place
+    place: Wave
     pool: NonNegativeInt
     character: str | None = None
     figures: Foe | None = None
@@ -58,7 +58,7 @@ class Combatant(BaseModel):
     """The latest round in which they moved."""
     order: Invocation | None = None
     second_order: Invocation | None = None
-    last_blow: Blow | None = None
+    last_blow: LastHarm | None = None
 
     @property
     def orders(self) -> list[Invocation]:
@@ -71,7 +71,7 @@ class Combatant(BaseModel):
 
     @property
     def foe(self) -> bool:
-        return self.place is Place.FOES
+        return self.place is Wave.FOES
 
     @property
     def audience(self) -> Audience:
@@ -86,7 +86,7 @@ class Conflict(Record):
 
     number: int
     """That of the entry that began it."""
-    form: Form
+    form: ConflictForm
     combatants: dict[str, Combatant] = {}
     auto: bool = False
     """The foes attack by themselves."""
@@ -201,7 +201,7 @@ class Fray:
         one.pool, hurt = absorb(pool, harm)
         if hurt:
             self.set_hurts(one, hurts + 1)
-        one.last_blow = Blow(entry=entry, pool=pool, hurts=hurts, hurts_after=self.hurts(one))
+        one.last_blow = LastHarm(entry=entry, pool=pool, hurts=hurts, hurts_after=self.hurts(one))
         return hurt
 
     # Whose turn it is

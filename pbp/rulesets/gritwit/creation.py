@@ -14,7 +14,7 @@ from pbp.refusal import Refusal
 from pbp.rulesets.attributes import AnyAttribute
 from pbp.rulesets.gritwit.attributes import IN_ORDER
 from pbp.rulesets.gritwit.classes import CLASSES, ClassName
-from pbp.rulesets.gritwit.drafts import Draft, Guided
+from pbp.rulesets.gritwit.drafts import CharacterDraft, Guided
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import MAX_SCORE, Adventurer
 from pbp.rulesets.gritwit.skills import FIRST_RANK, check_skill_limit, skill_called, skills_in_play
@@ -64,9 +64,9 @@ def create(table: Table, class_: Annotated[str, Reads(_class)] = "", *, name: Te
         _christen(table, draft, name)
 
 
-def _roll_up(table: Table, member: str, class_: ClassName) -> Draft:
+def _roll_up(table: Table, member: str, class_: ClassName) -> CharacterDraft:
     """3d6 for each attribute, and 3d6 x 10 silver. Hopeless roll 2d6 for both."""
-    draft = Draft(key=member, class_=class_, totals=[], silver=0)
+    draft = CharacterDraft(key=member, class_=class_, totals=[], silver=0)
     dice, keep = f"{draft.character_class.dice}d6", f"creation:{member}"
     scores = [table.roll(dice, draft.audience, keep=f"{keep}:{n}") for n in range(len(IN_ORDER))]
     silver = table.roll(f"{dice}*10", draft.audience, keep=f"{keep}:silver", label="Silver")
@@ -78,7 +78,7 @@ def _roll_up(table: Table, member: str, class_: ClassName) -> Draft:
     return table.state.put(draft)
 
 
-def _change_class(table: Table, draft: Draft, class_: ClassName) -> None:
+def _change_class(table: Table, draft: CharacterDraft, class_: ClassName) -> None:
     if CLASSES[class_].dice != draft.character_class.dice:
         raise Refusal(
             f"Your dice were rolled for the {draft.character_class.title} class, and Hopeless roll "
@@ -140,7 +140,9 @@ def _check_name(table: Table, name: str, member: str, own: str | None) -> None:
 def same_initial(table: Table, name: str, own: str | None, member: str = "") -> str | None:
     """A living hero, or one whom another player is making, whose name starts as this one does."""
     sheets = table.state.read_all(Adventurer).values()
-    drafts = [d for d in table.state.read_all(Draft).values() if d.key not in (member, QMS)]
+    drafts = [
+        d for d in table.state.read_all(CharacterDraft).values() if d.key not in (member, QMS)
+    ]
     names = [s.name for s in sheets if s.status == "active" and not s.npc and s.key != own]
     names += [draft.name for draft in drafts if draft.name and not draft.character]
     return next((other for other in names if fold(other)[:1] == fold(name)[:1]), None)
@@ -151,7 +153,7 @@ def objections(table: Table, sheet: Adventurer) -> list[str]:
     return [f"{sheet.name} and {rival} start with the same letter."] if rival else []
 
 
-def _christen(table: Table, draft: Draft, name: str) -> None:
+def _christen(table: Table, draft: CharacterDraft, name: str) -> None:
     draft.name = name = name.rstrip(" .,")
     if sheet := draft.sheet(table):
         sheet.name = name
@@ -160,7 +162,7 @@ def _christen(table: Table, draft: Draft, name: str) -> None:
     _make_sheet(table, draft)
 
 
-def _make_sheet(table: Table, draft: Draft) -> None:
+def _make_sheet(table: Table, draft: CharacterDraft) -> None:
     if draft.name and draft.attributes and not draft.character:
         fields = draft.model_dump(include={"name", "class_", "attributes", "silver"})
         whose = {"npc": True} if draft.is_npc else {"players": [draft.key]}
@@ -213,7 +215,7 @@ def ready(table: Table, *, anyway: bool = False) -> None:
             f"[[ready{whose}]] again or, if you mean it, send [[ready anyway{whose}]]."
         )
     sheet.unfinished = False
-    for draft in table.state.read_all(Draft).values():
+    for draft in table.state.read_all(CharacterDraft).values():
         if draft.character == sheet.key:
             table.state.remove(draft)
     table.tell(sheet.audience, "gritwit_creation.ready", sheet=sheet, missing=sheet.beliefs_left)
@@ -235,8 +237,8 @@ def _maker(table: Table) -> str:
     )
 
 
-def _open_draft(table: Table, member: str) -> Draft | None:
-    draft = table.state.get(Draft, member)
+def _open_draft(table: Table, member: str) -> CharacterDraft | None:
+    draft = table.state.get(CharacterDraft, member)
     if not draft or not (sheet := draft.sheet(table)):
         return draft
     if not sheet.unfinished:
@@ -246,14 +248,14 @@ def _open_draft(table: Table, member: str) -> Draft | None:
     return draft
 
 
-def _draft(table: Table) -> Draft:
+def _draft(table: Table) -> CharacterDraft:
     if not (draft := _open_draft(table, _maker(table))):
         raise Refusal("No character is being made. Start one with a class: [[create fighter]].")
     return draft
 
 
 def _being_made(table: Table, cure: str = "") -> Adventurer:
-    draft = table.state.read_all(Draft).get(audience_key(table.author))
+    draft = table.state.read_all(CharacterDraft).get(audience_key(table.author))
     if draft and not table.acting_as and draft.under_way(table):
         if not draft.character:
             raise Refusal("The scores and the name come first. [[create]] says what to send.")

@@ -11,8 +11,8 @@ from pbp.rulesets.gritwit.classes import CLASSES, CharacterClass, ClassName
 from pbp.rulesets.gritwit.sheet import Adventurer
 
 
-class Draft(Record):
-    """Keyed by the player, or by `QMS` for an NPC. It holds their dice from `create` until `ready`."""
+class CharacterDraft(Record):
+    """Keyed by the player, or by `QMS` for an NPC. It holds their dice until `ready`."""
 
     kind: ClassVar[str] = "draft"
 
@@ -55,7 +55,7 @@ class Guided(Record):
 
 def guide(table: Table) -> None:
     """Once for a post, however many steps it took, say what is left to do."""
-    for draft in table.state.read_all(Draft).values():
+    for draft in table.state.read_all(CharacterDraft).values():
         if not draft.under_way(table):
             continue
         sheet = draft.sheet(table)

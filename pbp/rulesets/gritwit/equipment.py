@@ -9,12 +9,12 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.gritwit.checks import check_ready
 from pbp.rulesets.gritwit.house import GritWitHouse
-from pbp.rulesets.gritwit.items import Lot, lots
+from pbp.rulesets.gritwit.items import Gear, lots
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.things import Things, item_called, same_thing
 
 
-def _lots(table: Table, sheet: Adventurer, things: str) -> list[Lot]:
+def _lots(table: Table, sheet: Adventurer, things: str) -> list[Gear]:
     named = lots(things, known=[*sheet.inventory, *table.rules(GritWitHouse).prices])
     if any(each.is_purse for each in named):
         raise Refusal("Purses are counted from the silver. Name the silver: “30 silver”.")
@@ -100,7 +100,7 @@ def pay(
     [[pay 3 silver: beds for the night]]
     """
     sheet = table.actor(Adventurer)
-    _remove(sheet, Lot("silver", amount))
+    _remove(sheet, Gear("silver", amount))
     _tell(table, sheet, "gritwit.paid", amount=amount, reason=reason)
 
 
@@ -119,7 +119,7 @@ def give(table: Table, things: Things, *, to: Adventurer) -> None:
     _tell(table, sheet, "gritwit.gave", lots=given, to=to)
 
 
-def _priced(table: Table, wanted: list[Lot]) -> tuple[list[Lot], int]:
+def _priced(table: Table, wanted: list[Gear]) -> tuple[list[Gear], int]:
     """The lots by their names on the equipment list, and what they come to."""
     listed = table.rules(GritWitHouse).prices
     priced = []
@@ -128,11 +128,11 @@ def _priced(table: Table, wanted: list[Lot]) -> tuple[list[Lot], int]:
             if meant := nearest(each.name, listed, cutoff=0.7):
                 raise Misspelt(f"“{each.name}” is not for sale.", each.name, meant)
             raise Refusal(f"“{each.name}” is not for sale. [[prices]] lists what is.")
-        priced.append(Lot(name, each.quantity))
+        priced.append(Gear(name, each.quantity))
     return priced, sum(listed[each.name] * each.quantity for each in priced)
 
 
-def _add(sheet: Adventurer, added: Lot) -> None:
+def _add(sheet: Adventurer, added: Gear) -> None:
     if added.is_silver:
         sheet.silver += added.quantity
         return
@@ -140,7 +140,7 @@ def _add(sheet: Adventurer, added: Lot) -> None:
     sheet.inventory[name] = sheet.inventory.get(name, 0) + added.quantity
 
 
-def _remove(sheet: Adventurer, wanted: Lot) -> Lot:
+def _remove(sheet: Adventurer, wanted: Gear) -> Gear:
     name = "silver" if wanted.is_silver else item_called(wanted.name, sheet.inventory, sheet.name)
     has = sheet.silver if wanted.is_silver else sheet.inventory[name]
     if wanted.quantity > has:
@@ -151,7 +151,7 @@ def _remove(sheet: Adventurer, wanted: Lot) -> Lot:
         sheet.inventory[name] = left
     else:
         del sheet.inventory[name]
-    return Lot(name, wanted.quantity)
+    return Gear(name, wanted.quantity)
 
 
 def _tell(table: Table, sheet: Adventurer, kind: str, **facts: Any) -> None:

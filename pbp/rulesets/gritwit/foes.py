@@ -12,7 +12,7 @@ from pbp.rulesets.bands import checked_band, clauses
 
 _FIELDS = {"grit": "pool", "wounds": "limit", "score": "score", "harm": "harm"}
 
-Figure = Annotated[int, between(1, 99)]
+FoeFigure = Annotated[int, between(1, 99)]
 
 
 @dataclass
@@ -31,8 +31,8 @@ def one_kind(
     name: str,
     *,
     grit: Amount | None = None,
-    wounds: Figure | None = None,
-    score: Figure | None = None,
+    wounds: FoeFigure | None = None,
+    score: FoeFigure | None = None,
     harm: Amount | None = None,
 ) -> None:
     """The grammar of one kind of foe, in `fight` or `parley`. It is read, and never run.

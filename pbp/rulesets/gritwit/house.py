@@ -10,14 +10,14 @@ from pbp.rulesets.amounts import Amount
 from pbp.rulesets.attributes import AnyAttribute
 
 Word = Annotated[Name, AfterValidator(str.lower)]
-Choice = Annotated[list[AnyAttribute], Field(min_length=1)]
+AttributeChoice = Annotated[list[AnyAttribute], Field(min_length=1)]
 
 
 class PrimeRequisites(Settings):
-    fighter: Choice = ["str", "dex"]
-    specialist: Choice = ["dex", "int"]
-    bard: Choice = ["cha", "int"]
-    magic_user: Choice = ["int", "wis", "cha"]
+    fighter: AttributeChoice = ["str", "dex"]
+    specialist: AttributeChoice = ["dex", "int"]
+    bard: AttributeChoice = ["cha", "int"]
+    magic_user: AttributeChoice = ["int", "wis", "cha"]
 
 
 class Foe(Settings):
@@ -60,10 +60,10 @@ class GritWitHouse(House):
     parley_order: AnyAttribute = Field(
         default="int", description="The check that puts a hero before the foes in a Parley."
     )
-    attack_with: Choice = Field(
+    attack_with: AttributeChoice = Field(
         default=["str", "dex"], description="An attack is a check on the best of these."
     )
-    argue_with: Choice = Field(
+    argue_with: AttributeChoice = Field(
         default=["cha"], description="An argument is a check on the best of these."
     )
     unarmed_harm: Amount = Field(default="1d2", description="The harm of an attack with no weapon.")

@@ -8,7 +8,7 @@ from pbp.rulesets import things
 _MEASURES = (*things.MEASURES, "day")  # “3 days’ rations” take one slot
 
 
-class Lot(things.Lot):
+class Gear(things.Lot):
     @property
     def is_silver(self) -> bool:
         return things.singular(fold(self.name)) in ("silver", "silver piece", "silver coin", "sp")
@@ -25,9 +25,9 @@ class Lot(things.Lot):
         return next((form for form in forms if lot(form) == self), f"{self.quantity} {self.name}")
 
 
-def lot(text: str) -> Lot:
-    return Lot(*things.lot(text, _MEASURES))
+def lot(text: str) -> Gear:
+    return Gear(*things.lot(text, _MEASURES))
 
 
-def lots(text: str, known: Iterable[str]) -> list[Lot]:
-    return [Lot(*each) for each in things.lots(text, known, _MEASURES)]
+def lots(text: str, known: Iterable[str]) -> list[Gear]:
+    return [Gear(*each) for each in things.lots(text, known, _MEASURES)]

@@ -11,7 +11,7 @@ from pbp.refusal import Refusal
 from pbp.rulesets.amounts import points
 from pbp.rulesets.bands import numbered
 from pbp.rulesets.gritwit.checks import Edge, Trial, check_ready
-from pbp.rulesets.gritwit.conflict import Combatant, Conflict, Form, Fray, Place
+from pbp.rulesets.gritwit.conflict import Combatant, Conflict, ConflictForm, Fray, Wave
 from pbp.rulesets.gritwit.foes import Band, Bands, one_kind
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
@@ -56,7 +56,13 @@ def parley(
 
 
 def _muster(
-    table: Table, form: Form, bands: list[Band], only: Characters | None, *, auto: bool, reason: str
+    table: Table,
+    form: ConflictForm,
+    bands: list[Band],
+    only: Characters | None,
+    *,
+    auto: bool,
+    reason: str,
 ) -> None:
     fray, heroes = Fray.latest(table), only or []
     fresh = not fray or fray.over
@@ -105,7 +111,7 @@ def _line_up(fray: Fray, bands: list[Band], taken: list[str]) -> list[tuple[Comb
         for name in numbered(kind.name, kind.size, used):
             used.append(name)
             # It goes by the name that the QM typed: the rest of an NPC's name may be a secret.
-            foe = Combatant(name=name, place=Place.FOES, pool=0)
+            foe = Combatant(name=name, place=Wave.FOES, pool=0)
             foe.character, foe.figures = (sheet.key, None) if sheet else (None, figures)
             foes.append((foe, _pool_dice(fray, sheet) if sheet else figures.pool))
     return foes
@@ -144,7 +150,7 @@ def _bring_in(fray: Fray, hero: Adventurer) -> None:
     fields = trial.fields(table, hero.attributes[attribute])
     check = table.roll(edge.notation(house.check_die, house), EVERYONE, keep=keep, **fields)
     pool, rolls = points(table, _pool_dice(fray, hero), EVERYONE, fray.pool_name, f"{keep}:pool")
-    place = Place.BEFORE if check.success else Place.AFTER
+    place = Wave.BEFORE if check.success else Wave.AFTER
     one = Combatant(name=hero.name, character=hero.key, place=place, pool=pool)
     fray.slot_in(one)
     table.rely_on(hero, "key")

@@ -9,7 +9,7 @@ from pbp.rulesets.attendance import as_needed, who_plays
 from pbp.rulesets.gritwit.blows import argue, attack
 from pbp.rulesets.gritwit.conflict import Combatant, Fray
 from pbp.rulesets.gritwit.creation import create, ready
-from pbp.rulesets.gritwit.drafts import Draft
+from pbp.rulesets.gritwit.drafts import CharacterDraft
 from pbp.rulesets.gritwit.rounds import foes_attack, next_
 from pbp.rulesets.gritwit.turns import done
 
@@ -41,7 +41,7 @@ def _actions(fray: Fray, one: Combatant, member: str) -> list[Invocation]:
 
 
 def _new_character(table: Table, member: str) -> Iterator[Owed]:
-    draft = table.state.read_all(Draft).get(member)
+    draft = table.state.read_all(CharacterDraft).get(member)
     if draft and draft.under_way(table):
         words = table.phrase("gritwit_creation.owed", {"draft": draft})
         yield Owed(words, [create.name, ready.name])

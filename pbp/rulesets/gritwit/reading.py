@@ -13,7 +13,7 @@ from pbp.rulesets.attributes import ATTRIBUTE_NAMES, Attribute, attribute_called
 from pbp.rulesets.gritwit.attributes import IN_ORDER
 from pbp.rulesets.gritwit.classes import CLASSES
 from pbp.rulesets.gritwit.house import GritWitHouse
-from pbp.rulesets.gritwit.items import Lot, lot
+from pbp.rulesets.gritwit.items import Gear, lot
 from pbp.rulesets.gritwit.sheet import MAX_SCORE, SKILL_DIE, Adventurer
 from pbp.rulesets.gritwit.skills import FIRST_RANK, TOP_RANK
 from pbp.rulesets.things import counted_apart
@@ -148,7 +148,7 @@ def _skills(entries: list[tuple[Line, str]]) -> dict[str, int]:
     return skills
 
 
-def _silver(line: Line | None, lots: list[tuple[Line, Lot]]) -> int | None:
+def _silver(line: Line | None, lots: list[tuple[Line, Gear]]) -> int | None:
     """On a line of its own, or among the inventory."""
     sums = [(line, each.quantity) for line, each in lots if each.is_silver]
     if line:
@@ -162,7 +162,7 @@ def _silver(line: Line | None, lots: list[tuple[Line, Lot]]) -> int | None:
     return sums[0][1] if sums else None
 
 
-def _inventory(lots: list[tuple[Line, Lot]]) -> dict[str, int]:
+def _inventory(lots: list[tuple[Line, Gear]]) -> dict[str, int]:
     inventory: Counter[str] = Counter()
     for _, each in lots:
         if not (each.is_silver or each.is_purse):

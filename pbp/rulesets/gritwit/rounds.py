@@ -1,19 +1,24 @@
 """Keeping a Fight or a Parley moving by mail: early turns, the foes' turns, and who is up."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
 
-from pbp.commands.early import drop_all_held, play_held
+from pbp.commands.early import drop_all_held
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.invocation import Invocation
 from pbp.game.members import Role
+from pbp.game.sheet import Sheet
 from pbp.game.state import Record
 from pbp.game.table import Table
+from pbp.game.turn_order import TurnOrder
 from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.attendance import is_away
+from pbp.rulesets.attendance import is_being_undone, keep_moving
 from pbp.rulesets.gritwit.blows import argue, attack
-from pbp.rulesets.gritwit.conflict import Combatant, Fray, Someone
+from pbp.rulesets.gritwit.conflict import Combatant, Conflict, Fray, Someone
+from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.turns import give_order
 
 
@@ -29,46 +34,82 @@ class Announced(Record):
     """The stage in which each one's turn was last played unbidden. Undone, it is the QM's."""
 
 
-def keep_moving(table: Table) -> None:
-    """After a post: play what was waiting for its turn, then say who is up."""
-    fray = Fray.latest(table)
-    if not fray or fray.over:
-        _wind_up(table, fray)
-        return
-    announced, up = table.state.ensure(Announced, table.thread.key), fray.up
-    stage = f"{fray.conflict.number} {fray.round} {up[0].place}"
-    for one in up:
-        if not one.foe and play_held(table, one.character or ""):
-            table.tell(EVERYONE, "gritwit_conflict.turn_come", category="turn", one=one)
-            return
-        if one.orders:
-            for order in one.orders:
-                table.follow_up(order)
-            one.orders = []
-            return
-        if announced.played.get(one.name) != stage and (command := _unbidden(fray, one)):
-            announced.played[one.name] = stage
-            table.follow_up(command)
-            return
-    if announced.stage != stage:
-        announced.stage = stage
-        table.tell(EVERYONE, "gritwit_conflict.turn_order", category="turn", fray=fray)
-        table.tell(QM_ONLY, "gritwit_conflict.turn_foes", category="turn", fray=fray)
+@dataclass
+class Waves(TurnOrder):
+    """The heroes before the foes, then the foes, then the heroes after."""
+
+    fray: Fray
+
+    @classmethod
+    def of(cls, table: Table) -> Self | None:
+        fray = Fray.latest(table)
+        return cls(fray) if fray and not fray.over else None
+
+    @property
+    def round(self) -> int:
+        return self.fray.round
+
+    def fighting(self) -> list[Adventurer]:
+        return self._heroes(self.fray.standing(foes=False))
+
+    def up(self) -> list[Adventurer]:
+        return self._heroes(self.fray.up)
+
+    def pass_turn(self, sheets: Sequence[Sheet]) -> None:
+        now = self.round
+        for one in self._playing(sheets):
+            one.acted = now
+
+    def say_away(self, sheets: Sequence[Sheet]) -> None:
+        _tell_passed(self.fray, self._playing(sheets), away=True)
+
+    def play_foe(self) -> bool:
+        fray, played = self.fray, self._announced.played
+        for one in (one for one in fray.up if one.foe):
+            orders, one.orders = one.orders, []
+            if not orders and fray.conflict.auto and played.get(one.name) != self._stage:
+                played[one.name] = self._stage
+                orders = [_attack_by(fray, one, None)]
+            for order in orders:
+                fray.table.follow_up(order)
+            if orders:
+                return True
+        return False
+
+    def advance(self) -> bool:
+        """Who is up follows from who has acted, so there is only the telling to do."""
+        if self._announced.stage != self._stage:
+            self._announced.stage, fray = self._stage, self.fray
+            fray.table.tell(EVERYONE, "gritwit_conflict.turn_order", category="turn", fray=fray)
+            fray.table.tell(QM_ONLY, "gritwit_conflict.turn_foes", category="turn", fray=fray)
+        return False
+
+    @property
+    def _announced(self) -> Announced:
+        return self.fray.table.state.ensure(Announced, self.fray.table.thread.key)
+
+    @property
+    def _stage(self) -> str:
+        return f"{self.fray.conflict.number} {self.round} {self.fray.up[0].place}"
+
+    def _heroes(self, ones: list[Combatant]) -> list[Adventurer]:
+        return [sheet for one in ones if not one.foe and (sheet := self.fray.sheet(one))]
+
+    def _playing(self, sheets: Sequence[Sheet]) -> list[Combatant]:
+        return [one for sheet in sheets if (one := self.fray.playing(sheet.key))]
 
 
-def _unbidden(fray: Fray, one: Combatant) -> Invocation | None:
-    """The command for a turn that no one need post: a foe's on “auto”, or an absent hero's."""
-    if one.foe:
-        return _attack_by(fray, one, None) if fray.conflict.auto else None
-    # With every hero away, the foes would have it all their own way.
-    if _away(fray, one) and not all(_away(fray, hero) for hero in fray.standing(foes=False)):
-        return next_.invoke(who=one.name)
-    return None
+def move_the_conflict_on(table: Table) -> None:
+    if not (order := Waves.of(table)):
+        _wind_up(table, Fray.latest(table))
+    elif is_being_undone(table, Conflict.kind):
+        order.advance()
+    else:
+        keep_moving(table, order)
 
 
-def _away(fray: Fray, hero: Combatant) -> bool:
-    sheet = fray.sheet(hero)
-    return sheet is not None and is_away(fray.table, sheet)
+def _tell_passed(fray: Fray, ones: list[Combatant], *, away: bool) -> None:
+    fray.table.tell(EVERYONE, "gritwit_conflict.turn_passed", category="turn", ones=ones, away=away)
 
 
 def _wind_up(table: Table, fray: Fray | None) -> None:
@@ -150,7 +191,4 @@ def next_(table: Table, who: Someone | None = None, *, reason: Text = "") -> Non
     if reason:
         table.tell(EVERYONE, "gritwit_conflict.passed", passed=passed, reason=reason)
     else:
-        away = all(_away(fray, one) for one in passed)
-        table.tell(
-            EVERYONE, "gritwit_conflict.turn_passed", category="turn", ones=passed, away=away
-        )
+        _tell_passed(fray, passed, away=False)

@@ -17,7 +17,7 @@ from pbp.refusal import Refusal
 from pbp.rulesets.attributes import AnyAttribute, Attribute
 from pbp.rulesets.gritwit.blows import land
 from pbp.rulesets.gritwit.checks import Trial
-from pbp.rulesets.gritwit.conflict import Fray, Place
+from pbp.rulesets.gritwit.conflict import Fray, Wave
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.skills import is_knowledge, rank_in, skill_called
@@ -101,7 +101,7 @@ def _put_right(ruling: Ruling, ruled: Roll) -> bool:
     if not fray or fray.conflict.ended or ruling.entry.id < fray.conflict.number:
         return False
     if basis["verb"] == "order" and (hero := fray.playing(str(basis["character"]))):
-        hero.place = Place.BEFORE if ruled.success else Place.AFTER
+        hero.place = Wave.BEFORE if ruled.success else Wave.AFTER
         ruling.table.tell(EVERYONE, "gritwit_conflict.reordered", one=hero)
         return True
     if not (target := next((o for o in fray.everyone if o.name == basis.get("target")), None)):

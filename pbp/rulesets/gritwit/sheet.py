@@ -11,7 +11,7 @@ from pbp.rulesets.gritwit import attributes as derive
 from pbp.rulesets.gritwit.attributes import BODY, IN_ORDER, MIND
 from pbp.rulesets.gritwit.classes import CLASSES, CharacterClass, ClassName
 from pbp.rulesets.gritwit.house import GritWitHouse, Word
-from pbp.rulesets.gritwit.items import Lot
+from pbp.rulesets.gritwit.items import Gear
 
 MAX_SCORE = 30
 MAX_QUANTITY = 9_999
@@ -119,8 +119,8 @@ class Adventurer(Sheet):
         return self.attributes["str"]
 
     @property
-    def lots(self) -> list[Lot]:
-        return [Lot(*item) for item in self.inventory.items()]
+    def lots(self) -> list[Gear]:
+        return [Gear(*item) for item in self.inventory.items()]
 
     def purses(self, house: GritWitHouse) -> int:
         return ceil(self.silver / house.purse_holds)

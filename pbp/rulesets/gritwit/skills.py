@@ -74,13 +74,13 @@ def _near_miss(wanted: str, known: list[str]) -> str | None:
     return next(among, None) or next(cut_short, None) or nearest(wanted, known, cutoff=0.75)
 
 
-Skill = Annotated[str, Reads(skill_called, greedy=True)]
+SkillName = Annotated[str, Reads(skill_called, greedy=True)]
 
 
 @verb(roll=True)
 def test(
     table: Table,
-    skill: Skill,
+    skill: SkillName,
     *,
     adv: bool = False,
     dis: bool = False,
@@ -123,7 +123,7 @@ def _takes_knowledge(
 
 
 @verb()
-def train(table: Table, skill: Skill) -> None:
+def train(table: Table, skill: SkillName) -> None:
     """Spend experience to raise a skill by one rank, or to learn a new one at rank 2.
 
     A rank costs six times its number, and 5 is the highest.

@@ -19,7 +19,7 @@ Units = Annotated[int, between(1, 999)]
 
 
 @dataclass
-class Turn:
+class CombatTurn:
     fray: Fray
     one: Combatant
 
@@ -81,7 +81,7 @@ def give_order(table: Table, foe: Combatant, command: Invocation) -> None:
 
 
 def _move(table: Table, pace: str, units: int | None, where: str) -> None:
-    turn = Turn.of(table)
+    turn = CombatTurn.of(table)
     fray, one, sheet = turn.fray, turn.one, turn.fray.sheet(turn.one)
     if not fray.fight:
         raise Refusal("Moves are counted only in a Fight. Just say where you go.")
@@ -98,7 +98,7 @@ def _move(table: Table, pace: str, units: int | None, where: str) -> None:
     table.tell(EVERYONE, "gritwit_conflict.moved", one=one, pace=pace, units=units, where=where)
 
 
-def _check_can_move(turn: Turn) -> None:
+def _check_can_move(turn: CombatTurn) -> None:
     house = turn.fray.house
     if sheet := turn.fray.sheet(turn.one):
         turn.fray.table.limit(
@@ -146,7 +146,7 @@ def done(table: Table, *, deed: Text = "") -> None:
             "No Fight or Parley is going on, so that needs no command. Write it in your post, and "
             "the QM will call for any roll."
         )
-    turn = Turn.of(table)
+    turn = CombatTurn.of(table)
     if turn.held():
         return
     if deed or not turn.spent:
@@ -163,7 +163,7 @@ def flee(table: Table, *, how: Text = "") -> None:
 
     [[flee: out of the window]]
     """
-    turn = Turn.of(table)
+    turn = CombatTurn.of(table)
     if turn.fray.fight and not turn.one.foe:
         _check_can_move(turn)
         if turn.held():
@@ -179,7 +179,7 @@ def react(table: Table, *, how: Text) -> None:
 
     [[react: I throw myself in front of Mirela]]
     """
-    turn = Turn.of(table)
+    turn = CombatTurn.of(table)
     fray, one, cost = turn.fray, turn.one, turn.fray.house.reaction_cost
     short = f"A reaction costs {cost} {fray.pool_name}, and {one.name} has {one.pool}."
     table.limit(cost <= one.pool, short)

@@ -2,15 +2,15 @@ from itertools import product
 
 import pytest
 
-from pbp.rulesets.bretwalda.battle.fight import Place
+from pbp.rulesets.bretwalda.battle.fight import InitiativePlace
 from pbp.rulesets.bretwalda.battle.initiative import insert
 from tests.support.bretwalda import fight_of, order_of, typed, who_is_up
 
 
 def test_every_pair_of_rolls():
     for one, two, dex, swift in product(range(1, 9), range(1, 9), (9, 10, 11), (False, True)):
-        order = [Place(who=["early"], total=one, dex=10)]
-        insert(order, Place(who=["late"], total=two, dex=dex, swift=swift))
+        order = [InitiativePlace(who=["early"], total=one, dex=10)]
+        insert(order, InitiativePlace(who=["late"], total=two, dex=dex, swift=swift))
         assert (order[0].who == ["late"]) == (swift or two > one or (two == one and dex > 10))
 
 

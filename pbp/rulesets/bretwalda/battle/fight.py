@@ -37,7 +37,7 @@ class Fighter(BaseModel):
     """The QM has told this foe to attack when its turn comes."""
 
 
-class Place(BaseModel):
+class InitiativePlace(BaseModel):
     """A place in the order of initiative: one fighter's, or a whole side's."""
 
     who: list[str]
@@ -58,7 +58,7 @@ class Fight(Record):
     round: int = 0
     """0 while the QM gathers the foes, which the players know nothing of."""
     by_side: bool = False
-    order: list[Place] = []
+    order: list[InitiativePlace] = []
     """Empty in a round of surprise."""
     up: list[str] = []
     waiting: list[str] = []

@@ -11,7 +11,7 @@ from pbp.game.table import Table
 from pbp.game.values import Reads, Verbatim, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.amounts import Dice
+from pbp.rulesets.amounts import PlainDice
 from pbp.rulesets.attributes import ATTRIBUTES
 from pbp.rulesets.bands import checked_band, clauses, numbered
 from pbp.rulesets.bretwalda.battle.fight import Fight, enlist
@@ -36,7 +36,7 @@ def _one_kind(
     hp: Annotated[int, between(1, 9999)] | None = None,
     defence: int | None = None,
     attack: Level = 0,
-    damage: Dice | None = None,
+    damage: PlainDice | None = None,
     weapon: Annotated[str, Reads(weapon_called)] | None = None,
     dex: Annotated[int, between(1, 30)] = ORDINARY,
     sneak: Level = 0,

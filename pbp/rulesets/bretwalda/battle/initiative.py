@@ -14,7 +14,7 @@ from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.battle.fight import (
     SIDES,
     Fight,
-    Place,
+    InitiativePlace,
     current_fight,
     enlist,
     show_to_players,
@@ -23,7 +23,7 @@ from pbp.rulesets.bretwalda.hero import Hero, hero
 from pbp.rulesets.bretwalda.house import HouseRules
 
 
-class Tie(Request):
+class InitiativeTie(Request):
     """The QM breaks a tie. The fight does not wait: until then, heroes go before foes."""
 
     kind: ClassVar[str] = "initiative_tie"
@@ -63,7 +63,7 @@ def slot_in(table: Table, fight: Fight, latecomers: list[Hero]) -> None:
     fight.waiting += [sheet.key for sheet in latecomers if keys.index(sheet.key) > reached]
 
 
-def insert(order: list[Place], place: Place) -> None:
+def insert(order: list[InitiativePlace], place: InitiativePlace) -> None:
     """After all who rank as high, so that no earlier ruling on a tie is disturbed."""
     higher = [at for at, other in enumerate(order, start=1) if other.rank >= place.rank]
     order.insert(max(higher, default=0), place)
@@ -86,7 +86,9 @@ def _roll_places(table: Table, fight: Fight, bands: dict[str, list[Hero]]) -> No
         shown[best.audience].append(roll)
         who = [sheet.key for sheet in band]
         new.append(
-            Place(who=who, swift=band[0].swift, total=roll.total, dex=best.attributes["dex"])
+            InitiativePlace(
+                who=who, swift=band[0].swift, total=roll.total, dex=best.attributes["dex"]
+            )
         )
         insert(fight.order, new[-1])
     for audience, rolls in shown.items():
@@ -95,7 +97,7 @@ def _roll_places(table: Table, fight: Fight, bands: dict[str, list[Hero]]) -> No
     _ask_about_ties(table, fight, new)
 
 
-def _ask_about_ties(table: Table, fight: Fight, new: list[Place]) -> None:
+def _ask_about_ties(table: Table, fight: Fight, new: list[InitiativePlace]) -> None:
     """Foes who tie only with one another go as the QM listed them."""
     ties = []
     for _, group in groupby(fight.order, key=lambda place: place.rank):
@@ -106,7 +108,7 @@ def _ask_about_ties(table: Table, fight: Fight, new: list[Place]) -> None:
             ties.append(sheets)
     if ties:
         table.tell(QM_ONLY, "bretwalda_battle.tied", ties=ties)
-        Tie.open(
+        InitiativeTie.open(
             table,
             settled_by=[f"approve {table.entry.id}", f"first {ties[0][-1].name}"],
             tied=[[sheet.key for sheet in sheets] for sheets in ties],
@@ -127,7 +129,7 @@ def first(table: Table, who: Characters) -> None:
         table.limit(len(level) > 1, f"{sheet.name} ties with no one.")
         fight.order.remove(place)
         fight.order.insert(level[0] if table.overruling is None else 0, place)
-        for tie in table.state.all(Tie):
+        for tie in table.state.all(InitiativeTie):
             tie.tied = [keys for keys in tie.tied if place.who[0] not in keys]
             if not tie.tied:
                 table.state.remove(tie)

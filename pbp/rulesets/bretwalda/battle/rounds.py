@@ -2,26 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from pbp.commands.calls.call import Call
-from pbp.commands.early import EarlyTurn, drop_all_held, play_held
+from pbp.commands.early import EarlyTurn, drop_all_held
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience, with_qm
 from pbp.game.members import Role
+from pbp.game.sheet import Sheet
 from pbp.game.table import Table
+from pbp.game.turn_order import TurnOrder
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.attendance import is_away
+from pbp.rulesets.attendance import is_being_undone, keep_moving
 from pbp.rulesets.bretwalda.battle.attacks import AskedInstant, attack
 from pbp.rulesets.bretwalda.battle.fight import SIDES, Fight, Side, current_fight
-from pbp.rulesets.bretwalda.battle.initiative import Tie, roll_initiative
+from pbp.rulesets.bretwalda.battle.initiative import InitiativeTie, roll_initiative
 from pbp.rulesets.bretwalda.battle.turns import has_acted
 from pbp.rulesets.bretwalda.hero import Hero, hero
 
 
 @dataclass
-class Row:
+class FighterLine:
     """A fighter's line in the summary of a round."""
 
     sheet: Hero
@@ -30,31 +32,68 @@ class Row:
     melee: list[Hero]
 
 
-def move_the_fight_on(table: Table) -> None:
-    if table.author.role is Role.READER:
-        return
-    fight = table.state.get(Fight, table.thread.key)
-    if not fight or not fight.round or _is_being_undone(table):
-        return
-    if beaten := [side for side in SIDES if not fight.able(table, side)]:
-        _end(table, fight, beaten=beaten[0])
-        return
-    while True:
-        up = _still_up(table, fight, fight.up)
-        if _play_what_was_left(table, fight, up):
-            return
-        if absent := [sheet for sheet in up if _can_be_passed(table, fight, sheet)]:
-            _pass(table, fight, absent, away=True)
-        elif up:
+@dataclass
+class Initiative(TurnOrder):
+    table: Table
+    fight: Fight
+
+    @classmethod
+    def of(cls, table: Table) -> Self | None:
+        fight = table.state.get(Fight, table.thread.key)
+        return cls(table, fight) if fight and fight.round else None
+
+    @property
+    def round(self) -> int:
+        return self.fight.round
+
+    def fighting(self) -> list[Hero]:
+        return self.fight.able(self.table)
+
+    def up(self) -> list[Hero]:
+        return who_is_up(self.table, self.fight)
+
+    def pass_turn(self, sheets: Sequence[Sheet]) -> None:
+        for sheet in sheets:
+            self.fight.spend(sheet.key, "done")
+
+    def say_away(self, sheets: Sequence[Sheet]) -> None:
+        self.table.tell(EVERYONE, "bretwalda_battle.turn_away", sheets=sheets, category="turn")
+
+    def play_foe(self) -> bool:
+        table, fight = self.table, self.fight
+        for sheet in self.up():
+            fighter = fight.fighters[sheet.key]
+            if fighter.will_attack:
+                fighter.will_attack = False
+                quarry = (s for s in fight.enemies(table, sheet.key) if s.key == fight.quarry)
+                table.follow_up(attack.invoke(sheet, target=next(quarry, None)))
+                return True
+        return False
+
+    def advance(self) -> bool:
+        table, fight = self.table, self.fight
+        if up := self.up():
             fight.up = [sheet.key for sheet in up]
             _remind_of_main_action(table, fight, up)
-            return
-        elif _call_up(table, fight):
+            return False
+        if _call_up(table, fight):
             _say_who_is_up(table, fight)
         else:
             if not fight.order:
                 roll_initiative(table, fight)
             begin_round(table, fight)
+        return True
+
+
+def move_the_fight_on(table: Table) -> None:
+    if table.author.role is Role.READER or not (order := Initiative.of(table)):
+        return
+    if is_being_undone(table, Fight.kind):
+        return
+    if beaten := [side for side in SIDES if not order.fight.able(table, side)]:
+        _end(table, order.fight, beaten=beaten[0])
+    else:
+        keep_moving(table, order)
 
 
 def begin_round(table: Table, fight: Fight, without: Sequence[str] = ()) -> None:
@@ -91,20 +130,6 @@ def _still_up(table: Table, fight: Fight, keys: list[str]) -> list[Hero]:
     return [sheet for sheet in sheets if fight.is_able(sheet)]
 
 
-def _play_what_was_left(table: Table, fight: Fight, up: list[Hero]) -> bool:
-    """Play one fighter's early turn or ordered attack, since it may end the fight for the rest."""
-    for sheet in up:
-        fighter = fight.fighters[sheet.key]
-        ordered, fighter.will_attack = fighter.will_attack, False
-        if play_held(table, sheet.key):
-            return True
-        if ordered:
-            quarry = (s for s in fight.enemies(table, sheet.key) if s.key == fight.quarry)
-            table.follow_up(attack.invoke(sheet, target=next(quarry, None)))
-            return True
-    return False
-
-
 def _remind_of_main_action(table: Table, fight: Fight, up: list[Hero]) -> None:
     """A Move alone leaves the turn open, which its player may not expect."""
     for sheet in up:
@@ -118,29 +143,12 @@ def _remind_of_main_action(table: Table, fight: Fight, up: list[Hero]) -> None:
             )
 
 
-def _can_be_passed(table: Table, fight: Fight, sheet: Hero) -> bool:
-    """No turn waits for a player who is away. If every player is, the whole fight waits."""
-    played = [one for one in fight.able(table) if one.players]
-    return is_away(table, sheet) and not all(is_away(table, one) for one in played)
-
-
-def _pass(table: Table, fight: Fight, sheets: list[Hero], *, away: bool = False) -> None:
-    for sheet in sheets:
-        fight.spend(sheet.key, "done")
-    kind = "bretwalda_battle.turn_away" if away else "bretwalda_battle.turn_done"
-    table.tell(EVERYONE, kind, sheets=sheets, category="turn")
-
-
-def _is_being_undone(table: Table) -> bool:
-    """The QM may be taking back one step after another, so the last must not be played again."""
-    last = table.history.entry(table.history.next_entry - 1) if table.by_qm else None
-    return bool(last and last.undoes and any(c.kind == Fight.kind for c in last.changes))
-
-
 def _summary(table: Table, fight: Fight) -> dict[str, Any]:
     keys = [key for place in fight.order for key in place.who]
     rows = [
-        Row(sheet, fight.fighters[key].fled, key in fight.up, fight.engaged_with(table, key))
+        FighterLine(
+            sheet, fight.fighters[key].fled, key in fight.up, fight.engaged_with(table, key)
+        )
         for key in keys or fight.fighters
         if (sheet := hero(table, key))
     ]
@@ -158,7 +166,7 @@ def _end(table: Table, fight: Fight, beaten: Side | None = None, reason: str = "
         elif sheet.npc:
             table.state.remove(sheet)
     table.state.remove(fight)
-    for request in (*table.state.all(Tie), *table.state.all(AskedInstant)):
+    for request in (*table.state.all(InitiativeTie), *table.state.all(AskedInstant)):
         if request.thread.key == fight.key:
             table.state.remove(request)
     drop_all_held(table)
@@ -201,7 +209,9 @@ def next_(table: Table, who: Characters | None = None) -> None:
         if sheet not in to_come:
             raise Refusal(f"{sheet.name} has no turn to come in this round.")
     named = [sheet.key for sheet in who] if who else fight.up
-    _pass(table, fight, [sheet for sheet in to_come if sheet.key in named])
+    passed = [sheet for sheet in to_come if sheet.key in named]
+    Initiative(table, fight).pass_turn(passed)
+    table.tell(EVERYONE, "bretwalda_battle.turn_done", sheets=passed, category="turn")
 
 
 @verb(by=Role.QM, public=True, aliases=("fight end", "end fight"))

@@ -50,6 +50,7 @@ def acts_now(table: Table, fight: Fight, sheet: Hero) -> bool:
         table.limit(not problem, f"{sheet.name} {problem}.")
         if action:
             fight.spend(sheet.key, action)
+        fight.fighters[sheet.key].will_attack = False  # what the QM posts for a foe replaces that
         return True
     if table.overruling is not None:
         return True

@@ -18,6 +18,7 @@ from pbp.commands import (
     undo,
 )
 from pbp.commands.calls import opening
+from pbp.commands.notebook import clocks, lore, party, voices, writing
 from pbp.commands.pace import absence, orders, turns
 from pbp.commands.votes import amending, balloting, casting, forum_names
 from pbp.game.ruleset import Ruleset
@@ -28,6 +29,7 @@ VERBS = (
     *verbs_in(opening, approvals, rulings, undo, help, turns, orders, absence),
     *(replace(each, table_only=True) for each in verbs_in(balloting, amending, casting)),
     *verbs_in(forum_names),
+    *verbs_in(lore, clocks, party, writing, voices),
 )
 
 

@@ -3,8 +3,7 @@
 from contextlib import suppress
 from typing import Annotated
 
-from pbp.game.audience import EVERYONE, QM_ONLY, QMS, audience_key, with_qm
-from pbp.game.members import Role
+from pbp.game.audience import EVERYONE, QMS, audience_key, with_qm
 from pbp.game.names import QM_NAMES, find, fold
 from pbp.game.table import Table
 from pbp.game.values import Passage, Reads, listed
@@ -71,10 +70,11 @@ def aloud(table: Table, *, words: Passage) -> None:
     table.tell(EVERYONE, "talk.aloud", words=words, category="speech")
 
 
-@verb(by=Role.QM, aside=True, private=True)
+@verb(aside=True, private=True)
 def note(table: Table, *, words: Passage) -> None:
-    """Keep a note that only the QMs will see. Find it again in the log.
+    """Keep a note for yourself, which no player is shown. “notes” sends them all back.
 
     [[note: the reeve is lying about the ford]]
     """
-    table.tell(QM_ONLY, "talk.note", words=words, secret=True, category="speech")
+    kind = "talk.note" if table.by_qm else "talk.own_note"
+    table.reply(kind, words=words, secret=True, category="speech")

@@ -10,12 +10,24 @@ from pydantic import BaseModel, Field, JsonValue
 from pbp.dice.roll import Roll
 from pbp.game.audience import EVERYONE, TABLE, Audience, Reader, Thread, may_see
 
-Category = Literal["event", "speech", "presence", "turn", "held", "caption", "answer", "award"]
+Category = Literal[
+    "event",
+    "speech",
+    "presence",
+    "turn",
+    "held",
+    "caption",
+    "answer",
+    "award",
+    "notebook",
+    "lookup",
+]
 """What sort of thing a note tells of, so that a digest can place it without knowing the rules.
 
 `speech` is someone's own words, `presence` their going away or coming back, and `turn` whose turn
 it is. `held` is a command that waits for its turn. A `caption` only names the dice beside it, and
-an `answer` says which call they answer.
+an `answer` says which call they answer. `notebook` is words written there, and a `lookup` is a
+copy of older words for someone who asked, which only their receipt shows.
 """
 
 

@@ -59,7 +59,8 @@ def _space(found: re.Match[str]) -> str:
 
 def nearest(typed: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
     folded = {fold(name): name for name in names}
-    close = get_close_matches(fold(typed), folded, n=1, cutoff=cutoff)
+    close = get_close_matches(fold(typed), folded, n=3, cutoff=cutoff)
+    close.sort(key=lambda name: sorted(name) != sorted(fold(typed)))  # swapped letters come first
     return folded[close[0]] if close else None
 
 

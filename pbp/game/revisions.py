@@ -8,6 +8,7 @@ from pbp.game.ledger import Entry, Note, Post
 from pbp.game.state import Record
 
 LEFT_OUT = "…"
+_ONLY_WORDS = ("speech", "notebook")
 
 
 class Revision(Record):
@@ -44,5 +45,5 @@ def _without_story(entry: Entry) -> Entry:
         text = note.text.replace(words, LEFT_OUT) if words else note.text
         return note.model_copy(update={"text": text, "rolls": rolls})
 
-    kept = [] if entry.refused else [bare(n) for n in entry.notes if n.category != "speech"]
+    kept = [] if entry.refused else [bare(n) for n in entry.notes if n.category not in _ONLY_WORDS]
     return entry.model_copy(update={"notes": kept, "command": entry.command and entry.verb})

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, MutableMapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from jinja2 import (
     BaseLoader,
+    ChoiceLoader,
+    DictLoader,
     Environment,
     FileSystemBytecodeCache,
     FileSystemLoader,
@@ -29,11 +31,20 @@ from pbp.refusal import Refusal
 class Templates:
     def __init__(self, overrides: Path | None) -> None:
         self._environment = _environment(_Overriding(overrides)) if overrides else _stock()
+        self._folder = overrides
         if overrides:
             self._check(overrides)
 
     def render(self, name: str, /, **context: Any) -> str:
         return self._environment.get_template(name).render(context)
+
+    def render_body(self, name: str, /, **context: Any) -> str:
+        """A mail without the frame that mail/base puts around it."""
+        return self._frameless.get_template(name).render(context).strip()
+
+    def overrides(self, stem: str) -> bool:
+        """Whether the campaign has its own STEM.txt or STEM.html."""
+        return bool(self._folder and any(self._folder.glob(f"{stem}.*")))
 
     def phrase(self, kind: str, facts: Mapping[str, Any]) -> str:
         """The words of a note: `beliefs.awarded` is that macro of notes/beliefs.txt."""
@@ -47,6 +58,13 @@ class Templates:
             facts if macro.catch_kwargs else {n: facts[n] for n in macro.arguments if n in facts}
         )
         return str(macro(**taken))
+
+    @cached_property
+    def _frameless(self) -> Environment:
+        assert self._environment.loader
+        bare = dict.fromkeys(["mail/base.txt", "mail/base.html"], "{% block body %}{% endblock %}")
+        loader = ChoiceLoader([DictLoader(bare), self._environment.loader])
+        return self._environment.overlay(loader=loader)
 
     def _check(self, overrides: Path) -> None:
         alone = self._environment.overlay(loader=_loader(overrides), cache_size=0)

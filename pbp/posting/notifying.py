@@ -42,8 +42,11 @@ def relay_to(
     if not may_see(reader, thread.audience):
         return None
     seen = post.seen_by(reader).in_threads(thread.__eq__)
-    is_news = seen.prose or pictures or any(entry.is_news_to(reader) for entry in seen.entries)
-    return Relay(reader, thread, seen, pictures) if is_news else None
+    return Relay(reader, thread, seen, pictures) if pictures or is_news(seen, reader) else None
+
+
+def is_news(seen: Post, reader: Member) -> bool:
+    return bool(seen.prose) or any(entry.is_news_to(reader) for entry in seen.entries)
 
 
 def _receipts(

@@ -1,9 +1,10 @@
 """Mail that we have written, queued in the same transaction as what it tells of."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import bindparam, func, insert, or_, update
+from sqlalchemy import and_, bindparam, delete, func, insert, or_, tuple_, update
 from sqlmodel import Session, col, select
 
 from pbp.game.audience import TABLE, Thread
@@ -13,6 +14,13 @@ BATCH_BYTES = 4_000_000
 
 _QUEUED = col(Outbound.status) == OutboundStatus.QUEUED
 _READY = or_(col(Outbound.not_before).is_(None), col(Outbound.not_before) <= bindparam("now"))
+_WAITING = and_(
+    _QUEUED,
+    col(Outbound.kind) == "relay",
+    col(Outbound.raw).is_(None),
+    col(Outbound.posts).is_(None),
+)
+"""A relay that has not yet been given a place in a mail."""
 _ANY_DUE = select(Outbound.id).where(_QUEUED, _READY).limit(1)
 _THREAD = select(col(Outbound.thread)).where(Outbound.token == bindparam("token"))
 _ADD = insert(Outbound)
@@ -25,6 +33,10 @@ class Outbox:
 
     def add(self, **columns: Any) -> None:
         self._session.connection().execute(_ADD, columns)
+
+    def add_all(self, rows: Sequence[dict[str, Any]]) -> None:
+        if rows:
+            self._session.connection().execute(_ADD, rows)
 
     def mark(self, number: int, **columns: Any) -> None:
         self._session.connection().execute(_MARK, {"number": number, **columns})
@@ -43,23 +55,40 @@ class Outbox:
 
     def due(self, now: datetime, most: int, *conditions: Any) -> list[Outbound]:
         """The oldest mail that may go now, and no more of it than sits lightly in memory."""
-        sizes = select(Outbound.id, func.length(Outbound.raw)).where(_QUEUED, _READY, *conditions)
+        sizes = select(Outbound.id, func.length(Outbound.raw)).where(_QUEUED, _READY, ~_WAITING)
         numbers, room = [], BATCH_BYTES
-        oldest = sizes.order_by(col(Outbound.id)).limit(most)
+        oldest = sizes.where(*conditions).order_by(col(Outbound.id)).limit(most)
         for number, size in self._session.exec(oldest, params={"now": now}).all():
             if room > 0:
                 numbers.append(number)
-                room -= size
+                room -= size or 0
         return self._having(col(Outbound.id).in_(numbers)) if numbers else []
 
-    def most_urgent(self, now: datetime, most: int) -> list[Outbound]:
-        """Answers to members' own mail come first, and relays last."""
-        kind = col(Outbound.kind)
-        return (
-            self.due(now, most, kind.in_(("receipt", "confirm")))
-            or self.due(now, most, kind != "relay")
-            or self.due(now, most)
-        )
+    def answers(self, now: datetime, most: int) -> list[Outbound]:
+        """Due mail that answers a member's own."""
+        return self.due(now, most, col(Outbound.kind).in_(("receipt", "confirm")))
+
+    def all_but_relays(self, now: datetime, most: int) -> list[Outbound]:
+        return self.due(now, most, Outbound.kind != "relay")
+
+    def waiting(self, since: datetime, most: int | None = None) -> list[Outbound]:
+        """The relays of each reader and thread that has had one waiting since then."""
+        pair = (col(Outbound.member), col(Outbound.thread))
+        ripe = select(*pair).where(_WAITING, col(Outbound.queued) <= since)
+        return self._having(_WAITING, tuple_(*pair).in_(ripe), most=most)
+
+    def join(self, relays: Sequence[Outbound], token: str) -> None:
+        """Make one mail of these relays. The last of them stands for it."""
+        *earlier, last = relays
+        last.posts, last.token = [relay.post for relay in relays if relay.post], token
+        gone = delete(Outbound).where(col(Outbound.id).in_([relay.id for relay in earlier]))
+        self._session.connection().execute(gone)
+        for relay in earlier:
+            self._session.expunge(relay)
+
+    def weight_of_pictures(self, relay: Outbound) -> int:
+        weight = select(func.sum(func.length(Picture.content))).where(Picture.post == relay.post)
+        return self._session.exec(weight).one() or 0
 
     def latest(self, most: int) -> list[Outbound]:
         query = select(Outbound).where(_QUEUED).order_by(col(Outbound.id).desc()).limit(most)
@@ -100,11 +129,11 @@ class Outbox:
         )
         self._session.connection().execute(sent)
 
-    def fold_relays(self) -> int:
-        """Leave the table's queued relays to the digest, but for those with pictures."""
-        relays = (_QUEUED, col(Outbound.kind) == "relay", col(Outbound.thread) == TABLE)
+    def fold_relays(self, since: datetime) -> int:
+        """Leave the table's relays that have waited since then to the digest, but for pictures."""
+        relays = (_WAITING, col(Outbound.thread) == TABLE, col(Outbound.queued) <= since)
         plain = ~select(Picture.id).where(Picture.post == Outbound.post).exists()
-        fold = update(Outbound).where(*relays, plain).values(status=OutboundStatus.FOLDED, raw=None)
+        fold = update(Outbound).where(*relays, plain).values(status=OutboundStatus.FOLDED)
         return self._session.connection().execute(fold).rowcount
 
     def count_queued(self) -> int:
@@ -112,6 +141,12 @@ class Outbox:
 
     def count_sent(self, since: datetime) -> int:
         return self._count(col(Outbound.sent) > since)
+
+    def times_sent(self, kind: str, since: datetime) -> list[datetime]:
+        """Newest first."""
+        sent = col(Outbound.sent)
+        query = select(sent).where(sent > since, Outbound.kind == kind).order_by(sent.desc())
+        return [time for time in self._session.exec(query) if time]
 
     def count_written(self, member: str, kind: str, since: datetime) -> int:
         return self._count(

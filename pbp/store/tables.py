@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Dialect, Index, String, TypeDecorator, UniqueConstraint
+from sqlalchemy import JSON, Column, Dialect, Index, String, TypeDecorator, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 from pbp.game.audience import TABLE, Thread
@@ -238,7 +238,9 @@ class Outbound(SQLModel, table=True):
     token: str = Field(unique=True)
     """The part of its Message-ID that is not the reply key."""
     post: int | None = None
-    """The post that it tells of or, in a digest, the last one."""
+    """The post that it tells of or, in a digest or a relay, the last one."""
+    posts: list[int] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))
+    """The posts in a relay, once they are gathered."""
     thread: Thread = _thread_field()
     queued: datetime
     status: OutboundStatus = Field(default=OutboundStatus.QUEUED, sa_type=String)
@@ -247,4 +249,4 @@ class Outbound(SQLModel, table=True):
     sent: datetime | None = Field(default=None, index=True)
     why: str = ""
     raw: bytes | None
-    """Dropped once sent: the ledger has the story."""
+    """A relay has none, since it is written as it is sent."""

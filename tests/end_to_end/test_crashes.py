@@ -102,7 +102,7 @@ def test_a_bug_parks_only_its_post(live, smtp, monkeypatch):
     live.poll()
     assert live.labels() == ["before", "after"]
     (notice,) = [mail for mail in smtp.received if "KeyError" in text_of(mail)]
-    assert notice.recipient == "qm@players.test" and len(smtp.received) == 7
+    assert notice.recipient == "qm@players.test" and len(smtp.received) == 5
 
 
 def test_a_template_that_breaks_every_mail_parks_nothing(live, smtp, serve, status):
@@ -115,7 +115,7 @@ def test_a_template_that_breaks_every_mail_parks_nothing(live, smtp, serve, stat
     until(lambda: "no_such_thing" in status(live))
 
     template.unlink()
-    smtp.wait_for(6)
+    smtp.wait_for(4)
     assert live.labels() == ["one", "two"]
     with live.campaign.read() as tx:
         assert not tx.inbox.count(InboundStatus.PARKED)

@@ -23,10 +23,14 @@ def test_the_shell_works_while_the_server_does(live, smtp, serve, pbp):
         pbp("-C", live.folder, "post", "--as", "Bob", f"[[1d6 # shell {number}]]")
         if number % 2:
             pbp("-C", live.folder, "poll")
-    smtp.wait_for(48)
+
+    def told():
+        return sum(text_of(mail).count("1d6 (") for mail in list(smtp.received))
+
+    until(lambda: told() >= 48)
     server.stop()
     assert len(live.labels()) == len(set(live.labels())) == 16
-    assert len(smtp.received) == 48 and not repeats(smtp.received)
+    assert told() == 48 and not repeats(smtp.received)
     assert "failed" not in server.log
 
 
@@ -110,18 +114,16 @@ def test_games_on_one_mailbox_share_a_connection_and_a_download(
 
 
 def test_games_on_one_account_share_its_cap(new_live, smtp, serve):
-    # Four welcomes and six relays leave room for two more, before four fifths of the cap.
-    first = new_live(daily_cap=15)
-    second = new_live("hills", beside=first, daily_cap=15)
-    for number in range(3):
-        first.qm(f"Day {number}.")
+    # Four welcomes and two relays leave three, which is as many as the second game has members.
+    first = new_live(daily_cap=9)
+    second = new_live("hills", beside=first, daily_cap=9)
+    first.qm("Day.")
     first.poll()
-    for number in range(3):
-        second.qm(f"Night {number}.")
+    second.qm("Night.")
     server = serve(first, second)
-    assert "close to its cap" in text_of(smtp.wait_for(9)[8])
+    assert "close to its cap" in text_of(smtp.wait_for(3)[2])
     server.stop()
-    assert len(smtp.received) == 9
+    assert len(smtp.received) == 3
 
 
 def test_two_games_pointed_at_each_other_fall_silent(new_live, dovecot, smtp):

@@ -27,7 +27,7 @@ def test_imap_cut_part_way(new_live, dovecot, smtp, start_proxy, status):
             live.poll()
     assert "IMAP is down" in status(live)
     live.poll()
-    assert live.labels() == ["a", "b", "c"] and len(smtp.received) == 9
+    assert live.labels() == ["a", "b", "c"] and len(smtp.received) == 5
     assert "is down" not in status(live)
 
 
@@ -73,8 +73,9 @@ def test_a_4xx_delays_only_its_mail(live, smtp, status):
 
 def test_a_5xx_is_shown_to_the_qm_once(live, smtp, status):
     smtp.answer("RCPT", "550 No such user", times=None, to=BOB)
-    live.write("[[1d6 # one]]", "[[1d6 # two]]")
-    live.poll()
+    for label in ("one", "two"):
+        live.write(f"[[1d6 # {label}]]")
+        live.poll()
     assert sum("550 No such user" in text_of(mail) for mail in smtp.received) == 1
     assert "550 No such user" in status(live)
 
@@ -170,7 +171,7 @@ def test_a_new_uidvalidity_replays_nothing(live, dovecot, smtp):
     live.write("[[1d6 # three]]")
     live.poll()
     assert live.labels() == ["one", "two", "three"] and live.rolls()[:2] == rolls
-    assert len(smtp.received) == 9
+    assert len(smtp.received) == 7
 
 
 def test_old_mail_is_left_alone(live, dovecot):

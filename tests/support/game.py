@@ -17,6 +17,7 @@ from pbp import rulesets
 from pbp.app import create_campaign, open_campaign
 from pbp.campaign.templates import Templates
 from pbp.email.inbound import processing
+from pbp.email.outbound.relays import RelayWriter
 from pbp.game.ledger import Post
 from pbp.game.members import Member, Role
 from pbp.game.splitting import Typed, split_post
@@ -204,11 +205,18 @@ class Game:
         """Post by a mail whose sender is vouched for."""
         return self.receive(self.letter(name, text, **headers), trust=True)
 
-    def sent(self, member=None, kind=None):
-        """Take all the queued mail, as if it were sent, and return what matches."""
+    def sent(self, member=None, kind=None, *, gathered=False):
+        """Take all the queued mail, as if it were sent, and return what matches.
+
+        Each post has a relay of its own, unless they are `gathered` as in a backlog.
+        """
         with self.campaign.write() as tx:
-            queued = tx.outbox.at(OutboundStatus.QUEUED)
-            for row in queued:
+            writer, waiting = RelayWriter(tx), tx.outbox.waiting(datetime.max.replace(tzinfo=UTC))
+            for relays in [waiting] if gathered else ([relay] for relay in waiting):
+                writer.gather(relays)
+            mails = []
+            for row in tx.outbox.at(OutboundStatus.QUEUED):
+                if raw := row.raw or writer.compose(row):
+                    mails.append(Mail(row.kind, row.member, raw))
                 row.status, row.sent = OutboundStatus.SENT, self.now
-        mails = [Mail(row.kind, row.member, row.raw) for row in queued]
         return [m for m in mails if member in (None, m.member) and kind in (None, m.kind)]

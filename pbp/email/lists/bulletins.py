@@ -8,6 +8,7 @@ from pbp.campaign.notifications import Notification, PublicPost, Revised
 from pbp.email.outbound.channel import answered_by, as_revised, is_on_list
 from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.email.outbound.origin import mail_origin
+from pbp.email.outbound.relays import pictures_in
 from pbp.game.audience import OUTSIDER
 from pbp.game.ledger import Post
 from pbp.store.facts import Fact
@@ -38,8 +39,8 @@ def _publish(tx: Transaction, public: PublicPost) -> None:
 
 
 def _rewrite(tx: Transaction, mail: Outbound) -> None:
-    post, pictures = as_revised(tx, mail, OUTSIDER)
-    if post:
+    if post := as_revised(tx, mail, OUTSIDER):
+        pictures = pictures_in(tx, post, OUTSIDER, mail.thread)
         _send(tx, post, Envelope(answered_by(mail), attachments=pictures, replacing=mail))
     else:
         mail.status, mail.raw = OutboundStatus.CLOSED, None
@@ -48,8 +49,8 @@ def _rewrite(tx: Transaction, mail: Outbound) -> None:
 def _send(tx: Transaction, post: Post, envelope: Envelope) -> None:
     mailer, replies = Mailer(tx), tx.phrase("lists.replies", game=tx.settings.address)
     draft = mailer.draft(KIND, thread=post.thread, post=post, replies=replies)
-    envelope = replace(envelope, post=post.id, speaker=post.speaker)
-    mailer.publish(draft, envelope, reply_to=_reply_to(tx))
+    envelope = replace(envelope, post=post.id, speaker=post.speaker, reply_to=_reply_to(tx))
+    mailer.publish(draft, envelope)
 
 
 def note_vouching(tx: Transaction, *, vouches: bool) -> None:

@@ -1,37 +1,35 @@
 """The mail channel: each notification for a member becomes a mail in the outbox."""
 
+import secrets
 from collections.abc import Sequence
-from dataclasses import replace
 
 from pbp.campaign.campaign import Transaction
-from pbp.campaign.notifications import Attachment, Notice, Notification, Receipt, Relay, Revised
-from pbp.email.outbound.mailer import Draft, Envelope, Mailer
+from pbp.campaign.notifications import Notice, Notification, Receipt, Relay, Revised
+from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.email.outbound.origin import MailOrigin, mail_origin
 from pbp.email.outbound.receipts import queue_receipt
+from pbp.email.outbound.relays import pictures_in, thread_now
 from pbp.email.protocol.reading import read
 from pbp.game.audience import EVERYONE, OUTSIDER, Reader
 from pbp.game.ledger import Post
 from pbp.game.members import Member
-from pbp.game.scene import revealed_scenes
 from pbp.posting.notifying import relay_to
 from pbp.store import views
 from pbp.store.tables import Outbound, OutboundStatus
 
 
 def deliver_by_mail(tx: Transaction, notifications: Sequence[Notification]) -> None:
-    public_drafts: list[tuple[Post, Draft]] = []  # most readers see the same
     for each in notifications:
         match each:
             case Receipt():
                 queue_receipt(tx, each)
-            case Relay() if _is_wanted(tx, each):
-                _queue_relay(tx, each, public_drafts)
             case Notice():
                 _queue_notice(tx, each)
             case Revised():
                 for mail in tx.outbox.unsent_about(each.post):
-                    if mail.post == each.post and mail.kind in ("receipt", "relay"):
+                    if mail.post == each.post and mail.raw:
                         _rewrite(tx, mail)
+    _queue_relays(tx, [n for n in notifications if isinstance(n, Relay) and _is_wanted(tx, n)])
 
 
 def is_on_list(tx: Transaction, member: Member) -> bool:
@@ -40,18 +38,10 @@ def is_on_list(tx: Transaction, member: Member) -> bool:
     return bool(listed.address) and set(listed.unsubscribed).isdisjoint(addresses)
 
 
-def as_revised(
-    tx: Transaction, mail: Outbound, reader: Reader
-) -> tuple[Post | None, list[Attachment]]:
-    """The post of an unsent mail as it now stands, and the pictures that go with it."""
+def as_revised(tx: Transaction, mail: Outbound, reader: Reader) -> Post | None:
+    """The post of an unsent mail, as it now stands."""
     assert mail.post
-    post = next(views.posts(tx.session, reader, views.Span(numbers=(mail.post,))), None)
-    stored = views.pictures(tx.session, mail.post, reader) if post and post.has_pictures else []
-    return post, [
-        Attachment(each.name, each.content_type, each.content)
-        for each in stored
-        if each.thread.key == mail.thread.key
-    ]
+    return next(views.posts(tx.session, reader, views.Span(numbers=(mail.post,))), None)
 
 
 def answered_by(mail: Outbound) -> MailOrigin | None:
@@ -64,7 +54,7 @@ def answered_by(mail: Outbound) -> MailOrigin | None:
 
 
 def _is_wanted(tx: Transaction, relay: Relay) -> bool:
-    """Private words go at once, to those who take only the digest too."""
+    """Private words are relayed to those who take only the digest too."""
     if relay.thread.is_private:
         return True
     if relay.reader.delivery != "each":
@@ -77,25 +67,23 @@ def _is_wanted(tx: Transaction, relay: Relay) -> bool:
     )
 
 
-def _queue_relay(
-    tx: Transaction,
-    relay: Relay,
-    public_drafts: list[tuple[Post, Draft]],
-    old: Outbound | None = None,
-) -> None:
-    mailer, post = Mailer(tx), relay.post
-    if not (
-        draft := next(
-            (d for seen, d in public_drafts if (seen, d.thread) == (post, relay.thread)), None
-        )
-    ):
-        draft = mailer.draft("relay", thread=relay.thread, reader=relay.reader, post=post)
-        if not relay.thread.is_private:
-            public_drafts.append((post, draft))
-    envelope = Envelope(
-        post=post.id, speaker=post.speaker, attachments=relay.pictures, replacing=old
+def _queue_relays(tx: Transaction, relays: Sequence[Relay]) -> None:
+    mailer = Mailer(tx)
+    tx.outbox.add_all(
+        [
+            {
+                "kind": "relay",
+                "member": relay.reader.key,
+                "recipient": recipient,
+                "token": secrets.token_hex(8),
+                "post": relay.post.id,
+                "thread": relay.thread,
+                "queued": tx.now,
+            }
+            for relay in relays
+            if (recipient := mailer.address_of(relay.reader))
+        ]
     )
-    mailer.queue(relay.reader, draft, envelope)
 
 
 def _queue_notice(tx: Transaction, notice: Notice) -> None:
@@ -112,14 +100,12 @@ def _queue_notice(tx: Transaction, notice: Notice) -> None:
 
 
 def _rewrite(tx: Transaction, mail: Outbound) -> None:
-    reader, thread = tx.member(mail.member), mail.thread
-    if thread.scene in revealed_scenes(tx.state):
-        thread = replace(thread, players=None)
-    post, pictures = as_revised(tx, mail, reader)
-    relay = post and relay_to(reader, thread, post, pictures)
-    if not relay:
-        mail.status, mail.raw = OutboundStatus.CLOSED, None
-    elif mail.kind == "relay":
-        _queue_relay(tx, relay, [], mail)
-    else:
-        queue_receipt(tx, Receipt(reader, thread, relay.post, origin=answered_by(mail)), mail)
+    if mail.kind == "relay":  # 0.2.0 wrote it out, and now it waits like any other
+        mail.raw = None
+    elif mail.kind == "receipt":
+        reader, thread = tx.member(mail.member), thread_now(tx, mail.thread)
+        post = as_revised(tx, mail, reader)
+        if left := post and relay_to(reader, thread, post, pictures_in(tx, post, reader, thread)):
+            queue_receipt(tx, Receipt(reader, thread, left.post, origin=answered_by(mail)), mail)
+        else:
+            mail.status, mail.raw = OutboundStatus.CLOSED, None

@@ -51,6 +51,9 @@ class SmtpConnection:
         self._backoff = None
         return client
 
+    def sent_by_others(self, campaign: str) -> int:
+        return sum(count for other, count in list(self.sent_today.items()) if other != campaign)
+
     def start_afresh(self) -> None:
         self._backoff = None
 

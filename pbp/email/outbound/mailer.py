@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from pbp.campaign.campaign import Transaction
@@ -13,7 +14,7 @@ from pbp.email.protocol import marks, tokens
 from pbp.email.protocol.composing import compose
 from pbp.game.audience import OUTSIDER, TABLE, Thread
 from pbp.game.members import Member
-from pbp.game.scene import current_scene, scene_in
+from pbp.game.scene import Scene, scene_in
 from pbp.posting.readers import readers_of
 from pbp.store.tables import Outbound, OutboundStatus
 
@@ -22,10 +23,11 @@ REFERENCES_KEPT = 10
 
 @dataclass(frozen=True)
 class Draft:
-    """A mail's words, which several readers may share."""
+    """A mail's words."""
 
     kind: str
     thread: Thread
+    scene: Scene
     subject: str
     text: str
     html: str
@@ -41,6 +43,7 @@ class Envelope:
     post: int | None = None
     code: str | None = None
     speaker: str | None = None
+    reply_to: str | None = None
     attachments: Sequence[Attachment] = ()
     headers: Mapping[str, str] = field(default_factory=dict)
     replacing: Outbound | None = None
@@ -59,13 +62,108 @@ class Mailer:
         *,
         thread: Thread = TABLE,
         reader: Member | None = None,
+        scene: Scene | None = None,
         **context: Any,
     ) -> Draft:
         """Render mail/KIND.txt and mail/KIND.html. A private draft is for its one `reader`."""
+        scene = scene or scene_in(self._tx.state, thread)
+        context |= self._context(thread, scene, reader)
+        render = self._tx.campaign.templates.render
+        text, html = (render(f"mail/{kind}.{form}", **context) for form in ("txt", "html"))
+        return Draft(kind, thread, scene, self._subject(thread, scene, subject), text, html)
+
+    def body(self, kind: str, thread: Thread, scene: Scene, **context: Any) -> tuple[str, str]:
+        """The text and the HTML of a mail without its frame, to go inside another mail."""
+        context |= self._context(thread, scene, None) | {"opening": "", "closing": ""}
+        render = self._tx.campaign.templates.render_body
+        return render(f"mail/{kind}.txt", **context), render(f"mail/{kind}.html", **context)
+
+    def address_of(self, member: Member, wrote_from: str | None = None) -> str | None:
+        """Where a member's mail goes: to the address that they wrote from, or else their first."""
         tx = self._tx
-        context |= {
+        addresses = [at for at in tx.address_book.of(member.key) if at != tx.settings.list.address]
+        return wrote_from if wrote_from in addresses else next(iter(addresses), None)
+
+    def queue(self, member: Member, draft: Draft, envelope: Envelope | None = None) -> None:
+        envelope = envelope or Envelope()
+        if to := self.address_of(member, envelope.answering.sender if envelope.answering else None):
+            self._file(draft, envelope, member, to)
+
+    def publish(self, draft: Draft, envelope: Envelope) -> None:
+        """Write to the game's list."""
+        address = self._tx.settings.list.address
+        assert address and not draft.thread.is_private
+        envelope = replace(envelope, headers={"X-Auto-Response-Suppress": "All"})
+        self._file(draft, envelope, None, address)
+
+    def compose(self, mail: Outbound, draft: Draft, envelope: Envelope) -> bytes:
+        """The bytes of a mail in the outbox."""
+        member = self._tx.member(mail.member) if mail.member != OUTSIDER.key else None
+        return self._compose(draft, envelope, member, mail.recipient, mail.token, mail.queued)
+
+    def _file(self, draft: Draft, envelope: Envelope, member: Member | None, to: str) -> None:
+        tx = self._tx
+        if old := envelope.replacing:
+            old.raw, old.thread = self.compose(old, draft, envelope), draft.thread
+            return
+        token = secrets.token_hex(8)
+        tx.outbox.add(
+            kind=draft.kind,
+            member=(member or OUTSIDER).key,
+            recipient=to,
+            token=token,
+            post=envelope.post,
+            thread=draft.thread,
+            queued=tx.now,
+            raw=self._compose(draft, envelope, member, to, token, tx.now),
+        )
+
+    def _compose(
+        self,
+        draft: Draft,
+        envelope: Envelope,
+        member: Member | None,
+        to: str,
+        token: str,
+        date: datetime,
+    ) -> bytes:
+        """Mail to the list has no key, and no Auto-Submitted, for which lists drop mail."""
+        tx, answering = self._tx, envelope.answering
+        key = tx.address_book.reply_key(member.key) if member else None
+        if member:
+            examples.note_shown(tx, member.key, draft.text)
+        domain = tx.settings.address.partition("@")[2]
+        # Outlook replaces a Message-ID but keeps References, so the secrets ride in both.
+        references = [tokens.message_id(self._anchor(draft, envelope), key, domain, envelope.code)]
+        if answering:
+            earlier = filter(None, [*answering.references, answering.message_id])
+            references += [id_ for id_ in earlier if not tokens.is_ours(id_)][-REFERENCES_KEPT:]
+        return compose(
+            sender=tx.settings.address,
+            sender_name=tx.phrase(
+                "mail.sender", campaign=tx.settings.name, speaker=envelope.speaker
+            ),
+            to=to,
+            to_name=member.name if member else "",
+            # Gmail takes the +tag out of From, and without this no reply would reach the game.
+            reply_to=envelope.reply_to or tx.settings.address,
+            subject=self._reply_subject(draft, answering) if answering else draft.subject,
+            text=draft.text,
+            html=draft.html,
+            message_id=tokens.message_id(token, key, domain, envelope.code),
+            date=date.astimezone(tx.settings.zone),
+            in_reply_to=answering.message_id if answering else None,
+            references=references,
+            headers=envelope.headers,
+            attachments=envelope.attachments,
+            automatic=member is not None,
+        )
+
+    def _context(self, thread: Thread, scene: Scene, reader: Member | None) -> dict[str, Any]:
+        tx = self._tx
+        return {
             "campaign": tx.settings,
-            "scene": scene_in(tx.state, thread),
+            "scene": scene,
             "reader": reader,
             "private": thread.is_private,
             "reply_reaches": tx.phrase(
@@ -74,87 +172,16 @@ class Mailer:
             "opening": marks.opening(tx.settings.name),
             "closing": marks.CLOSING,
         }
-        render = tx.campaign.templates.render
-        text, html = (render(f"mail/{kind}.{form}", **context) for form in ("txt", "html"))
-        return Draft(kind, thread, self._subject(thread, subject), text, html)
-
-    def queue(self, member: Member, draft: Draft, envelope: Envelope | None = None) -> None:
-        tx, envelope = self._tx, envelope or Envelope()
-        addresses = [at for at in tx.address_book.of(member.key) if at != tx.settings.list.address]
-        if addresses:
-            sender = envelope.answering.sender if envelope.answering else None
-            recipient = sender if sender and sender in addresses else addresses[0]
-            key = tx.address_book.reply_key(member.key)
-            examples.note_shown(tx, member.key, draft.text)
-            self._file(draft, envelope, member.key, key, to=recipient, to_name=member.name)
-
-    def publish(self, draft: Draft, envelope: Envelope, *, reply_to: str) -> None:
-        """Write to the list: with no key, and with no Auto-Submitted, for which lists drop mail."""
-        address = self._tx.settings.list.address
-        assert address and not draft.thread.is_private
-        envelope = replace(envelope, headers={"X-Auto-Response-Suppress": "All"})
-        self._file(
-            draft,
-            envelope,
-            OUTSIDER.key,
-            None,
-            to=address,
-            to_name="",
-            reply_to=reply_to,
-            automatic=False,
-        )
-
-    def _file(
-        self, draft: Draft, envelope: Envelope, member: str, key: str | None, **composing: Any
-    ) -> None:
-        tx, answering, old = self._tx, envelope.answering, envelope.replacing
-        token = old.token if old else secrets.token_hex(8)
-        domain = tx.settings.address.partition("@")[2]
-        # Outlook replaces a Message-ID but keeps References, so the secrets ride in both.
-        references = [tokens.message_id(self._anchor(draft, envelope), key, domain, envelope.code)]
-        if answering:
-            earlier = filter(None, [*answering.references, answering.message_id])
-            references += [id_ for id_ in earlier if not tokens.is_ours(id_)][-REFERENCES_KEPT:]
-        raw = compose(
-            sender=tx.settings.address,
-            sender_name=tx.phrase(
-                "mail.sender", campaign=tx.settings.name, speaker=envelope.speaker
-            ),
-            subject=self._reply_subject(draft, answering) if answering else draft.subject,
-            text=draft.text,
-            html=draft.html,
-            message_id=tokens.message_id(token, key, domain, envelope.code),
-            date=tx.now,
-            in_reply_to=answering.message_id if answering else None,
-            references=references,
-            headers=envelope.headers,
-            attachments=envelope.attachments,
-            **composing,
-        )
-        if old:
-            old.raw, old.thread = raw, draft.thread
-            return
-        tx.outbox.add(
-            kind=draft.kind,
-            member=member,
-            recipient=composing["to"],
-            token=token,
-            post=envelope.post,
-            thread=draft.thread,
-            queued=tx.now,
-            raw=raw,
-        )
 
     def _anchor(self, draft: Draft, envelope: Envelope) -> str:
         """What the first of the References names, by which a reply finds its thread."""
         if draft.thread == TABLE:
-            return envelope.topic or f"scene{current_scene(self._tx.state).number}"
-        number = self._tx.outbox.thread_number(draft.thread, self._subject(draft.thread, None))
-        return thread_token(number)
+            return envelope.topic or f"scene{draft.scene.number}"
+        subject = self._subject(draft.thread, draft.scene, None)
+        return thread_token(self._tx.outbox.thread_number(draft.thread, subject))
 
-    def _subject(self, thread: Thread, topic: str | None) -> str:
-        tx = self._tx
-        title = scene_in(tx.state, thread).title
+    def _subject(self, thread: Thread, scene: Scene, topic: str | None) -> str:
+        tx, title = self._tx, scene.title
         if not thread.is_private:
             return tx.phrase("mail.subject", campaign=tx.settings.name, topic=topic or title)
         names = [tx.member(player).name for player in thread.players or ()]

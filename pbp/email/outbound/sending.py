@@ -9,7 +9,8 @@ from filelock import FileLock
 
 from pbp.campaign.campaign import Campaign
 from pbp.email.outages import trouble, watching
-from pbp.email.outbound import daily_cap
+from pbp.email.outbound import batches, daily_cap
+from pbp.email.outbound.batches import Outgoing
 from pbp.email.outbound.connection import SmtpConnection
 from pbp.email.outbound.mailer import report_undelivered
 from pbp.email.outbound.sent_journal import SentJournal, open_journal
@@ -37,13 +38,16 @@ def deliver(
     smtp = smtp or SmtpConnection()
     with campaign.read() as tx:
         smtp.sent_today[campaign.id] = daily_cap.count_sent(tx)
-        if not tx.outbox.any_due(tx.now):
-            return 0
+    if not _is_any_due(campaign, smtp):
+        return 0
 
     sent = 0
     with FileLock(campaign.folder / ".send.lock"), smtp.turn(), open_journal(campaign) as journal:
-        others = sum(count for id_, count in list(smtp.sent_today.items()) if id_ != campaign.id)
-        while batch := daily_cap.next_batch(campaign, most, others):
+        while _is_any_due(campaign, smtp):
+            with campaign.write() as tx:
+                batch = batches.next_batch(tx, most, smtp.sent_by_others(campaign.id))
+            if not batch:
+                continue
             with watching(campaign, "smtp"):
                 for went in _send_each(campaign, batch, smtp, journal):
                     sent += went
@@ -52,16 +56,20 @@ def deliver(
     return sent
 
 
+def _is_any_due(campaign: Campaign, smtp: SmtpConnection) -> bool:
+    with campaign.read() as tx:
+        return batches.is_any_due(tx, smtp.sent_by_others(campaign.id))
+
+
 def _send_each(
-    campaign: Campaign, batch: list[Outbound], smtp: SmtpConnection, journal: SentJournal
+    campaign: Campaign, batch: list[Outgoing], smtp: SmtpConnection, journal: SentJournal
 ) -> Iterator[bool]:
     client = smtp.client(campaign.settings)
     settled, others_went = monotonic(), False
     # Mail that has had trouble goes last, lest it be the cause and hold up the rest.
-    for mail in sorted(batch, key=lambda mail: bool(mail.why)):
-        assert mail.raw
+    for mail, raw in sorted(batch, key=lambda each: bool(each.mail.why)):
         try:
-            client.send(campaign.settings.address, mail.recipient, mail.raw)
+            client.send(campaign.settings.address, mail.recipient, raw)
         except Rejected as rejection:
             _put_off(campaign, mail, str(rejection), for_good=rejection.permanent)
             yield False

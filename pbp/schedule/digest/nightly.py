@@ -10,9 +10,10 @@ from pbp.campaign.notifications import Notification, Revised
 from pbp.dice.seeded import commitment
 from pbp.email.outages import trouble
 from pbp.email.outbound.mailer import Draft, Envelope, Mailer
+from pbp.email.outbound.sizes import MAX_HTML, size_as_sent
 from pbp.game.members import Member
 from pbp.schedule.digest.news import News, Telling
-from pbp.schedule.digest.pages import MAX_HTML, Section, paginate, size_as_sent
+from pbp.schedule.digest.pages import Section, paginate
 from pbp.schedule.digest.sections import Edition
 from pbp.schedule.digest.warnings import Warnings, warnings
 from pbp.schedule.unread_mail import Unread

@@ -1,17 +1,14 @@
 """Laying a digest out in mails that are each small enough to be shown whole."""
 
-import binascii
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
 from pbp.campaign.notifications import Attachment
+from pbp.email.outbound.sizes import size_as_sent
 from pbp.game.ledger import Entry, Note
 from pbp.posting.pictures import MAX_PICTURE_BYTES
-
-MAX_HTML = 90_000
-"""Bytes, as sent. Gmail clips a mail at about 102,000."""
 
 Parts = tuple[str | Entry, ...]
 
@@ -34,11 +31,6 @@ class Block:
 class Section:
     heading: Block
     blocks: list[Block] = field(default_factory=list)
-
-
-def size_as_sent(html: str) -> int:
-    encoded = binascii.b2a_qp(f"{html}\n".encode(errors="replace"))
-    return len(encoded) + encoded.count(b"\n")
 
 
 def paginate(sections: Iterable[Section], room: int) -> list[list[Section]]:

@@ -119,6 +119,7 @@ def test_games_on_one_account_share_its_cap(new_live, smtp, serve):
     second = new_live("hills", beside=first, daily_cap=9)
     first.qm("Day.")
     first.poll()
+    second.wait(hours=-1)  # so that its relays have waited as long as they may
     second.qm("Night.")
     server = serve(first, second)
     assert "close to its cap" in text_of(smtp.wait_for(3)[2])

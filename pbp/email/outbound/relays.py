@@ -14,7 +14,7 @@ from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Attachment
 from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.email.outbound.sizes import MAX_HTML, size_as_sent
-from pbp.game.audience import ANY_QM, OUTSIDER, Reader, Thread, may_see
+from pbp.game.audience import OUTSIDER, Reader, Thread, may_see
 from pbp.game.ledger import Post
 from pbp.game.members import Member
 from pbp.game.scene import Scene, current_scene, revealed_scenes, scene_in
@@ -38,11 +38,11 @@ class _Body:
 
 
 class RelayWriter:
-    """Reads each post once, and renders it once for all who see the same."""
+    """Renders a post once for all who see the same."""
 
     def __init__(self, tx: Transaction) -> None:
         self._tx, self._mailer = tx, Mailer(tx)
-        self._posts: dict[int, Post | None] = {}
+        self._posts: dict[str, dict[int, Post | None]] = defaultdict(dict)
         self._bodies: dict[tuple[int, Thread], list[_Body]] = defaultdict(list)
         self._seen: dict[tuple[int, Thread, str], _Body | None] = {}
 
@@ -55,7 +55,6 @@ class RelayWriter:
         groups: dict[tuple[str, Thread], list[Outbound]] = defaultdict(list)
         for relay in waiting:
             groups[relay.member, relay.thread].append(relay)
-        self._read([relay.post for relay in waiting if relay.post])
         for group in groups.values():
             for page in self._pages(group):
                 self._tx.outbox.join(page, secrets.token_hex(8))
@@ -63,7 +62,7 @@ class RelayWriter:
     def compose(self, mail: Outbound) -> bytes | None:
         """The mail as its posts now stand. None if nothing is left of them."""
         reader, thread = self._tx.member(mail.member), thread_now(self._tx, mail.thread)
-        self._read(mail.posts or ())
+        self._read(mail.posts or (), reader)
         bodies = [body for n in mail.posts or () if (body := self._body(n, reader, thread))]
         if not bodies:
             return None
@@ -85,6 +84,7 @@ class RelayWriter:
 
     def _pages(self, group: list[Outbound]) -> Iterator[list[Outbound]]:
         reader, thread = self._tx.member(group[0].member), thread_now(self._tx, group[0].thread)
+        self._read([relay.post for relay in group if relay.post], reader)
         page: list[Outbound] = []
         size = weight = 0
         for relay in group:
@@ -104,18 +104,18 @@ class RelayWriter:
         if page:
             yield page
 
-    def _read(self, numbers: Sequence[int]) -> None:
-        """No secret is kept from a QM, so every reader's view is a part of theirs."""
-        if unread := tuple(set(numbers) - self._posts.keys()):
-            found = views.posts(self._tx.session, ANY_QM, views.Span(numbers=unread))
-            self._posts |= dict.fromkeys(unread) | {post.id: post for post in found}
+    def _read(self, numbers: Sequence[int], reader: Member) -> None:
+        known = self._posts[reader.key]
+        if unread := tuple(set(numbers) - known.keys()):
+            found = views.posts(self._tx.session, reader, views.Span(numbers=unread))
+            known |= dict.fromkeys(unread) | {post.id: post for post in found}
 
     def _body(self, number: int, reader: Member, thread: Thread) -> _Body | None:
         """None if this reader would learn nothing from the post."""
         if (key := (number, thread, reader.key)) not in self._seen:
-            post, body = self._posts[number], None
+            post, body = self._posts[reader.key][number], None
             if post and may_see(reader, thread.audience):
-                seen = post.seen_by(reader).in_threads(thread.__eq__)
+                seen = post.in_threads(thread.__eq__)
                 if is_news(seen, reader) or pictures_in(self._tx, seen, reader, thread):
                     body = self._rendered(seen, thread)
             self._seen[key] = body

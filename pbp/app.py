@@ -15,14 +15,15 @@ from pbp.email.outbound.channel import deliver_by_mail
 from pbp.game.ruleset import Ruleset
 from pbp.game.verbs import verbs_in
 from pbp.posting import previews
-from pbp.reports import status
+from pbp.reports import lookups, status
 from pbp.schedule.digest.nightly import rewrite_unsent_digests
 
 CHANNELS: list[Channel] = [deliver_by_mail, deliver_to_list, rewrite_unsent_digests]
 """Each is handed every notification. A new channel needs only a place here."""
 
 CAMPAIGN_VERBS = tuple(
-    replace(verb, reaches_outside=True) for verb in verbs_in(status, previews, members, held_mail)
+    replace(verb, reaches_outside=True)
+    for verb in verbs_in(status, lookups, previews, members, held_mail)
 )
 """The verbs that need the database or the mail, and so cannot live with the game."""
 

@@ -80,12 +80,12 @@ def void(table: Table, entry: Entry, reason: str) -> None:
 
 
 def check_it_stands(table: Table, entry: Entry) -> None:
-    if by := _undone_by(table, entry):
+    if by := undone_by(table, entry):
         raise Refusal(f"#{entry.id} is already undone. To bring it back: [[undo {by}]].")
 
 
-def _undone_by(table: Table, entry: Entry) -> int | None:
-    standing = table.state.read_all(Standing).get(str(entry.id))
+def undone_by(table: Table, entry: Entry) -> int | None:
+    standing = table.state.get(Standing, str(entry.id))
     return standing.undone_by if standing else None
 
 
@@ -106,13 +106,13 @@ def _reach(note: Note) -> float:
 def _standing_since(table: Table, entry: Entry, trail: Trail) -> Iterator[Entry]:
     """Later entries, newest first, less those that are undone and the undos that cancel them."""
     for later in table.history.entries_after(entry.id, trail):
-        if not _undone_by(table, later) and (later.undoes or 0) < entry.id:
+        if not undone_by(table, later) and (later.undoes or 0) < entry.id:
             yield later
 
 
 def _dependant(table: Table, entry: Entry) -> Entry | None:
     """The latest entry that builds on this one."""
-    if not entry.changes and not table.state.read_all(Standing).get(str(entry.id)):
+    if not entry.changes and not table.state.get(Standing, str(entry.id)):
         return None
     fixed = [c for c in entry.changes if not _is_count(table, c)]
     made = {c.key for c in fixed if c.kind == Sheet.kind and not c.path and c.before is None}

@@ -1,7 +1,7 @@
 """Searching the ledger, as one reader may see it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -12,6 +12,7 @@ from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
 from pbp.game.names import choose, find, fold
 from pbp.store import views
+from pbp.store.search_index import is_lookup, mentions, search_words, texts_of
 
 KINDS: dict[str, Callable[[Entry], bool]] = {
     "story": lambda entry: entry.is_story,
@@ -40,38 +41,36 @@ def search(tx: Transaction, reader: Member, query: Query, *, newest_first: bool)
     sheet = table.character(query.character) if query.character else None
     kind = choose("kind", query.kind, [*KINDS, *table.ruleset.vocabulary]) if query.kind else None
     verb = table.ruleset.vocabulary[kind].name if kind and kind not in KINDS else None
-    words = [fold(word) for word in (query.search or "").split()]
+    words = search_words(query.search or "")
     scenes = all_scenes(table) if query.scene else []
     wanted = _scenes_meant(scenes, reader, query.scene) if query.scene else []
     span = views.Span(
         verb=verb,
-        holding=" ".join(words).split(),
+        holding=words,
         since=datetime.combine(query.since, time(), zone) if query.since else None,
         until=datetime.combine(query.until, time(), zone) + timedelta(1) if query.until else None,
     )
-
-    def mentions(*texts: str | None) -> bool:
-        folded = fold(" ".join(filter(None, texts))) if words else ""
-        return all(word in folded for word in words)
 
     for post in views.posts(tx.session, reader, span, newest_first=newest_first, first_words=True):
         if wanted and scene_of(scenes, post.thread, post.scene) not in wanted:
             continue
         theirs = not sheet or post.character == sheet.key
-        in_prose = bool(post.prose) and mentions(post.prose, post.edited)
+        in_prose = bool(post.prose) and mentions(words, post.prose, post.edited)
         entries = [
             entry
             for entry in post.entries
             if (not sheet or entry.character == sheet.key or (theirs and not entry.character))
             and (not kind or (entry.verb == verb if verb else KINDS[kind](entry)))
-            and (in_prose or mentions(entry.command, *_words_of(entry)))
+            and (in_prose or mentions(words, *texts_of(entry)))
         ]
         if entries or (in_prose and theirs and kind in (None, "story")):
-            yield post.only(entries)
+            yield _without_lookups(post.only(entries))
 
 
-def _words_of(entry: Entry) -> list[str | None]:
-    return [*(note.text for note in entry.notes), *(roll.label for roll in entry.rolls)]
+def _without_lookups(post: Post) -> Post:
+    """The answer to a look-up is left out, since it may quote words that were later taken back."""
+    parts = (p.with_notes([]) if isinstance(p, Entry) and is_lookup(p) else p for p in post.parts)
+    return replace(post, parts=tuple(parts))
 
 
 def _scenes_meant(scenes: list[NumberedScene], reader: Member, typed: str) -> list[NumberedScene]:

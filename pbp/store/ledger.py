@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from pydantic_core import to_json
-from sqlalchemy import ColumnElement, bindparam, delete, func, or_, true
+from sqlalchemy import bindparam, delete, func
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, select
 
-from pbp.game.ledger import Change, Entry, Post, Trail
+from pbp.game.ledger import Entry, Post, Trail
 from pbp.game.state import Fields, State
+from pbp.store import search_index, trail_index
 from pbp.store.tables import Address, EntryRow, PostRow, RecordRow
 from pbp.store.views import stored_posts
 
@@ -34,8 +35,6 @@ _COUNT_RECENT = (
     .where(col(PostRow.author).in_(select(Address.member)), _RECENT)
     .group_by(PostRow.author)
 )
-_MOST_MARKS = 100
-"""Past this the whole ledger is read, since SQLite limits the size of a condition."""
 _ADD_POST, _ADD_ENTRY = insert(PostRow), insert(EntryRow)
 
 
@@ -83,9 +82,7 @@ class Ledger:
 
     def entries_after(self, number: int, trail: Trail) -> Iterator[Entry]:
         yield from (entry for entry in reversed(self._in_play) if entry.id > number)
-        later = select(EntryRow.entry).where(EntryRow.id > number, _on(trail))
-        stored = self._db.scalars(later.order_by(col(EntryRow.id).desc()))
-        yield from map(Entry.model_validate_json, stored)
+        yield from filter(None, map(self.entry, trail_index.entries_after(self._db, number, trail)))
 
     def entries_of(self, verb: str) -> Iterator[Entry]:
         query = select(EntryRow.entry).where(EntryRow.verb == verb).order_by(col(EntryRow.id))
@@ -110,6 +107,8 @@ class Ledger:
         self._db.execute(_ADD_POST, row)
         if self._in_play:
             self._db.execute(_ADD_ENTRY, [_entry_row(entry, post.id) for entry in self._in_play])
+        search_index.add(self._db, post.id, post.prose, post.entries)
+        trail_index.add(self._db, self._in_play)
         if self._recent_posts is not None:
             self._recent_posts[post.author] += 1
         self.last_post, self._last_entry, self._in_play = post.id, self.next_entry - 1, []
@@ -134,26 +133,3 @@ class Ledger:
 def _entry_row(entry: Entry, post: int) -> dict[str, object]:
     stored = entry.model_dump_json(exclude_defaults=True)
     return {"id": entry.id, "post": post, "verb": entry.verb, "entry": stored}
-
-
-def _on(trail: Trail) -> ColumnElement[bool]:
-    def field(name: str) -> ColumnElement[str]:
-        return func.json_extract(EntryRow.entry, f"$.{name}")
-
-    marks = [
-        func.instr(field(name), opening) > 0
-        for name, changes in (("changes", trail.changing), ("relies_on", trail.relying_on))
-        for opening in {opening for change in changes for opening in _openings(change)}
-    ]
-    if len(marks) > _MOST_MARKS:
-        return true()
-    return or_(field("character").in_(trail.characters), *marks)
-
-
-def _openings(change: Change) -> tuple[str, str]:
-    """How a stored change that overlaps this one must start: on its field, or its whole record."""
-    on_field, on_record = (
-        Change(kind=change.kind, key=change.key, path=path).model_dump_json(exclude_defaults=True)
-        for path in (change.path[:1], ())
-    )
-    return on_field.removesuffix("]}"), on_record.removesuffix("}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, func, update
 from sqlmodel import Session, col
 
+from pbp.store import search_index
 from pbp.store.database import BUSY_SECONDS, StorageFault, driver
 from pbp.store.tables import (
     EntryRow,
@@ -50,6 +51,7 @@ def reword(session: Session, edit: Callable[[str], str]) -> None:
     for table, words in _WORDS:
         edited: ColumnElement[str] = func.edit(col(words))
         db.execute(update(table).where(col(words) != edited).values({words: edited}))
+    search_index.rebuild(db)
 
 
 def wipe_deleted(path: Path) -> None:

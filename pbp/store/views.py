@@ -1,9 +1,11 @@
 """The one reader of the game's history. It returns only what `seen_by` lets through."""
 
 import json
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from heapq import merge
+from itertools import groupby, islice
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, bindparam
@@ -16,9 +18,11 @@ from pbp.game.revisions import Revision
 from pbp.game.scene import SplitScene
 from pbp.game.sheet import Sheet
 from pbp.game.state import Fields, Record
+from pbp.store import search_index
 from pbp.store.tables import EntryRow, Picture, PostRow, RecordRow
 
 PAGE = 200
+SEARCHED_AT_ONCE = 50
 
 _ENTRIES = select(EntryRow.id, EntryRow.entry).where(col(EntryRow.post).in_(bindparam("posts")))
 _PICTURED = select(Picture.post).where(col(Picture.post).in_(bindparam("posts")))
@@ -39,7 +43,7 @@ class Span:
     verb: str | None = None
     entry: int | None = None
     holding: Sequence[str] = ()
-    """Folded words. A post is passed over unparsed if it surely lacks one of them."""
+    """From `search_words`. A post is passed over if the index says that it lacks one of them."""
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
         yield col(PostRow.id) > self.after
@@ -82,7 +86,11 @@ def posts(
     order = col(PostRow.id).desc() if newest_first else col(PostRow.id)
     query = select(PostRow).where(*span.conditions()).order_by(order)
     revealed, revisions = _revealed(db), _revisions(db)
-    for post in stored_posts(db, query, span.holding, revisions):
+    queries: Iterable[Select[Any]] = [query]
+    if span.holding:
+        batches = _may_hold(db, span.holding, revisions, newest_first=newest_first)
+        queries = (query.where(col(PostRow.id).in_(numbers)) for numbers in batches)
+    for post in (post for each in queries for post in stored_posts(db, each)):
         if revision := revisions.get(post.id):
             revise = revision.noted_on if first_words and reader.is_qm else revision.applied_to
             post = revise(post)
@@ -93,18 +101,30 @@ def posts(
             yield seen
 
 
-def stored_posts(
-    db: Connection, query: Select[Any], holding: Sequence[str] = (), edited: Container[int] = ()
-) -> Iterator[Post]:
+def _may_hold(
+    db: Connection, words: Sequence[str], revisions: dict[int, Revision], *, newest_first: bool
+) -> Iterator[list[int]]:
+    """The numbers of the posts that may have these words, a few at a time.
+
+    The index has each post as it was sent, so those that an edit gave such a word are added.
+    """
+    indexed = search_index.posts_with(db, words, newest_first=newest_first)
+    prose = {number: plainly(each.prose) for number, each in revisions.items() if each.prose}
+    edited = [number for number in prose if any(word in prose[number] for word in words)]
+    merged = merge(indexed, sorted(edited, reverse=newest_first), reverse=newest_first)
+    numbers = (number for number, _ in groupby(merged))
+    while batch := list(islice(numbers, SEARCHED_AT_ONCE)):
+        yield batch
+
+
+def stored_posts(db: Connection, query: Select[Any]) -> Iterator[Post]:
     """Posts as they were played, secrets and all. Only the game itself may have them so."""
     for page in db.execute(query).partitions(PAGE):
         numbers = {"posts": [row.id for row in page]}
         stored = dict(db.execute(_ENTRIES, numbers).all())
         pictured = set(db.scalars(_PICTURED, numbers))
         for row in page:
-            parts = json.loads(row.parts)
-            if not holding or row.id in edited or _may_hold(holding, parts, stored):
-                yield _post(row, parts, stored, has_pictures=row.id in pictured)
+            yield _post(row, json.loads(row.parts), stored, has_pictures=row.id in pictured)
 
 
 def pictures(session: Session, post: int, reader: Reader, most: int | None = None) -> list[Picture]:
@@ -170,13 +190,6 @@ def _whole_entries(
     )
     for post, at, text in session.connection().execute(query):
         yield post, at, Entry.model_validate_json(text)
-
-
-def _may_hold(words: Sequence[str], parts: _Parts, stored: dict[int, str]) -> bool:
-    prose = "".join([part for part in parts if isinstance(part, str)])
-    entries = (stored[part] for part in parts if isinstance(part, int))
-    text = " ".join(map(plainly, [prose, *entries]))
-    return all(word in text for word in words)
 
 
 def _post(row: Any, parts: _Parts, stored: dict[int, str], *, has_pictures: bool) -> Post:

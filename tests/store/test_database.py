@@ -25,6 +25,8 @@ def upgrade():
     {then}
 """
 
+INDEXES = ("post_words", "trail_mark")
+"""These have no class in tables.py."""
 COUNT = Fact("count", int)
 
 
@@ -43,7 +45,8 @@ def sql(path, statement):
 
 def test_the_migrations_build_the_tables_that_the_code_expects(db):
     with db.reading() as session:
-        context = MigrationContext.configure(session.connection())
+        only_ours = {"include_name": lambda name, *_: not str(name).startswith(INDEXES)}
+        context = MigrationContext.configure(session.connection(), opts=only_ours)
         assert context.get_current_revision() == database.SCHEMA
         assert compare_metadata(context, SQLModel.metadata) == []
 

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from pbp.images import without_tags
+from pbp.store import search_index, trail_index
 
 revision = "0002"
 down_revision = "0001"
@@ -35,6 +36,21 @@ def upgrade() -> None:
     _mark_private_mail(db, _mark_entries(db))
     _mark_private_calls(db)
     _strip_pictures(db)
+    _add_indexes(db)
+
+
+def _add_indexes(db: sa.Connection) -> None:
+    """The words are folded before they are indexed, and the index keeps no copy of the text."""
+    op.execute(
+        "CREATE VIRTUAL TABLE post_words USING "
+        "fts5(words, content = '', detail = none, columnsize = 0, tokenize = ascii)"
+    )
+    op.execute(
+        "CREATE TABLE trail_mark (mark INTEGER, entry INTEGER, PRIMARY KEY (mark, entry)) "
+        "WITHOUT ROWID"
+    )
+    search_index.rebuild(db)
+    trail_index.rebuild(db)
 
 
 def _change_tables() -> None:

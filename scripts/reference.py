@@ -7,7 +7,7 @@ import tomlkit
 
 from pbp import rulesets
 from pbp.app import CAMPAIGN_VERBS
-from pbp.campaign.settings import CampaignSettings, ListSettings, MailSettings
+from pbp.campaign.settings import CampaignSettings, ForumSettings, ListSettings, MailSettings
 from pbp.cli.main import COMMANDS, main
 from pbp.commands import shared
 from pbp.game.house import House
@@ -102,11 +102,13 @@ def settings():
         NOTICE,
         "# Settings",
         "`campaign.toml` holds no secret. Names may be in any letter case, with `-` or `_`.",
-        settings_table(CampaignSettings, skip=("mail", "list", "house")),
+        settings_table(CampaignSettings, skip=("mail", "list", "forum", "house")),
         "## `[mail]`",
         settings_table(MailSettings),
         "## `[list]`",
         settings_table(ListSettings),
+        "## `[forum]`",
+        settings_table(ForumSettings),
         "## `[house]`, in every ruleset",
         settings_table(House),
     ]

@@ -61,6 +61,8 @@ def examine(folder: Path, open_campaign: Opener, patience: float) -> Iterator[Fi
             ("Round trip", doctor.round_trip, ("IMAP", "SMTP")),
         ]
         for name, check, needs in checks:
+            if name == "Server names" and verdicts["Settings"] == "ok" and not doctor.has_mailbox:
+                return  # the rest are all about mail
             if unmet := [need for need in needs if verdicts[need] != "ok"]:
                 finding = Finding(name, "skipped", f"Needs: {', '.join(unmet)}.")
             else:
@@ -82,6 +84,10 @@ class _Doctor:
         self._open_campaign = open_campaign
         self._patience = patience
         self._connections = connections
+
+    @property
+    def has_mailbox(self) -> bool:
+        return self._game.has_mailbox
 
     def settings(self) -> str:
         self._game = game = settings.load(self._folder)

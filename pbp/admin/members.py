@@ -54,7 +54,7 @@ def _new_name(table: object, name: str) -> str:
 def player_add(
     table: CampaignTable,
     name: Annotated[str, Reads(_new_name)],
-    address: Annotated[str, Reads(lambda table, word: deliverable(word), one_word=True)],
+    address: Annotated[str, Reads(lambda table, word: deliverable(word), one_word=True)] = "",
     *,
     delivery: Delivery = "each",
     qm: bool = False,
@@ -62,10 +62,15 @@ def player_add(
     """Add a player and queue their welcome mail.
 
     “each” relays the others' posts as they come; “digest” sends only receipts and the digest.
-    With “qm” they are a second QM, who sees every secret and may do all that you do.
+    With “qm” they are a second QM, who sees every secret and may do all that you do. In a game
+    that follows a forum, a player needs no address.
 
     [[player add Ann ann@example.org]]
     """
+    if not address and not table.tx.settings.forum.thread:
+        raise Refusal(
+            "The last word should be a mail address, as in [[player add Ann ann@example.org]]."
+        )
     key = fold(name)
     member = table.state.get(Member, key)
     if member and not member.left:
@@ -77,8 +82,9 @@ def player_add(
     member.delivery, member.left = delivery, False
     member.role = Role.QM if qm else Role.PLAYER
     table.state.put(member)
-    table.tx.address_book.link(key, address, first=True)
-    welcome(table.tx, member)
+    if address:
+        table.tx.address_book.link(key, address, first=True)
+        welcome(table.tx, member)
     table.tell(EVERYONE, "host.joined", member=member)
 
 

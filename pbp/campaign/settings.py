@@ -24,6 +24,8 @@ from pbp.game.state import explain
 from pbp.refusal import Refusal
 
 FILE = "campaign.toml"
+NO_MAIL = {"address": "no-mailbox@pbp.invalid", "qm": "no-address@pbp.invalid"}
+"""These stand in for the addresses of a game that is played only on a forum."""
 
 M = TypeVar("M", bound=Settings)
 
@@ -45,6 +47,12 @@ def _clock_time(typed: Any) -> time:
 
 def _rules(typed: str) -> str:
     return choose("ruleset", fold(typed).replace(" and ", " "), rulesets.MODULES)
+
+
+def _web_address(typed: str) -> str:
+    if not re.fullmatch(r"(?i)https?://[^\s/]+/\S+", typed.strip()):
+        raise Refusal(f"“{typed}” should be a thread's whole address, starting with https://.")
+    return typed.strip()
 
 
 MailAddress = Annotated[str, checked(mail_address)]
@@ -118,6 +126,16 @@ class ListSettings(Settings):
     )
 
 
+class ForumSettings(Settings):
+    thread: Annotated[str, checked(_web_address)] | None = Field(
+        default=None,
+        description="The address of the game's thread, which is then followed from that page or "
+        "post on. With it, a game needs no mailbox.",
+        examples=["https://forum.example.org/threads/the-fens.123/"],
+    )
+    poll_minutes: int = Field(default=15, ge=1, description="How often to look for new posts.")
+
+
 class CampaignSettings(Settings):
     name: Name = Field(description="Stands in the subject of every mail.")
     rules: Annotated[str, checked(_rules)] = Field(description="bretwalda or gritwit.")
@@ -138,6 +156,7 @@ class CampaignSettings(Settings):
         description="For a game on a Mailman 3, Google Groups or groups.io list. "
         "Subscribe the game's address to it first.",
     )
+    forum: ForumSettings = ForumSettings()
     house: House = House()
 
     @model_validator(mode="after")
@@ -154,6 +173,10 @@ class CampaignSettings(Settings):
                 "the list. The game and the QM each need a mailbox of their own"
             )
         return self
+
+    @property
+    def has_mailbox(self) -> bool:
+        return self.address != NO_MAIL["address"]
 
     @property
     def zone(self) -> ZoneInfo:
@@ -187,6 +210,8 @@ def load(folder: Path) -> CampaignSettings:
 
 def validated(written: dict[str, Any], overrides: dict[str, str] | None = None) -> CampaignSettings:
     written = _respelt(CampaignSettings, written)
+    if "address" not in written and isinstance(forum := written.get("forum"), dict):
+        written = (NO_MAIL if forum.get("thread") else {}) | written
     house = written.pop("house", {})
     if isinstance(mail := written.setdefault("mail", {}), dict):
         mail |= overrides or {}
@@ -242,6 +267,7 @@ def _sections_with(typed: str, model: type[Settings]) -> Iterator[str]:
         CampaignSettings: "at the top, above every [section]",
         MailSettings: "under [mail]",
         ListSettings: "under [list]",
+        ForumSettings: "under [forum]",
     }
     name = fold(typed).replace(" ", "_")
     if name not in model.model_fields:

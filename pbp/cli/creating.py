@@ -46,7 +46,8 @@ PROTOCOLS: tuple[Literal["imap", "smtp"], ...] = ("imap", "smtp")
 @click.option("--imap", metavar="URL", help="Such as imaps://imap.example.org. [from --address]")
 @click.option("--smtp", metavar="URL", help="Such as smtps://smtp.example.org. [from --address]")
 @click.option("--login", metavar="NAME", help="The name to log in with. [from --address]")
-def init(folder: Path | None, **flags: str | None) -> None:
+@click.option("--forum", metavar="URL", help="A thread to follow. With it, a mailbox is optional.")
+def init(folder: Path | None, forum: str | None, **flags: str | None) -> None:
     """Make a campaign. On a terminal, it asks for what you leave out.
 
     The servers of Gmail, Fastmail, iCloud, Yahoo and Outlook.com are known from the address.
@@ -54,6 +55,9 @@ def init(folder: Path | None, **flags: str | None) -> None:
     written: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
     written["mail"] = {key: written.pop(key) for key in (*PROTOCOLS, "login") if key in written}
     written["timezone"] = written.get("timezone") or _local_zone()
+    written["forum"] = {"thread": forum} if forum else {}
+    is_by_mail = not forum or "address" in written
+    written = written if is_by_mail else settings.NO_MAIL | written
     missing = [f"--{name}" for name in ("rules", "address", "qm") if name not in written]
     if folder:
         check_vacant(folder)
@@ -61,7 +65,8 @@ def init(folder: Path | None, **flags: str | None) -> None:
         folder = folder or _ask("A new folder for the campaign", _vacant, "campaign")
         if missing:
             _ask_about_the_game(written, folder)
-        _ask_about_the_servers(written)
+        if is_by_mail:
+            _ask_about_the_servers(written)
     elif missing or not folder:
         raise click.UsageError(
             f"Missing {', '.join(missing if folder else ['DIR', *missing])}. For example: "
@@ -164,6 +169,17 @@ def _local_zone() -> str:
 
 def _introduce(game: CampaignSettings, folder: Path) -> None:
     say(f"{game.name} is ready, in {folder}.")
+    if not game.has_mailbox:
+        _suggest(
+            folder,
+            {
+                "pbp forum link qm: YOUR-FORUM-NAME": "so that your updates are known",
+                "pbp import": "read the thread",
+                "pbp ballot early: QUESTION": "count from your last update",
+                "pbp tally": "",
+            },
+        )
+        return
     _tell(
         f"Players write to {game.address}. The digest goes out at {game.digest_time:%H:%M}, "
         f"{game.timezone} time. {settings.FILE} has these settings and more."
@@ -177,14 +193,17 @@ def _introduce(game: CampaignSettings, folder: Path) -> None:
     if not (game.mail.imap and game.mail.smtp):
         _tell(f"Set imap and smtp under [mail] in {folder / settings.FILE}.")
     steps = {
-        f"cd {shlex.quote(str(folder))}": "",
         **_arrange_password(game),
         "pbp doctor": "try the mailbox",
         "pbp player add Ann ann@example.org": "and so for each player",
         "pbp serve": "answer posts as they come",
     }
+    _suggest(folder, steps)
+
+
+def _suggest(folder: Path, steps: dict[str, str]) -> None:
     say("\nNext:")
-    for command, purpose in steps.items():
+    for command, purpose in {f"cd {shlex.quote(str(folder))}": "", **steps}.items():
         say(f"  {command:36}{purpose and f'# {purpose}'}".rstrip())
 
 

@@ -1,26 +1,32 @@
 """pbp import and pbp export bbcode"""
 
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import IO, get_args
+from typing import get_args
 
 import click
 
-from pbp.cli.terminal import open_campaign, progress, read_text, say
+from pbp.campaign.campaign import Campaign
+from pbp.cli.terminal import open_campaign, progress, say
 from pbp.forum import exporting
-from pbp.forum.bbcode import read_bbcode
 from pbp.forum.exporting import Forum, Reach
+from pbp.forum.files import files_in, read_file
 from pbp.forum.importing import import_posts
-from pbp.forum.pages import is_page, read_page
+from pbp.forum.links import is_url
+from pbp.forum.pages import ThreadPage
 from pbp.forum.posts import ForumPost
+from pbp.forum.report import ImportReport
 from pbp.game.splitting import cleaned
 from pbp.refusal import Refusal
 
 
 @click.command("import")
 @click.argument(
-    "files", metavar="FILE...", nargs=-1, required=True, type=click.File("rb", lazy=True)
+    "sources", metavar="[URL | FILE... | FOLDER]", nargs=-1, type=click.Path(allow_dash=True)
 )
+@click.option("--new-thread", is_flag=True, help="The game has moved to this thread.")
 @click.option("--author", metavar="NAME", help="The forum name of whoever wrote the pasted post.")
 @click.option("--as", "member", metavar="NAME", help="The member who wrote the pasted post.")
 @click.option(
@@ -31,52 +37,99 @@ from pbp.refusal import Refusal
 )
 @click.option("--again", is_flag=True, help="The pasted post is new, though its words are not.")
 def import_(
-    files: tuple[IO[bytes], ...],
+    sources: tuple[str, ...],
+    new_thread: bool,
     author: str | None,
     member: str | None,
     at: datetime | None,
     again: bool,
 ) -> None:
-    """Play thread pages saved from XenForo or phpBB, or one post's BBCode. - is standard input.
+    """Play a forum's thread from its address to its end, or saved pages, or one post's BBCode.
 
-    Each post runs once, however often it is imported. Members whom “forum link” has named play as
-    by mail. Anyone else can only vote and join pooled rolls.
+    - is standard input. With nothing, the thread in campaign.toml is read now. Each post runs once,
+    however often it is imported. Members whom “forum link” has named play as by mail. Anyone else
+    can only vote and join pooled rolls.
     """
     if author and member:
         raise click.UsageError("Give --author or --as, not both.")
     campaign = open_campaign()
-    zone = campaign.settings.zone
+    if not sources or any(map(is_url, sources)):
+        if sources[1:] or author or member:
+            raise click.UsageError("Give one address by itself. It is read to the thread's end.")
+        _import_thread(campaign, next(iter(sources), None), new_thread=new_thread)
+        return
     if member:
         with campaign.read() as tx:
             named = tx.named(member)
         author = next(iter(named.forum_names), named.name)
     author = " ".join(cleaned(author or "").split())
 
-    posts: list[ForumPost] = []
-    for file in files:
-        with file:
-            text = read_text(file)
-        try:
-            # BBCode may show some HTML, but does not start with it.
-            if is_page(text) and (not author or text.lstrip().startswith("<")):
-                posts += read_page(text, zone, campaign.clock()).posts
-            elif not text.strip():
-                raise Refusal("It is empty.")
-            elif not author:
-                raise Refusal(
-                    "It is not a saved page. If it is one post's BBCode, say whose it is, with "
-                    "--author FORUM-NAME or --as MEMBER."
-                )
-            else:
-                written = at and at.replace(tzinfo=zone)
-                posts.append(ForumPost("the forum", None, author, read_bbcode(text)[0], written))
-        except Refusal as refusal:
-            raise Refusal(f"Nothing was imported, because of {file.name}. {refusal}") from None
+    zone, files = campaign.settings.zone, [file for name in sources for file in files_in(name)]
+    written = at and at.replace(tzinfo=zone)
+    pages: list[ThreadPage] = []
+    pasted: list[ForumPost] = []
+    with progress("Reading", len(files)) as advance:
+        for file in files:
+            read = read_file(file, zone, campaign.clock(), author, written)
+            pages += [read] if isinstance(read, ThreadPage) else []
+            pasted += [read] if isinstance(read, ForumPost) else []
+            advance(1)
+    with progress("Importing", sum(len(page.posts) for page in pages) + len(pasted)) as advance:
+        report = import_posts(
+            campaign,
+            pages,
+            pasted,
+            as_member=member,
+            again=again,
+            new_thread=new_thread,
+            progress=advance,
+        )
+    _tell(campaign, report, pasted=bool(pasted))
 
-    with progress("Importing", len(posts)) as advance:
-        report = import_posts(campaign, posts, as_member=member, again=again, progress=advance)
-    pasted = any(post.number is None for post in posts)
-    say(campaign.templates.phrase("forum.imported", {"report": report, "pasted": pasted}))
+
+def _import_thread(campaign: Campaign, url: str | None, *, new_thread: bool) -> None:
+    from pbp.forum import following  # only this needs the web client
+
+    if url:
+        with _page_progress() as advance:
+            fetched = following.fetch(campaign, url, advance)
+        pages, problem = fetched.pages, fetched.problem
+        with progress("Importing", sum(len(page.posts) for page in pages)) as imported:
+            report = import_posts(
+                campaign, pages, new_thread=new_thread, is_to_the_end=not problem, progress=imported
+            )
+        url = pages[-1].url if pages else None
+    elif campaign.settings.forum.thread:
+        with _page_progress() as advance:
+            report, problem = following.follow(campaign, advance, reread=True)
+    else:
+        raise click.UsageError("Give the thread's address, or its saved pages.")
+    if report.read or report.other_threads or not problem:
+        _tell(campaign, report, pasted=False)
+    if problem:
+        facts = {"reason": str(problem), "address": url}
+        raise Refusal(campaign.templates.phrase("forum.stopped_short", facts))
+
+
+@contextmanager
+def _page_progress() -> Iterator[Callable[[ThreadPage], None]]:
+    """Only the first page tells how many there are, so the bar starts then."""
+    with ExitStack() as stack:
+        bars: list[Callable[[int], object]] = []
+
+        def advance(page: ThreadPage) -> None:
+            if not bars:
+                bars.append(stack.enter_context(progress("Reading pages", 1 + page.pages_after)))
+            bars[0](1)
+
+        yield advance
+
+
+def _tell(campaign: Campaign, report: ImportReport, *, pasted: bool) -> None:
+    phrase = campaign.templates.phrase
+    if report.other_threads and not report.read:
+        raise Refusal(phrase("forum.other_thread", {"threads": report.other_threads}))
+    say(phrase("forum.imported", {"report": report, "pasted": pasted}))
 
 
 @click.command()
@@ -84,17 +137,19 @@ def import_(
 @click.option(
     "--forum",
     type=click.Choice(get_args(Forum), case_sensitive=False),
-    default="phpbb",
-    help="With xenforo, tables and spoilers are used. The default suits both.",
+    help="With xenforo, tables and spoilers are used; phpbb suits any forum. "
+    "By default it is that of the imported thread.",
 )
 @click.option("--results", is_flag=True, help="Only the rolls and rulings, without the story.")
-@click.option("--tally", "of_tally", is_flag=True, help="The count of the latest ballot.")
+@click.option(
+    "--tally", "of_tally", is_flag=True, help="The count of the open ballots, or the last."
+)
 @click.option("--sheet", metavar="NAME", help="A character's sheet.")
 @click.option("--again", is_flag=True, help="The same posts as last time.")
 @click.option("--all", "everything", is_flag=True, help="From the start of the game.")
 def bbcode(
     path: Path,
-    forum: Forum,
+    forum: Forum | None,
     results: bool,
     of_tally: bool,
     sheet: str | None,
@@ -111,7 +166,8 @@ def bbcode(
         raise click.UsageError("Give --again or --all, not both.")
     campaign = open_campaign()
     if of_tally:
-        _write(path, exporting.tally(campaign, forum))
+        with campaign.read() as tx:
+            _write(path, exporting.tally(tx, forum))
     elif sheet:
         _write(path, exporting.sheet(campaign, sheet, forum))
     else:

@@ -10,6 +10,7 @@ import click
 
 from pbp.cli.terminal import folder, open_campaign, progress, say
 from pbp.email.inbound import processing
+from pbp.refusal import Refusal
 from pbp.schedule.digest import nightly
 from pbp.server import tasks
 
@@ -63,5 +64,7 @@ def receive(trust: bool, files: tuple[Path, ...]) -> None:
 @click.command()
 def digest() -> None:
     """Queue the digests that would go out tonight."""
-    queued = nightly.send_now(open_campaign())
+    if not (campaign := open_campaign()).settings.has_mailbox:
+        raise Refusal("This game has no mailbox. Use “pbp tally” and “pbp export bbcode -”.")
+    queued = nightly.send_now(campaign)
     say(f"Digests queued: {queued}." if queued else "There is no news since the last digest.")

@@ -7,8 +7,7 @@ from pbp.commands.beliefs import belief
 from pbp.commands.calls.call import Call
 from pbp.commands.pace.schedules import local
 from pbp.commands.pace.turns import Turn
-from pbp.commands.votes.ballots import latest_ballot
-from pbp.commands.votes.voters import voters_in
+from pbp.commands.votes.voters import awaiting
 from pbp.game.audience import TABLE, Thread, may_see
 from pbp.game.engine import rehearse
 from pbp.game.members import Member, Role
@@ -99,20 +98,16 @@ def _post(table: Table, member: Member) -> Iterator[Owed]:
 
 
 def _vote(table: Table, member: Member) -> Iterator[Owed]:
-    ballot = latest_ballot(table.state)
-    if not ballot or not ballot.takes(table.now):
-        return
-    if any(voter.member and voter.member.key == member.key for voter in voters_in(table, ballot)):
-        return
-    deadline = ballot.deadline and local(table, table.author, ballot.deadline)
-    options = [each.words for each in ballot.offered[:OPTIONS_OFFERED]]
-    yield Owed(
-        table.phrase("status.owed_vote", {"number": ballot.key, "deadline": deadline}),
-        [table.phrase("status.vote_for", {"option": option}) for option in options or [""]],
-        request=ballot.key,
-        question=ballot.question,
-        is_example=not options,
-    )
+    for ballot in awaiting(table, member):
+        deadline = ballot.deadline and local(table, table.author, ballot.deadline)
+        options = [each.words for each in ballot.offered[:OPTIONS_OFFERED]]
+        yield Owed(
+            table.phrase("status.owed_vote", {"number": ballot.key, "deadline": deadline}),
+            [table.phrase("status.vote_for", {"option": option}) for option in options or [""]],
+            request=ballot.key,
+            question=ballot.question,
+            is_example=not options,
+        )
 
 
 def _belief(table: Table, member: Member) -> Iterator[Owed]:

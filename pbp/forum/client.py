@@ -27,6 +27,10 @@ class TurnedAway(Refusal):
     """The forum does not want our visits, so we do not come back by ourselves."""
 
 
+class NoSuchPage(Refusal):
+    pass
+
+
 class AskedToWait(Refusal):
     def __init__(self, host: str, wait: timedelta) -> None:
         minutes = max(round(wait / timedelta(minutes=1)), 1)
@@ -70,7 +74,9 @@ class ForumClient:
         if status in (401, 403) or "cf-mitigated" in response.headers:
             raise TurnedAway(f"{self._host} does not let pbp in (HTTP {status}). {_SAVE_IT}")
         if status in (404, 410):
-            raise Refusal(f"There is no page at {response.url} (HTTP {status}). Check the address.")
+            raise NoSuchPage(
+                f"There is no page at {response.url} (HTTP {status}). Check the address."
+            )
         if status != 200:
             raise self._failing(status)
         if not response.charset_encoding:

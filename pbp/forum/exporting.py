@@ -9,9 +9,12 @@ from pbp.campaign.campaign import Campaign, Transaction
 from pbp.campaign.export_file import ExportFile
 from pbp.commands.characters import sheet_text
 from pbp.commands.undo import undone
-from pbp.commands.votes.balloting import numbered, tally_facts
+from pbp.commands.votes.balloting import asked_for
+from pbp.commands.votes.results import tally_facts
 from pbp.forum import marks
+from pbp.forum.bookmark import ENGINE
 from pbp.forum.markdown_to_bbcode import as_bbcode
+from pbp.forum.public_names import PublicNames
 from pbp.game.audience import OUTSIDER
 from pbp.game.escaping import inert
 from pbp.game.ledger import Entry, Post
@@ -20,6 +23,9 @@ from pbp.store import views
 from pbp.store.facts import Fact
 
 _EXPORTED = Fact("forum.exported", tuple[int, int])
+
+_ROLL_TO_TYPE = re.compile(r"⟨⟨(\d*d[\d%][\w +-]*)⟩⟩")
+"""Readers copy a called roll, so it must keep its real brackets."""
 
 Forum = Literal["phpbb", "xenforo"]
 """What stock phpBB knows, XenForo knows too."""
@@ -43,16 +49,28 @@ class Export:
     through: int
 
 
-def news(campaign: Campaign, kind: News, reach: Reach, forum: Forum) -> Export:
+def news(campaign: Campaign, kind: News, reach: Reach, forum: Forum | None) -> Export:
     with campaign.read() as tx:
         after, through = _span(tx, kind, reach)
-        posts = [
-            shown
-            for post in views.posts(tx.session, OUTSIDER, views.Span(after=after, through=through))
-            if (shown := _for_the_forum(post, kind))
-        ]
-        text = _render(tx, kind, forum, posts=posts, undone=undone(tx.state)) if posts else ""
-        return Export(text, kind, after, through)
+        return Export(news_between(tx, kind, after, through, forum), kind, after, through)
+
+
+def news_between(
+    tx: Transaction, kind: News, after: int, through: int, forum: Forum | None = None
+) -> str:
+    posts = [
+        shown
+        for post in views.posts(tx.session, OUTSIDER, views.Span(after=after, through=through))
+        if (shown := _for_the_forum(post, kind))
+    ]
+    return _render(tx, kind, forum, posts=posts, undone=undone(tx.state)) if posts else ""
+
+
+def unexported_results(tx: Transaction, after: int) -> str:
+    """The results since this post that no export has held."""
+    return news_between(
+        tx, "results", max(after, _span(tx, "results", "new")[0]), tx.ledger.last_post
+    )
 
 
 def mark_exported(campaign: Campaign, export: Export) -> None:
@@ -61,13 +79,13 @@ def mark_exported(campaign: Campaign, export: Export) -> None:
         tx.facts[_EXPORTED.of(export.kind)] = export.after, export.through
 
 
-def tally(campaign: Campaign, forum: Forum) -> str:
-    with campaign.read() as tx:
-        table = tx.table()
-        return _render(tx, "tally", forum, **tally_facts(table, numbered(table)))
+def tally(tx: Transaction, forum: Forum | None = None) -> str:
+    table = tx.table()
+    counts = (tally_facts(table, ballot) for ballot in asked_for(table, None))
+    return "\n".join(_render(tx, "tally", forum, **facts) for facts in counts)
 
 
-def sheet(campaign: Campaign, name: str, forum: Forum) -> str:
+def sheet(campaign: Campaign, name: str, forum: Forum | None) -> str:
     with campaign.read() as tx:
         table = tx.table()
         found = table.character(name)
@@ -97,16 +115,21 @@ def _for_the_forum(post: Post, kind: News) -> Post | None:
     return post if post.prose or post.entries else None
 
 
-def _render(tx: Transaction, name: str, forum: Forum, /, **context: Any) -> str:
+def _render(tx: Transaction, name: str, forum: Forum | None, /, **context: Any) -> str:
+    forum = forum or ("xenforo" if tx.facts[ENGINE] == "XenForo" else "phpbb")
+    names = PublicNames(tx.state)
+
     def story(post: Post, show: Callable[[Entry], str]) -> str:
-        return as_bbcode(post.parts, show, by_qm=post.by_qm, strikes=forum == "xenforo")
+        parts = [names.within_story(part) if isinstance(part, str) else part for part in post.parts]
+        return as_bbcode(parts, show, by_qm=post.by_qm, is_xenforo=forum == "xenforo")
 
     text = tx.campaign.templates.render(
         f"bbcode/{name}.txt",
         forum=forum,
         opening=marks.opening(tx.settings.name),
         closing=marks.CLOSING,
-        inert=inert,
+        inert=lambda text: inert(names.within(text)),
+        to_type=lambda text: _ROLL_TO_TYPE.sub(r"[[\1]]", text),
         story=story,
         **context,
     )

@@ -40,13 +40,6 @@ def fetch_thread(
     return fetched
 
 
-def pages_after(page: ThreadPage) -> int:
-    """How many more pages there are, as far as this one's links tell."""
-    if not page.later:
-        return 0
-    return round((page.later[-1].offset - page.offset) / (page.later[0].offset - page.offset))
-
-
 def _pages(client: ForumClient, url: str, zone: tzinfo, now: datetime) -> Iterator[ThreadPage]:
     seen: set[int | None] = set()
     while True:

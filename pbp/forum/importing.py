@@ -1,252 +1,133 @@
-"""Playing forum posts. A member's is played whole; a reader's only votes and joins pooled rolls."""
+"""Importing a thread's pages, or pasted posts, into the game."""
 
-import secrets
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cached_property
+from dataclasses import replace
 
 from pbp.campaign.campaign import Campaign, Transaction
-from pbp.commands.calls.call import Call
-from pbp.commands.votes.ballots import ballot_at
-from pbp.commands.votes.casting import choices_in
-from pbp.commands.votes.forum_names import linked, reader, reader_key
-from pbp.forum.marks import without_exports
-from pbp.forum.post_text import Story, fingerprint, markdown_of
-from pbp.forum.posts import ForumPost
-from pbp.forum.seen_posts import Sighting, Sightings
-from pbp.game.audience import ANY_QM, EVERYONE, Thread
-from pbp.game.grammar import is_open_roll
-from pbp.game.members import Member, Role
-from pbp.game.splitting import Part, Typed, split_post
-from pbp.posting.accepting import accept
-from pbp.posting.playing import play
-from pbp.posting.submission import Submission
-from pbp.refusal import Refusal
-from pbp.store import views
+from pbp.commands.votes.ballots import all_ballots
+from pbp.commands.votes.periods import Period, Periods
+from pbp.commands.votes.tallying import tally
+from pbp.forum.bookmark import ENGINE
+from pbp.forum.deletions import note_deletions
+from pbp.forum.links import read_link
+from pbp.forum.pages import ThreadPage
+from pbp.forum.posts import UNKNOWN_SITE, ForumPost
+from pbp.forum.reception import Reception
+from pbp.forum.report import ImportReport
+from pbp.store.facts import Fact
 
-BATCH = 2_500
+BATCH = 250
 """Posts to a transaction, so that mail is not kept waiting for the whole of a long thread."""
 
-
-@dataclass
-class Report:
-    read: int = 0
-    new: int = 0
-    played: int = 0
-    votes: int = 0
-    rolls: int = 0
-    ours: int = 0
-    late: int = 0
-    no_ballot: int = 0
-    undated: int = 0
-    edited: list[tuple[ForumPost, bool]] = field(default_factory=list)
-    """Each with whether its vote changed."""
-    problems: list[tuple[ForumPost, str]] = field(default_factory=list)
-    exposed: list[ForumPost] = field(default_factory=list)
-    closed_ballots: set[str] = field(default_factory=set)
-    unlinked: set[str] = field(default_factory=set)
-    namesakes: set[str] = field(default_factory=set)
+_THREADS = Fact("forum.threads", list[tuple[str, str]])
+"""The site and number of each of the game's threads. A long quest has several."""
 
 
 def import_posts(
     campaign: Campaign,
-    posts: Iterable[ForumPost],
+    pages: Sequence[ThreadPage] = (),
+    pasted: Iterable[ForumPost] = (),
     *,
     as_member: str | None = None,
     again: bool = False,
+    new_thread: bool = False,
+    is_to_the_end: bool = False,
     progress: Callable[[int], object] = int,
-) -> Report:
-    """Play posts in the order in which they were written. `as_member` names a pasted post's author.
+) -> ImportReport:
+    """Play posts in the order in which they were written.
 
-    With `again`, a pasted post is new even if the same words were imported before.
+    `as_member` names a pasted post's author, and with `again` it is new even if the same words were
+    imported before. `is_to_the_end` promises that no post follows those on the last page.
     """
-    now, report = campaign.clock(), Report()
-    ordered = sorted(
-        posts, key=lambda p: (p.written or now, p.number or 0, bool(p.edited), p.edits)
+    now, report = campaign.clock(), ImportReport()
+    with campaign.write() as tx:
+        pages = _of_our_threads(tx, pages, report, new_thread=new_thread)
+        before = _periods(tx)
+    posts = sorted(
+        [*(post for page in pages for post in page.posts), *pasted],
+        key=lambda p: (p.written or now, p.number or 0, bool(p.edited), p.edits),
     )
-    for start in range(0, len(ordered), BATCH):
+    for start in range(0, len(posts), BATCH):
         with campaign.write() as tx:
-            reception = _Reception(tx, report, as_member)
-            for post in ordered[start : start + BATCH]:
+            reception = Reception(tx, report, as_member)
+            for post in posts[start : start + BATCH]:
                 reception.take(post, again=again and post.number is None)
-                progress(1)
             if reception.members_edits:
                 tx.notify_qms("forum.edited", posts=reception.members_edits)
+        progress(len(posts[start : start + BATCH]))
+    with campaign.write() as tx:
+        note_deletions(tx.state, pages, report, is_to_the_end=is_to_the_end)
+    with campaign.read() as tx:
+        _review_ballots(tx, before, report)
     return report
 
 
-class _Reception:
-    """Takes posts in, for one transaction."""
-
-    def __init__(self, tx: Transaction, report: Report, as_member: str | None) -> None:
-        self._tx, self._report = tx, report
-        self._ruleset = tx.campaign.ruleset
-        self._sightings = Sightings(tx.facts, tx.now)
-        self._paster = tx.named(as_member) if as_member else None
-        self._called_at: dict[str, datetime] = {}
-        self.members_edits: list[ForumPost] = []
-
-    def take(self, post: ForumPost, *, again: bool) -> None:
-        self._report.read += 1
-        try:
-            whole = markdown_of(post)
-        except Refusal:
-            self._report.new += 1
-            self._report.problems.append((post, "it is too large or too deeply nested to read."))
-            return
-        version = fingerprint(whole)
-        known = None if again else self._sightings.find(post, version)
-        seen = known.model_copy(deep=True) if known else self._sightings.first(post, version)
-        if again:
-            seen.key += f" {secrets.token_hex(8)}"
-        is_edit = bool(known and known.is_edited_to(post, version))
-        if is_edit:
-            seen.versions.append(version)
-            seen.edited, seen.changed = post.edited, post.edited or self._tx.now
-        elif version != seen.versions[-1]:
-            return  # an older copy of the page
-        seen.edits = max(seen.edits or 0, post.edits)
-        if known and post.number is None and self._is_another_ballot_open(known.written):
-            seen.written, seen.vote = self._tx.now, ""  # “[X] Left” is pasted time and again
-        self._report.new += not known
-        self._report.undated += not known and not post.written and post.number is not None
-
-        was_played = self._tx.ledger.fingerprint_of(seen.key) is not None or seen.spent
-        try:
-            self._play(post, whole, seen, is_new=not known, was_played=was_played)
-        except Refusal as refusal:  # a post past a limit, which has changed nothing
-            if not known or is_edit:
-                self._report.problems.append((post, str(refusal)))
-        if known and is_edit:
-            self._report.edited.append((post, seen.vote != known.vote))
-            if was_played and self._author(post).role is not Role.READER:
-                self.members_edits.append(post)
-        if seen != known:
-            self._sightings.keep(post, seen)
-
-    def _play(
-        self, post: ForumPost, whole: str, seen: Sighting, *, is_new: bool, was_played: bool
-    ) -> None:
-        author, text = self._author(post), without_exports(whole).strip()
-        is_qm = author.key in self._tx.table().qms()
-        is_pasted_story = is_qm and not was_played and self._story.has_most_of(text)
-        if is_pasted_story or (whole and not text):
-            self._report.ours += not seen.spent
-            seen.spent = True
-            return
-        parts = split_post(self._ruleset, text)
-        plays_whole = author.role is not Role.READER and not was_played and bool(parts)
-        if plays_whole:
-            self._accept(post, _submission(author, parts, seen, seen.key))
-        elif author.role is Role.READER and is_new:
-            self._join_pools(post, author, parts, seen)
-        if plays_whole or (is_new and seen.spent):
-            self._sightings.note_words(post, seen.versions[-1])
-        if not is_qm:
-            prose = "".join(part for part in parts if isinstance(part, str))
-            self._vote(author, prose, seen, is_new=is_new, is_cast=plays_whole)
-
-    def _is_another_ballot_open(self, written: datetime) -> bool:
-        now = self._tx.now
-        ballot = ballot_at(self._tx.state, now)
-        return bool(ballot and ballot.takes(now) and not ballot.takes(written))
-
-    def _author(self, post: ForumPost) -> Member:
-        members = self._tx.state.read_all(Member).values()
-        member = self._paster if post.number is None else None
-        member = member or linked(members).get(reader_key(post.author))
-        if member and not member.left:
-            # Anyone can write a page, so nothing on one carries the QM's authority.
-            return member.model_copy(update={"role": Role.PLAYER})
-        stranger = reader(post.author, members)
-        if not member and stranger.name == f"{post.author} (forum)":
-            self._report.namesakes.add(post.author)
-        return stranger
-
-    def _accept(self, post: ForumPost, submission: Submission) -> None:
-        tx = self._tx
-        played, _ = accept(tx, submission)
-        self._report.played += 1
-        private = [e for e in played.entries if any(n.audience != EVERYONE for n in e.notes)]
-        exposed = any(note.thread.is_private for entry in private for note in entry.notes)
-        self._report.exposed += [post] * exposed
-        self._report.problems += [(post, e.notes[0].text) for e in private if e.refused]
-        # The forum will show its author the rest, once the QM exports it.
-        if private and not played.by_qm:
-            results = tx.campaign.templates.render("shell/entries.txt", post=played.only(private))
-            tx.send_notice(
-                played.author,
-                "forum.private",
-                thread=Thread.with_qms(submission.author),
-                post=post,
-                results=results.strip(),
-                exposed=exposed,
+def _of_our_threads(
+    tx: Transaction, pages: Sequence[ThreadPage], report: ImportReport, *, new_thread: bool
+) -> list[ThreadPage]:
+    """The first thread that is imported is the game's. Any other takes the QM's word."""
+    ours = tx.facts[_THREADS] or []
+    if (followed := read_link(tx.settings.forum.thread or "")).thread:
+        ours = [*ours, (followed.site, followed.thread)]
+    given = Counter((page.site, page.thread) for page in pages if page.thread)
+    if new_thread or not ours:
+        ours += [thread for thread, _ in given.most_common(None if new_thread else 1)]
+    kept = []
+    for page in pages:
+        sites = [site for site, thread in ours if thread == page.thread]
+        named = [site for site in (page.site, *sites) if site != UNKNOWN_SITE]
+        site = named[0] if named else UNKNOWN_SITE
+        is_ours = {site, UNKNOWN_SITE, read_link(page.url).site}.intersection(sites)
+        if page.thread and not is_ours:
+            name = f"thread {page.thread}{f' on {page.site}' * (page.site != UNKNOWN_SITE)}"
+            report.other_threads += [name] * (name not in report.other_threads)
+            continue
+        ours += [(site, page.thread)] if page.thread else []
+        posts = [
+            replace(
+                post,
+                site=post.site.replace(UNKNOWN_SITE, site) if page.site != site else post.site,
+                thread=f"{site} {page.thread}",
+                seen=page.seen,
             )
-
-    def _join_pools(
-        self, post: ForumPost, author: Member, parts: list[Part], seen: Sighting
-    ) -> None:
-        commands = [part for part in parts if isinstance(part, Typed)]
-        rolls = [c for c in commands if not c.fault and is_open_roll(self._ruleset, c.text)]
-        joined = 0
-        if rolls and self._pool_was_open(seen.written):
-            # Under a key of its own: if none joins, the post can yet be played as a member's.
-            played = play(self._tx, _submission(author, rolls, seen, f"{seen.key} pooled"))
-            joined = sum(bool(entry.command) and not entry.refused for entry in played.entries)
-        self._report.rolls += joined
-        seen.spent = bool(joined)
-        if joined < len(commands):
-            self._report.unlinked.add(post.author)
-
-    def _pool_was_open(self, written: datetime) -> bool:
-        """A roll that was too late for one pool must not fill the next."""
-        pools = [call.key for call in self._tx.state.read_all(Call).values() if call.pool]
-        # A quest may be under way on the forum before its campaign is made.
-        if written < self._tx.campaign.founded:
-            return bool(pools)
-        for number in set(pools) - set(self._called_at):
-            (call,) = views.posts(self._tx.session, ANY_QM, views.Span(entry=int(number)))
-            self._called_at[number] = call.at.replace(second=0, microsecond=0)
-        return any(self._called_at[number] <= written for number in pools)
-
-    def _vote(
-        self, author: Member, prose: str, seen: Sighting, *, is_new: bool, is_cast: bool
-    ) -> None:
-        """Cast the post's vote, unless it stands already. A ballot may have opened since."""
-        choices = choices_in(self._ruleset, prose)
-        if not choices and not seen.vote:
-            return
-        if not (ballot := ballot_at(self._tx.state, seen.written)):
-            self._report.no_ballot += 1
-            return
-        if not ballot.takes(seen.written) or (seen.changed and ballot.is_late(seen.changed)):
-            self._report.late += is_new
-            return
-        vote = f"{ballot.key} {fingerprint(repr(choices))}" if choices else ""
-        if vote == seen.vote:
-            return
-        if not is_cast:
-            voter = author.model_copy(update={"role": Role.READER})  # whose prose is not kept
-            play(self._tx, Submission(voter, [prose], "forum", at=seen.written, backdated=True))
-        seen.vote = vote
-        self._report.votes += bool(choices)
-        if ballot.closed:
-            self._report.closed_ballots.add(ballot.key)
-
-    @cached_property
-    def _story(self) -> Story:
-        return Story(self._tx)
+            for post in page.posts
+        ]
+        kept.append(replace(page, site=site, posts=posts))
+    if kept:
+        tx.facts[_THREADS], tx.facts[ENGINE] = list(dict.fromkeys(ours)), kept[-1].engine
+    return kept
 
 
-def _submission(author: Member, parts: Sequence[Part], seen: Sighting, key: str) -> Submission:
-    return Submission(
-        author,
-        parts,
-        "forum",
-        key,
-        seen.versions[-1],
-        at=seen.written,
-        backdated=True,
-        wants_receipt=False,
+def _periods(tx: Transaction) -> list[Period]:
+    periods = Periods(tx.state)
+    return [periods.of(ballot) for ballot in all_ballots(tx.state)]
+
+
+def _review_ballots(tx: Transaction, before: list[Period], report: ImportReport) -> None:
+    """Say which of the new votes do not count, and which closed ballots have changed."""
+    times, earlier = report.voting_times, {period.ballot.key: period for period in before}
+    periods = _periods(tx)
+    report.no_ballot = 0 if periods else report.votes
+    for period in periods:
+        ballot, was = period.ballot, earlier.get(period.ballot.key, period)
+        near = set(filter(period.is_near, times))
+        has_moved = was.start != period.start or _cut_short(was) != _cut_short(period)
+        if ballot.closed and (has_moved or not all(map(period.fault, near))):
+            report.closed_ballots.add(ballot.key)
+        if near:
+            listed = {(vote.author, vote.written) for vote in report.uncounted}
+            report.uncounted += [
+                vote
+                for vote in tally(tx.table(), ballot).uncounted
+                if vote.written in near and (vote.author, vote.written) not in listed
+            ]
+
+
+def _cut_short(period: Period) -> object:
+    """Where the next ballot starts, if that is before this one's own end."""
+    return (
+        period.next_start
+        if period.next_start and not period.ballot.is_late(period.next_start)
+        else None
     )

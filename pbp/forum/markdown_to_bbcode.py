@@ -1,29 +1,49 @@
-"""A post's Markdown as BBCode. Every tag in the result is ours, and none is the author's."""
+"""A post's Markdown as BBCode. The QM's own tags stand, and anyone else's text stays text."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
-from markdown_it.token import Token
-
-from pbp.campaign.markdown import SLOT, SLOTS, has_fence, markdown, unwrapped, with_slots
-from pbp.commands.votes.vote_lines import MARKER
+from pbp.campaign.markdown import SLOT, SLOTS, has_fence, unwrapped, with_slots
+from pbp.commands.votes.vote_lines import offered_line
 from pbp.forum.bbcode import TAGS
 from pbp.game.escaping import inert, link_target
 from pbp.game.ledger import Entry
 
-_WRAPPERS = {
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_ANY_FORUM = {
     "strong": ("[b]", "[/b]"),
     "em": ("[i]", "[/i]"),
-    "s": ("~~", "~~"),  # stock phpBB cannot strike out
+    "s": ("~~", "~~"),  # stock phpBB has no strike-through, tables or spoilers
     "heading": ("[b]", "[/b]\n\n"),
     "blockquote": ("[quote]", "[/quote]\n\n"),
     "bullet_list": ("[list]\n", "[/list]\n\n"),
     "ordered_list": ("[list=1]\n", "[/list]\n\n"),
     "list_item": ("[*]", ""),
+    "table": ("[list]\n", "[/list]\n\n"),
+    "tr": ("[*]", "\n"),
+    "th": ("[b]", "[/b]"),
+    "td": ("", ""),
+    "details": ('[quote="{}"]', "[/quote]"),
+}
+_XENFORO = _ANY_FORUM | {
+    "s": ("[s]", "[/s]"),
+    "table": ("[table]\n", "[/table]\n\n"),
+    "tr": ("[tr]", "[/tr]\n"),
+    "th": ("[th]", "[/th]"),
+    "td": ("[td]", "[/td]"),
+    "details": ("[spoiler={}]", "[/spoiler]"),
 }
 _RULE = "— · —"
-_OFFER = re.compile(rf"([-\s]*)(?:{MARKER}|\[\s?\])(?:\[([\w ]{{1,40}})\])?(?!\])")
+_TASK = re.compile(r"\[([a-z]+)(?: [\w ]*)?\]", re.I)
+_DETAILS = re.compile(r"<details[^<>]*>\s*(?:<summary>([^<>]*)</summary>)?|(</details>)", re.I)
+_ROLLS = re.compile(r"\[\[|\]\]|\[/?(?:dice|roll)\b[^\[\]]*\]", re.I)
 _PLAIN_PARAGRAPH = re.compile(
     rf"(?:\A|(?<=\n\n))((?:[^\W\d_]|{SLOT})[^\n*_`~\[<\\&]*+(?<!\s))(?:\n\n|\Z)"
 )
@@ -31,9 +51,9 @@ _SLACK = re.compile(r"\n+(?=\[/quote\])|(?<=\n)\n+(?=\[/list\]|\[\*\])|(?<=\n\n)
 
 
 def as_bbcode(
-    parts: Iterable[str | Entry], show: Callable[[Entry], str], *, by_qm: bool, strikes: bool
+    parts: Iterable[str | Entry], show: Callable[[Entry], str], *, by_qm: bool, is_xenforo: bool
 ) -> str:
-    """`show` gives an entry's BBCode. Only the QM's links and boxes to tick are kept."""
+    """`show` gives an entry's BBCode."""
     source, entries = with_slots(parts)
     waiting = dict(enumerate(entries))
 
@@ -41,57 +61,92 @@ def as_bbcode(
         entry = waiting.pop(int(found[1]), None)
         return show(entry) if entry else ""
 
-    wrappers = _WRAPPERS | ({"s": ("[s]", "[/s]")} if strikes else {})
-    text = SLOTS.sub(fill, "".join(_convert(unwrapped(source), wrappers, by_qm)))
+    writer = _Writer(_XENFORO if is_xenforo else _ANY_FORUM, by_qm)
+    text = SLOTS.sub(fill, "".join(writer.convert(unwrapped(source))))
     # Markdown can swallow a slot, in a link's address say. No result may go missing.
     return _SLACK.sub("", "\n\n".join([text, *map(show, waiting.values())])).strip()
 
 
-def _convert(source: str, wrappers: dict[str, tuple[str, str]], by_qm: bool) -> Iterator[str]:
-    """Markdown is slow, so paragraphs that have none go round it."""
-    pieces = [source] if has_fence(source) else _PLAIN_PARAGRAPH.split(source)
-    for marked, plain in zip_longest(pieces[::2], pieces[1::2]):
-        if marked:
-            yield from _write(markdown().parse(marked), wrappers, by_qm)
-        if plain:
-            yield f"{inert(plain)}\n\n"
+@dataclass(frozen=True)
+class _Writer:
+    tags: dict[str, tuple[str, str]]
+    by_qm: bool
 
+    def convert(self, source: str) -> Iterator[str]:
+        """Markdown is slow, so paragraphs that have none go round it."""
+        pieces = [source] if has_fence(source) else _PLAIN_PARAGRAPH.split(source)
+        for marked, plain in zip_longest(pieces[::2], pieces[1::2]):
+            if marked:
+                # A list's star would be read as emphasis.
+                yield from self._write(_markdown().parse(marked.replace("[*]", r"[\*]")))
+            if plain:
+                yield f"{self._text(plain)}\n\n"
 
-def _write(
-    tokens: Sequence[Token], wrappers: dict[str, tuple[str, str]], by_qm: bool
-) -> Iterator[str]:
-    link_end = ""
-    for token in tokens:
-        kind, _, edge = token.type.rpartition("_")
-        if kind in wrappers:
-            yield wrappers[kind][edge == "close"]
-        elif token.type == "inline":
-            yield from _write(token.children or (), wrappers, by_qm)
-        elif token.type == "paragraph_close":
-            yield "\n" if token.hidden else "\n\n"
-        elif token.type in ("softbreak", "hardbreak"):
-            yield "\n"
-        elif token.type == "hr":
-            yield f"{_RULE}\n\n"
-        elif token.type == "fence":
-            yield f"[code]{inert(token.content.rstrip())}[/code]\n\n"
-        elif token.type == "link_open":
-            address = str(token.attrs["href"])
-            if by_qm and (target := link_target(address)):
-                yield f"[url={target}]"
-                link_end = "[/url]"
+    def _write(self, tokens: Sequence["Token"]) -> Iterator[str]:
+        link_end, last = "", ""
+        for token in tokens:
+            kind, _, edge = token.type.rpartition("_")
+            if token.type in ("th_open", "td_open") and last != "tr_open":
+                yield "" if self.tags is _XENFORO else " · "
+            last = token.type
+            if kind in self.tags:
+                yield self.tags[kind][edge == "close"]
+            elif token.type == "inline":
+                yield from self._write(token.children or ())
+            elif token.type == "paragraph_close":
+                yield "\n" if token.hidden else "\n\n"
+            elif token.type in ("softbreak", "hardbreak"):
+                yield "\n"
+            elif token.type == "hr":
+                yield f"{_RULE}\n\n"
+            elif token.type == "fence":
+                yield f"[code]{inert(token.content.rstrip())}[/code]\n\n"
+            elif token.type == "code_inline":
+                yield inert(token.content)
+            elif token.type == "image":
+                address = str(token.attrs["src"])
+                target = self.by_qm and link_target(address)
+                yield f"[img]{target}[/img]" if target else inert(f"{token.content} ({address})")
+            elif token.type == "link_open":
+                address = str(token.attrs["href"])
+                if self.by_qm and (target := link_target(address)):
+                    yield f"[url={target}]"
+                    link_end = "[/url]"
+                else:
+                    link_end = "" if token.markup == "autolink" else f" ({inert(address)})"
+            elif token.type == "link_close":
+                yield link_end
             else:
-                link_end = "" if token.markup == "autolink" else f" ({inert(address)})"
-        elif token.type == "link_close":
-            yield link_end
-        else:
-            yield _offered(token.content) if by_qm else inert(token.content)
+                yield self._text(token.content)
+
+    def _text(self, text: str) -> str:
+        if not self.by_qm:
+            return inert(text)
+        text = _ROLLS.sub(lambda found: inert(found[0]), _offered(text))
+        opening, closing = self.tags["details"]
+
+        def details(found: re.Match[str]) -> str:
+            title = inert(found[1] or "Spoiler").replace('"', "”")
+            return closing if found[2] else opening.format(title)
+
+        return _DETAILS.sub(details, text)
 
 
 def _offered(text: str) -> str:
     """An option of the QM's gets an empty box, which readers copy and tick."""
-    if not (offer := _OFFER.match(text)):
-        return inert(text)
-    task = f"[{offer[2]}]" if offer[2] else ""
-    is_tag = bool(task) and offer[2].lower().partition(" ")[0] in {*TAGS, "dice", "roll"}
-    return f"{offer[1]}[ ]{inert(task) if is_tag else task}{inert(text[offer.end() :])}"
+    if not (offer := offered_line(text)):
+        return text
+    before, after = offer
+    task = _TASK.match(after)
+    if task and task[1].lower() in TAGS and f"[/{task[1].lower()}]" not in after.lower():
+        after = inert(task[0]) + after[task.end() :]  # a task that the forum would take for a tag
+    return f"{before}[ ]{after}"
+
+
+@cache
+def _markdown() -> "MarkdownIt":
+    """Unlike a mail, a forum shows pictures. Indents, `--` lines and `[X]:` are left as typed."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False})
+    return parser.enable(["strikethrough", "table"]).disable(["code", "lheading", "reference"])

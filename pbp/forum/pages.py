@@ -40,6 +40,13 @@ class ThreadPage:
     url: str = ""
     """Where it was fetched from."""
 
+    @property
+    def pages_after(self) -> int:
+        """How many more pages there are, as far as this one's links tell."""
+        if not self.later:
+            return 0
+        return round((self.later[-1].offset - self.offset) / (self.later[0].offset - self.offset))
+
 
 def is_page(text: str) -> bool:
     return _LOOKS_LIKE_HTML.search(text) is not None and "</" in text

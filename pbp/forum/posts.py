@@ -45,6 +45,9 @@ class ForumPost:
     is_threadmark: bool = False
     quotes: str = ""
     """The text of what it quotes."""
+    thread: str = ""
+    seen: datetime | None = None
+    """When its page was fetched or saved."""
 
 
 def own_words(body: LexborNode) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pydantic import BaseModel
 
 from pbp.commands.votes.forum_names import reader_key
-from pbp.forum.posts import ForumPost
+from pbp.forum.posts import UNKNOWN_SITE, ForumPost
 from pbp.store.facts import Fact, Facts
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -26,7 +26,7 @@ class Sighting(BaseModel):
     spent: bool = False
     """It has rolled in a pool, or was ours all along, so it is never played as a member's."""
     vote: str = ""
-    """Tells which vote was cast from it, and in which ballot."""
+    """A fingerprint of the vote that was cast from it."""
 
     def is_edited_to(self, post: ForumPost, fingerprint: str) -> bool:
         """Not if this is only an older copy of the page."""
@@ -48,6 +48,9 @@ class Sightings:
     def find(self, post: ForumPost, fingerprint: str) -> Sighting | None:
         """A post that is both pasted and saved with its page is known by its author and words."""
         if known := self._load(_key(post, fingerprint)):
+            return known
+        if post.number is not None and (known := self._load(f"{UNKNOWN_SITE} {post.number}")):
+            self.keep(post, known)  # it was first read from a file that did not name its site
             return known
         if not (twin := self._facts[_words(post, fingerprint)]):
             return None

@@ -3,6 +3,8 @@
 import secrets
 
 from pbp.campaign.campaign import Transaction
+from pbp.commands.votes.ballots import latest_ballot
+from pbp.commands.votes.vote_lines import unticked
 from pbp.dice.roll import Source
 from pbp.dice.seeded import seeded
 from pbp.game import engine
@@ -31,6 +33,8 @@ def play_on(table: Table, submission: Submission) -> Post:
     if author.role is Role.READER:  # their votes count, but their talk is no part of the story
         played = [part for part in played if not isinstance(part, str)]
     by_qm = author.key in table.qms()
+    if by_qm and (ballot := latest_ballot(table.state)) and not ballot.closed:
+        played = [unticked(part) if isinstance(part, str) else part for part in played]
     own = [] if by_qm else table.characters_of(author.key)
     return Post(
         id=table.post,

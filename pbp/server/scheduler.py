@@ -83,7 +83,8 @@ class Scheduler:
             raise Refusal("\n".join(dict.fromkeys(map(in_words, broken.values()))))
         for worker in self._workers:
             if worker.campaign:
-                address = worker.campaign.settings.address
+                game = worker.campaign.settings
+                address = game.address if game.has_mailbox else game.forum.thread
                 worker.campaign.log(f"serving {address} from {worker.folder.resolve()}")
             else:
                 worker.fail(OPENING, broken[worker])

@@ -11,6 +11,7 @@ from pbp.email.outages import watching
 from pbp.email.outbound import sending
 from pbp.email.outbound.connection import SmtpConnection
 from pbp.email.protocol.transport.imap import Mailbox
+from pbp.forum.bookmark import is_due
 from pbp.schedule import deadlines
 from pbp.schedule.digest import nightly
 
@@ -18,12 +19,22 @@ Task = Callable[[], object]
 
 PLAYING = "playing posts"
 SENDING = "sending mail"
+FOLLOWING = "following the forum"
 
 
 def poll(campaign: Campaign, progress: Callable[[int], object] = int) -> None:
     """An outage is raised only after all that does not depend on it has been done."""
     work = of(campaign, progress)
-    _do_all([partial(_fetch, campaign), *work.values()])
+    # The forum comes after the mail, so that a slow one holds up none of it.
+    forum: list[Task] = [partial(follow_forum, campaign), work[SENDING]]
+    _do_all([partial(_fetch, campaign), *work.values(), *(forum if is_due(campaign) else [])])
+
+
+def follow_forum(campaign: Campaign, progress: Callable[[int], object] = int) -> None:
+    if is_due(campaign):
+        from pbp.forum.following import keep_up  # most games never need the web client
+
+        keep_up(campaign, progress)
 
 
 def of(
@@ -34,7 +45,7 @@ def of(
         PLAYING: partial(processing.resolve, campaign, progress),
         "keeping deadlines": partial(deadlines.keep_time, campaign),
         "writing the digest": partial(nightly.send_if_due, campaign),
-        SENDING: partial(sending.deliver, campaign, progress, smtp),
+        SENDING: partial(_send, campaign, progress, smtp),
         "the nightly backup": partial(backups.keep_nightly, campaign),
     }
 
@@ -46,8 +57,17 @@ def open_mailbox(campaign: Campaign) -> Mailbox:
 
 
 def _fetch(campaign: Campaign) -> None:
+    if not campaign.settings.has_mailbox:
+        return
     with watching(campaign, "imap"), open_mailbox(campaign) as mailbox:
         fetching.collect(campaign, mailbox)
+
+
+def _send(
+    campaign: Campaign, progress: Callable[[int], object], smtp: SmtpConnection | None
+) -> None:
+    if campaign.settings.has_mailbox:
+        sending.deliver(campaign, progress, smtp)
 
 
 def _do_all(work: Iterable[Task]) -> None:

@@ -1,5 +1,6 @@
 """Running one campaign under `pbp serve`, and opening it again when its files are edited."""
 
+import logging
 import os
 from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field
@@ -52,6 +53,8 @@ class CampaignWorker:
         self.smtp = SmtpConnection()
         self.backoffs = Backoffs(str(folder))
         self.task = BackgroundTask(self._round)
+        self._follower = BackgroundTask(lambda: self._try(tasks.FOLLOWING, self._follow))
+        """The forum has a thread of its own, so that a slow one holds up no mail."""
         self._server = server
         self._last_good: Campaign | None = None
         self._reported = ""
@@ -105,6 +108,17 @@ class CampaignWorker:
                 if self.campaign is campaign:
                     self._try(name, task)
             campaign.database.close()  # an idle campaign needs no page cache
+            if campaign.settings.forum.thread:
+                self._follower.wake()
+
+    def _follow(self) -> None:
+        if campaign := self.campaign:
+            try:
+                tasks.follow_forum(campaign, self._stop_if_asked)
+            except StorageFault:
+                raise
+            except Refusal as refusal:  # the bookmark says when to try again
+                campaign.log(str(refusal), logging.WARNING)
 
     def _reopen(self, edited: bool) -> None:
         try:
@@ -118,8 +132,8 @@ class CampaignWorker:
                 self.campaign.log("its edited files are now in use")
                 self.listener.backoffs.start_afresh()
                 self.smtp.start_afresh()
-        assert self.listener
-        self.listener.nudge()
+        if self.listener:
+            self.listener.nudge()
 
     def _fall_back(self, problem: Refusal) -> bool:
         """Run on with the last settings that worked and tell the QMs, unless there are none."""
@@ -141,7 +155,7 @@ class CampaignWorker:
         self._server.addresses[self.folder] = address
         self._take_lock()
         for folder, theirs in self._server.addresses.copy().items():
-            if folder != self.folder and theirs == address:
+            if folder != self.folder and theirs == address != settings.NO_MAIL["address"]:
                 first, second = sorted([self.folder, folder])
                 raise Refusal(
                     f"{first} and {second} both have the address {address}, so a post would "
@@ -156,9 +170,10 @@ class CampaignWorker:
     def _use(self, campaign: Campaign) -> None:
         connections = self._server.connections
         with closing(campaign.database), campaign.read() as tx:
-            self.smtp = connections.smtp(campaign.settings)
-            self.listener = connections.subscribe(self, campaign.settings)
-            self.smtp.sent_today[campaign.id] = daily_cap.count_sent(tx)
+            if campaign.settings.has_mailbox:
+                self.smtp = connections.smtp(campaign.settings)
+                self.listener = connections.subscribe(self, campaign.settings)
+                self.smtp.sent_today[campaign.id] = daily_cap.count_sent(tx)
         self._had_database, self._changes = True, Changes(self.folder / DATABASE)
         self.backoffs.whose = campaign.settings.name
         self.campaign = self._last_good = campaign
@@ -171,8 +186,9 @@ class CampaignWorker:
         if self.backoffs.pause(name):
             return
         try:
-            # Sending is mostly waiting, perhaps on a server that hangs, so it takes no slot.
-            with nullcontext() if name == tasks.SENDING else self._server.work_slots:
+            # These are mostly waiting, perhaps on a server that hangs, so they take no slot.
+            is_waiting = name in (tasks.SENDING, tasks.FOLLOWING)
+            with nullcontext() if is_waiting else self._server.work_slots:
                 self._stop_if_asked(0)
                 task()
         except _Stopping:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbp.app import rulebook
-from pbp.commands.votes.vote_lines import read_choices
+from pbp.commands.votes.vote_lines import read_votes
 from pbp.forum import markdown_to_bbcode
 from pbp.forum.bbcode import read_bbcode
 from pbp.forum.markdown_to_bbcode import as_bbcode
@@ -34,7 +34,7 @@ def test_the_qms_markdown_becomes_bbcode():
         "# Dusk\n\nThe **ford** is *deep*. See [the map](https://a.example/m_[1]).\n\n"
         "> Turn back\n\n- one\n- two\n\n[X][Route] Ford\n-[ ] at night\n[X][code] Hill"
     )
-    assert as_bbcode([source], str, by_qm=True, strikes=False) == (
+    assert as_bbcode([source], str, by_qm=True, is_xenforo=False) == (
         "[b]Dusk[/b]\n\nThe [b]ford[/b] is [i]deep[/i]. "
         "See [url=https://a.example/m_%5B1%5D]the map[/url].\n\n"
         "[quote]Turn back[/quote]\n\n[list]\n[*]one\n[*]two\n[/list]\n\n"
@@ -52,18 +52,18 @@ PIECES = ["[", "]", "［", "］", "X", "img", "/", "1d6", "*", "`", "\n", "&#91;
     )
 )
 def test_a_players_text_makes_no_tag_command_or_vote(pieces):
-    text = as_bbcode(["".join(pieces)], str, by_qm=False, strikes=True)
+    text = as_bbcode(["".join(pieces)], str, by_qm=False, is_xenforo=True)
     assert tags(text) <= {"b", "i", "code", "list", "*"}
-    assert not read_choices(text)
+    assert not read_votes(text).choices
     assert not any(isinstance(part, Typed) for part in split_post(rulebook("toy"), text))
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.sampled_from([*PIECES, "Rain", "\n\n", "\n\nRain\n\n", "- ", "> ", "```"])))
 def test_plain_paragraphs_come_out_as_markdown_would_have_them(pieces):
-    quick = as_bbcode(pieces, str, by_qm=True, strikes=True)
+    quick = as_bbcode(pieces, str, by_qm=True, is_xenforo=True)
     with patch.object(markdown_to_bbcode, "_PLAIN_PARAGRAPH", re.compile("(?!)")):
-        assert quick == as_bbcode(pieces, str, by_qm=True, strikes=True)
+        assert quick == as_bbcode(pieces, str, by_qm=True, is_xenforo=True)
 
 
 def test_only_what_is_public_and_new_goes_out(game, export):
@@ -189,3 +189,42 @@ def test_a_pool_that_a_reader_fills_is_decided_in_every_telling(game, export):
     assert len(story) == 2
     for text in (story[-1], game.sent("bob", "digest")[0].text, export().stdout):
         assert re.search(r"The best of 2 for #\d+ is Xan’s 70", text)
+
+
+STYLED = (
+    "[spoiler=Stats][color=red]Gold[/color][/spoiler] [DC 40]\n\n![map](https://a.example/m.png)\n\n"
+    "| Stat | Now |\n|---|---|\n| Gold | 5 |\n\n<details><summary>More</summary>Rope</details>\n\n"
+    "[list][*]one[*]two[/list]"
+)
+
+
+def test_the_qms_own_formatting_comes_out_as_meant():
+    assert as_bbcode([STYLED], str, by_qm=True, is_xenforo=True) == (
+        "[spoiler=Stats][color=red]Gold[/color][/spoiler] [DC 40]\n\n"
+        "[img]https://a.example/m.png[/img]\n\n"
+        "[table]\n[tr][th]Stat[/th][th]Now[/th][/tr]\n[tr][td]Gold[/td][td]5[/td][/tr]\n[/table]\n\n"
+        "[spoiler=More]Rope[/spoiler]\n\n[list][*]one[*]two[/list]"
+    )
+    stock = as_bbcode([STYLED], str, by_qm=True, is_xenforo=False)
+    assert "[list]\n[*][b]Stat[/b] · [b]Now[/b]\n[*]Gold · 5\n[/list]" in stock
+
+
+def test_the_same_formatting_from_a_player_stays_text():
+    text = as_bbcode([STYLED], str, by_qm=False, is_xenforo=True)
+    assert tags(text) == {"table", "tr", "th", "td"}
+
+
+@pytest.mark.parametrize("what", [["--all"], ["--tally"]])
+def test_an_export_names_members_as_the_forum_does(game, export, what):
+    game.qm(
+        "[[player add Jane Realname jane@players.test]] [[player add Jo Surname jo@players.test]]"
+    )
+    game.qm("[[forum link Jane Realname: Maid88]] [[ballot: Which way?]] [[call 1d6 best 1]]")
+    game.post("Jane Realname", "I go. [[1d6]]\n[X] Ford", dice=[3])
+    game.post("Jo Surname", "[X] Jane Realname")
+    game.wait(minutes=1)
+    game.qm("[[close]]")
+    text = export(*what).stdout
+    assert not re.search("Jane|Realname|Surname", text)
+    assert "Maid88" in text
+    assert ("anyone for [[1d6]]" in text) == (what == ["--all"])

@@ -34,7 +34,7 @@ def test_a_members_post_is_played_and_relayed_once(quest):
 
 def test_the_same_number_on_another_site_is_another_post(quest):
     post = Said(1, "Shieldmaiden", "[[1d6]]")
-    assert "2 new" in import_pages(quest, xenforo(post), phpbb(post), dice=[1, 2])
+    assert "2 new" in import_pages(quest, xenforo(post), phpbb(post), dice=[1, 2], new_thread=True)
 
 
 @pytest.mark.parametrize("page", [xenforo, phpbb])
@@ -85,19 +85,18 @@ def test_votes_in_time_for_a_closed_ballot_call_for_a_recount(quest):
     quest.qm("[[close]]")
     told = import_pages(quest, xenforo(Said(1, "Eve", "[X] Ford"), Said(2, "Fay", "[X] Hill", 31)))
     assert f"pbp recount {quest.number}" in told
-    assert "Not counted: 1 vote" in told
+    assert "after voting ended:\n    Fay, post 2: “Hill”" in told
     assert "“Ford” wins" in quest.qm("[[recount]]")
 
 
-def test_a_ballot_opened_after_its_votes_gets_them_from_the_next_import(game):
+def test_a_ballot_opened_after_its_votes_needs_no_second_import(game):
     first, second = xenforo(Said(1, "Eve", "[X] Ford", -99)), xenforo(Said(2, "Eve", "[X] Run", 9))
     assert "there is no ballot" in import_pages(game, first)
     game.qm("[[ballot: Which way?]] [[close]]")
-    import_pages(game, first, second)
+    import_pages(game, second)
     assert standings(game) == {"Ford": ["Eve"]}
     game.wait(hours=1)
     game.qm("[[ballot early: Fight or run?]]")
-    import_pages(game, first, second)
     assert standings(game) == {"Run": ["Eve"]}
 
 
@@ -215,7 +214,7 @@ def test_a_vote_may_be_edited_back_on_phpbb_and_an_older_page_changes_nothing(qu
 def test_the_same_pasted_vote_counts_in_a_later_ballot_and_rolls_nothing_again(quest):
     def paste():
         post = ForumPost("", None, "Shieldmaiden", "[[1d6]]<br>[X] Left")
-        import_posts(quest.campaign, [post])
+        import_posts(quest.campaign, pasted=[post])
 
     paste()
     quest.wait(minutes=1)
@@ -225,3 +224,24 @@ def test_the_same_pasted_vote_counts_in_a_later_ballot_and_rolls_nothing_again(q
     assert standings(quest) == {"Left": ["Ann"]}
     with quest.campaign.read() as tx:
         assert tx.chain.length == 1
+
+
+def test_a_folder_is_imported_and_another_thread_takes_the_qms_word(quest, pbp, tmp_path):
+    (folder := tmp_path / "pages").mkdir()
+    (folder / "1.html").write_text(xenforo(Said(1, "Eve", "[X] Ford")))
+    (folder / "2.HTM").write_text(xenforo(Said(2, "Fay", "[X] Ford")))
+    (folder / "0.html").write_text(xenforo(Said(3, "Gil", "[X] Ship")).replace("ford.7", "ship.8"))
+    (folder / "notes.txt").write_text("Buy milk.")
+    assert "thread 8 on quests.example" in pbp("-C", quest.folder, "import", folder).stdout
+    assert "--new-thread" in pbp("-C", quest.folder, "import", folder / "0.html", status=1).stderr
+    assert standings(quest) == {"Ford": ["Eve", "Fay"]}
+    pbp("-C", quest.folder, "import", folder / "0.html", "--new-thread")
+    assert standings(quest)["Ship"] == ["Gil"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_post_runs_once_though_one_copy_does_not_name_its_site(quest, order):
+    named = phpbb(Said(1, "Shieldmaiden", "[[1d6]]"))
+    first, second = [named, named.replace("https://board.example", "")][::order]
+    import_pages(quest, first, dice=[1])
+    assert "0 new" in import_pages(quest, second)

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from html import escape
+from http.server import BaseHTTPRequestHandler
+from socketserver import TCPServer
+from threading import Thread
 
-from pbp.commands.votes.balloting import numbered
+from pbp.commands.votes.arguments import numbered
 from pbp.commands.votes.tallying import tally
 from pbp.forum.importing import import_posts
 from pbp.forum.pages import read_page
@@ -51,7 +54,8 @@ def xenforo(*posts, site="quests.example"):
     <dl><dt>Joined</dt><dd>{_time(datetime(2015, 1, 1, tzinfo=UTC))}</dd></dl></div>
   <div class="message-cell message-cell--main"><div class="message-main">
    <header class="message-attribution"><ul class="message-attribution-main">
-     <li><a href="/posts/{post.number}">{_time(post.at)}</a></li></ul></header>
+     <li><a href="/posts/{post.number}">{_time(post.at)}</a></li></ul>
+     <ul class="message-attribution-opposite"><li><a>#{posts.index(post) + 1}</a></ul></header>
    <div class="message-content js-messageContent"><div class="message-userContent">
     <article class="message-body js-selectToQuote"><div class="bbWrapper">{post.html}</div>
      <div class="js-selectToQuoteEnd">&nbsp;</div></article></div>
@@ -96,6 +100,65 @@ def phpbb(*posts, stamped=True):
 
     footer = '<li class="rightside">All times are <span title="UTC-6">UTC-06:00</span></li>'
     return _page("".join(map(div, posts)) + footer, "board.example")
+
+
+def thread_of(*posts, first=1, step=1):
+    """A page of posts written “Name: words”, `step` minutes apart."""
+    named = (post.replace("\n", "<br>").split(": ", 1) for post in posts)
+    return xenforo(*(Said(n, *each, minute=n * step) for n, each in enumerate(named, first)))
+
+
+class Board:
+    """A XenForo thread on loopback, three posts to a page. `answers` overrides any path."""
+
+    def __init__(self, posts):
+        self.posts, self.answers, self.asked, self.agents = posts, {}, [], set()
+        self.before_answering = lambda: None
+        board = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                board.asked.append(self.path)
+                board.agents.add(self.headers["User-Agent"])
+                board.before_answering()
+                path = self.path.partition("?")[0]
+                status, headers, text = board.answers.get(path) or board._answer(path)
+                self.send_response(status)
+                for name, value in headers.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(text.encode())
+
+            def log_message(self, *_):
+                pass
+
+        self._server = TCPServer(("127.0.0.1", 0), Handler)
+        self.root = f"http://127.0.0.1:{self._server.server_address[1]}"
+
+    def __enter__(self):
+        Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def url(self, tail=""):
+        return f"{self.root}/threads/the-ford.7/{tail}"
+
+    def _answer(self, path):
+        if not path.startswith("/threads/"):
+            return 404, {}, ""
+        kind, _, number = path.rpartition("/")[2].partition("-")
+        page, last = int(number or 1), (len(self.posts) + 2) // 3
+        if kind == "post":
+            place = [post.number for post in self.posts].index(page)
+            return 303, {"Location": self.url(f"page-{place // 3 + 1}#post-{number}")}, ""
+        if page > last:
+            return 303, {"Location": self.url(f"page-{last}")}, ""
+        links = "".join(f'<a href="page-{n}">{n}</a>' for n in range(1, last + 1))
+        html = xenforo(*self.posts[3 * page - 3 : 3 * page]).replace("</body>", f"{links}</body>")
+        return 200, {"Content-Type": "text/html; charset=utf-8"}, html
 
 
 def _engine(markup):
@@ -167,17 +230,25 @@ OTHER_ENGINES = {
 }
 
 
-def import_pages(game, *pages, dice=()):
+def import_pages(game, *pages, dice=(), **how):
     """Import, drawing exactly these faces, and return what the QM is shown."""
     faces = list(dice)
     with loaded_dice(lambda sides: faces.pop(0)):
-        posts = [post for page in pages for post in read_page(page, UTC, game.now).posts]
-        report = import_posts(game.campaign, posts)
+        read = [read_page(page, UTC, game.now) for page in pages]
+        report = import_posts(game.campaign, read, **how)
     assert not faces
     return game.campaign.templates.phrase("forum.imported", {"report": report, "pasted": False})
 
 
-def standings(game, number=None):
+def counted(game, number=None, by=None):
     with game.campaign.read() as tx:
         table = tx.table()
-        return {o.title: o.voters for o in tally(table, numbered(table, number)).options}
+        return tally(table, numbered(table, number), by)
+
+
+def left_out(game, number=None):
+    return [(vote.author, vote.reason) for vote in counted(game, number).uncounted]
+
+
+def standings(game, number=None, by=None):
+    return {option.title: option.voters for option in counted(game, number, by).options}

@@ -10,7 +10,7 @@ from pbp.game.arguments import parse_command
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
 from pbp.game.grammar import read_command
 from pbp.game.members import Role
-from pbp.game.names import Misspelt, fold, nearest
+from pbp.game.names import EVERYONE_WORDS, Misspelt, fold, nearest
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text, between, characters
@@ -26,14 +26,19 @@ class CalledSide:
 
 def _side(table: Table, text: str) -> CalledSide:
     words = text.split()
-    for at in range(1, len(words)):
+    for at in range(len(words)):
         command, read = " ".join(words[at:]), None
         with suppress(Refusal):
             read = read_command(table.ruleset, command)
         if not read or not read.verb.roll or read.prefixes or words[at].isdigit():
             continue
+        names, is_plain = " ".join(words[:at]), read.verb.name == "roll"
+        if not names and not is_plain:
+            continue
         _check_for_slips(words[at + 1 if read.verb.name == "roll" else at + 2 :])
-        who = characters(table, " ".join(words[:at]))
+        no_heroes = fold(names) in EVERYONE_WORDS and not table.party()
+        is_anyones = is_plain and (no_heroes or fold(names) in ("", "anyone"))
+        who = [] if is_anyones else characters(table, names)
         invocation, arguments = parse_command(table, read, command)
         first = next((p for p in read.verb.params if p.form in (Form.WORDS, Form.VERBATIM)), None)
         topic = str(arguments.get(first.name, "")) if first else ""
@@ -75,7 +80,8 @@ def call(
 
     “hidden” keeps the difficulty and the verdict to you; “privately” keeps the whole call to those
     asked. “against” makes it an opposed roll. “best” or “median” pools the first so many rolls,
-    from anyone. NPCs roll at once; “approve” with the call's number rolls for whoever is absent.
+    from anyone, and plain dice need no character. NPCs roll at once; “approve” with the call's
+    number rolls for whoever is absent.
 
     [[call all 2d6 vs 8 hidden: something stirs]] [[call Aelfstan 1d100 best 3]]
     """
@@ -84,13 +90,15 @@ def call(
     pool = PooledRoll(take="best", size=best) if best else None
     pool = PooledRoll(take="median", size=median) if median else pool
     _check(table, sides, vs=vs, hidden=hidden)
-    if pool and (len(called) > 1 or privately or called[0].npc or (best and median)):
+    if not all(side.who for side in sides) and (against or not pool):
+        raise Refusal("Say who rolls, then what. For anyone's rolls, add “best 3” or “median 3”.")
+    if pool and (len(called) > 1 or privately or any(s.npc for s in called) or (best and median)):
         raise Refusal("A pooled roll is an open call on one hero, with “best” or “median”.")
 
     players = [player for sheet in called for player in sheet.players]
     for sheet in called:
         table.require_here(*sheet.players)
-    audience = with_qm(*players) if privately or not players else EVERYONE
+    audience = with_qm(*players) if privately or (called and not players) else EVERYONE
     if privately:
         table.hide(audience)
     table.tell(
@@ -98,7 +106,7 @@ def call(
         "calls.called",
         sides=[
             ([s.name if s.is_known else None for s in side.who], side.ask.command.typed)
-            if any(not sheet.npc for sheet in side.who) or audience == QM_ONLY
+            if any(not sheet.npc for sheet in side.who) or not called or audience == QM_ONLY
             else ([s.name if s.known else None for s in side.who], None)
             for side in sides
         ],
@@ -109,7 +117,8 @@ def call(
     )
     opened = Call.open(
         table,
-        asked={sheet.key: side.ask for side in sides for sheet in side.who},
+        asked={sheet.key: side.ask for side in sides for sheet in side.who}
+        or {"": who_and_roll.ask},
         target=vs,
         hidden=hidden,
         rivals=[sheet.key for sheet in against.who] if against else [],

@@ -1,45 +1,72 @@
-"""Ballots and the votes in them. A vote belongs to the ballot that was open when it was written."""
+"""The records of voting: ballots, the votes by mail in each, and what a forum's thread holds."""
 
-from datetime import datetime
-from typing import ClassVar
+from datetime import UTC, datetime, timedelta
+from typing import ClassVar, Literal, TypeVar
 
 from pydantic import AwareDatetime, BaseModel
 
-from pbp.commands.votes.vote_lines import Choice
+from pbp.commands.votes.choices import Choice, Miss
 from pbp.game.state import Record, State
 
 CASTS_KEPT = 20
 
+R = TypeVar("R", bound=Record)
+Method = Literal["plain", "ranked", "schulze", "scored", "approval"]
+Grouping = Literal["nested", "line", "block", "post"]
+"""What makes one option: a line whatever its sub-votes, any line, a line and its sub-votes
+exactly, or a voter's whole vote."""
+
 
 class Ballot(Record):
-    """Keyed by the number of the entry that opened it."""
+    """It is keyed by the number of the entry that opened it."""
 
     kind: ClassVar[str] = "ballot"
 
     question: str
     opened: AwareDatetime
     since: AwareDatetime | None = None
-    """No vote written before this counts."""
+    """Where its votes start, unless an update on the forum says otherwise."""
+    start: AwareDatetime | None = None
+    """The time of the forum post from which the QM has said to count."""
     deadline: AwareDatetime | None = None
     closed: AwareDatetime | None = None
     previous: str | None = None
+    beside: str | None = None
+    """The ballot that was left open when this one opened."""
+    early: bool = False
+    """The QM asked on the forum before opening it."""
+    moratorium: timedelta | AwareDatetime | None = None
+    """For how long after its start, or until when, no vote counts."""
+    method: Method = "plain"
+    by: Grouping | None = None
+    """A ballot that an older pbp closed has none, and is still counted as it was then."""
     offered: list[Choice] = []
     """The vote lines in the post that opened it."""
+    excluded: list[str] = []
+    """The names of those whose votes do not count."""
     merged: dict[str, str] = {}
     """Each option that the QM merged away, and the one that it now counts as."""
     favoured: list[str] = []
     """The options for which the QM broke ties."""
 
+    @property
+    def is_counted_the_old_way(self) -> bool:
+        return self.by is None and self.closed is not None
+
+    @property
+    def ended(self) -> datetime | None:
+        return min(filter(None, (self.deadline, self.closed)), default=None)
+
     def is_late(self, written: datetime) -> bool:
         after_closing = self.closed is not None and written >= self.closed
-        return after_closing or (self.deadline is not None and written > self.deadline)
+        return after_closing or self.is_past_deadline(written)
 
-    def takes(self, written: datetime) -> bool:
-        return not self.is_late(written) and (self.since is None or written >= self.since)
+    def is_past_deadline(self, written: datetime) -> bool:
+        return self.deadline is not None and written > self.deadline
 
 
 class Latest(Record):
-    """Points to the newest ballot, so that a vote need not load them all."""
+    """It points to the newest ballot, so that a look at that need not load them all."""
 
     kind: ClassVar[str] = "latest_ballot"
 
@@ -51,33 +78,95 @@ class Cast(BaseModel):
 
     written: AwareDatetime
     choices: list[Choice]
+    misses: list[Miss] = []
     post: int = 0
+    edited: AwareDatetime | None = None
 
 
 class Vote(Record):
-    """One voter's part in one ballot. Their earlier posts still define their plans."""
+    """One voter's posts by mail or shell in one ballot. Earlier ones still define their plans."""
 
     kind: ClassVar[str] = "vote"
 
     voter: str
     name: str
     casts: list[Cast] = []
-    """Oldest first."""
+    """The oldest comes first."""
 
-    def cast(self, post: int, written: datetime, choices: list[Choice]) -> None:
-        """One post's votes add up. Another with the same time is an edit, and replaces them."""
-        choices = [c for cast in self.casts if cast.post == post for c in cast.choices] + choices
-        casts = [cast for cast in self.casts if cast.written != written]
-        casts += [Cast(written=written, choices=choices, post=post)] if choices else []
-        self.casts = sorted(casts, key=lambda cast: cast.written)[-CASTS_KEPT:]
+    def add(self, cast: Cast) -> None:
+        """The votes of one post add up, whether they are lines or commands."""
+        for same in [each for each in self.casts if each.post == cast.post]:
+            cast.choices[:0] = same.choices
+            self.casts.remove(same)
+        self.casts = sorted([*self.casts, cast], key=lambda each: each.written)[-CASTS_KEPT:]
+
+
+class ForumVote(Vote):
+    """One forum post's vote, with a cast for each edit. Its key starts with its time.
+
+    Its ballot is only worked out at the count, so pages and ballots may come in any order.
+    """
+
+    kind: ClassVar[str] = "forum_vote"
+
+    number: int | None = None
+
+
+class ThreadPost(Record):
+    """A post that was seen on the forum. It is keyed by its time, which no other post shares."""
+
+    kind: ClassVar[str] = "thread_post"
+    on_ledger: ClassVar[bool] = False
+
+    thread: str
+    number: int
+    position: int | None = None
+    written: AwareDatetime
+    seen: AwareDatetime
+    """When the first page that we read it on was fetched or saved."""
+    edited: AwareDatetime | None = None
+
+
+class Deletion(Record):
+    """It has the key of a post that has gone from its page."""
+
+    kind: ClassVar[str] = "deletion"
+    on_ledger: ClassVar[bool] = False
+
+    noticed: AwareDatetime
+
+
+class ForumUpdate(Record):
+    """A post of the QM's that may start a vote. It is keyed by its time."""
+
+    kind: ClassVar[str] = "forum_update"
+    on_ledger: ClassVar[bool] = False
+
+    number: int | None = None
+    written: AwareDatetime
+    offered: list[Choice] = []
+    is_threadmark: bool = False
+    ballots: list[str] = []
+    """The ballots that it announces, if it holds our export."""
+
+
+def time_key(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def around(state: State, model: type[R], start: datetime | None, end: datetime) -> list[R]:
+    """Load the records that are keyed by a time in the months from start to end."""
+    if start is None:
+        return state.under(model, "")
+    first, last = (
+        at.astimezone(UTC).year * 12 + at.astimezone(UTC).month - 1 for at in (start, end)
+    )
+    months = (f"{month // 12}-{month % 12 + 1:02}" for month in range(first, last + 1))
+    return [record for month in months for record in state.under(model, month)]
 
 
 def vote_key(ballot: Ballot, voter: str) -> str:
     return f"{ballot.key} {voter}"
-
-
-def votes_in(state: State, ballot: Ballot) -> list[Vote]:
-    return state.under(Vote, vote_key(ballot, ""))
 
 
 def latest_ballot(state: State) -> Ballot | None:
@@ -85,14 +174,11 @@ def latest_ballot(state: State) -> Ballot | None:
     return state.get(Ballot, latest.ballot) if latest else None
 
 
-def ballot_at(state: State, written: datetime) -> Ballot | None:
-    """The ballot that a vote was meant for, though it may be too early or too late for it."""
-    ballot = latest_ballot(state)
-    while ballot and ballot.previous and ballot.since and written < ballot.since:
-        ballot = state.get(Ballot, ballot.previous)
-    return ballot
-
-
 def all_ballots(state: State) -> list[Ballot]:
-    """Oldest first, and only for reading."""
-    return sorted(state.read_all(Ballot).values(), key=lambda ballot: int(ballot.key))
+    """List them oldest first, only for reading, with the running command's changes."""
+    ballots = {**state.read_all(Ballot), **{each.key: each for each in state.edited(Ballot)}}
+    return sorted(ballots.values(), key=lambda ballot: int(ballot.key))
+
+
+def open_ballots(state: State) -> list[Ballot]:
+    return [ballot for ballot in all_ballots(state) if not ballot.closed]

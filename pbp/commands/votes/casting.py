@@ -1,18 +1,30 @@
 """Casting a vote: by lines in a post's prose, or by command."""
 
 import re
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Annotated
 
 from pbp.commands.pace.schedules import local
-from pbp.commands.votes.ballots import Ballot, Vote, ballot_at, vote_key
+from pbp.commands.votes.ballots import (
+    CASTS_KEPT,
+    Ballot,
+    Cast,
+    ForumVote,
+    ThreadPost,
+    Vote,
+    all_ballots,
+    time_key,
+    vote_key,
+)
+from pbp.commands.votes.choices import TICK, Choice, Miss, wording
 from pbp.commands.votes.forum_names import linked, reader_key
-from pbp.commands.votes.likeness import is_part_of, merge_command, resembled
-from pbp.commands.votes.tallying import label
-from pbp.commands.votes.vote_lines import Choice, has_marker, is_tally, read_choices
-from pbp.commands.votes.voters import name_meant
+from pbp.commands.votes.likeness import is_part_of, merge_suggestion, resembled
+from pbp.commands.votes.periods import Period, Periods, meant_for
+from pbp.commands.votes.tallying import unfit
+from pbp.commands.votes.vote_lines import VoteLines, has_marker, read_votes
+from pbp.commands.votes.voters import fault_of, name_meant, without_number
 from pbp.game.audience import EVERYONE, with_qm
-from pbp.game.members import Member, Role
+from pbp.game.members import Member
 from pbp.game.names import fold
 from pbp.game.ruleset import Ruleset
 from pbp.game.table import Table
@@ -21,11 +33,11 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
 
-def choices_in(ruleset: Ruleset, prose: str, *, wrapped: bool = False) -> list[Choice]:
+def votes_in(ruleset: Ruleset, prose: str, *, wrapped: bool = False) -> VoteLines:
     if not has_marker(prose):
-        return []
+        return VoteLines()
     headings = {fold(h) for name, others in ruleset.sections.items() for h in (name, *others)}
-    return read_choices(prose, wrapped=wrapped, sheet_headings=headings)
+    return read_votes(prose, wrapped=wrapped, sheet_headings=headings)
 
 
 @verb("vote", aside=True)
@@ -43,29 +55,27 @@ def vote_for(
     """
     if _is_a_qm(table):
         raise Refusal("The QM has no vote, but settles a tie with “tiebreak”.")
+    if table.thread.is_private:
+        raise Refusal(table.phrase("threads.vote_in_private", {}))
     typed = ": ".join(filter(None, [re.sub(r"(?i)^(for|to)( |$)", "", option), words]))
-    if not (choices := read_choices(typed if has_marker(typed) else f"[X] {typed}")):
+    if not (choices := read_votes(typed).choices or read_votes(f"[X] {typed}").choices):
         raise Refusal("Say what you vote for, as in [[vote: Take the ford]].")
-    ballot = ballot_at(table.state, table.written or table.now)
-    meant = [each for each in (ballot.offered if ballot else ()) if is_part_of(typed, each.words)]
-    _cast(table, meant if len(meant) == 1 else choices)
+    offered = [each for period in _periods_at(table) for each in period.offered]
+    meant = {each.title: each for each in offered if is_part_of(typed, each.words)}
+    _cast(table, VoteLines(list(meant.values()) if len(meant) == 1 else choices))
 
 
 def cast_votes(table: Table) -> None:
     # The QM's lines offer options. On a forum, an edit can take a post's votes out again.
     if _is_a_qm(table) or not (has_marker(table.prose) or table.source == "forum"):
         return
-    table.entry.verb, table.entry.aside = "vote", True
-    if table.thread.is_private:
-        if ballot_at(table.state, table.now):
-            table.reply("threads.vote_in_private")
-        return
-    try:
-        choices = choices_in(table.ruleset, table.prose, wrapped=table.source == "mail")
-    except Refusal as refusal:
-        table.reply("ballots.not_counted", reason=str(refusal))
-        return
-    _cast(table, choices)
+    table.entry.aside = True
+    lines = votes_in(table.ruleset, table.prose, wrapped=table.source == "mail")
+    if not table.thread.is_private:
+        table.entry.verb = "vote" if lines.choices else None
+        _cast(table, lines)
+    elif lines.choices and _periods_at(table):
+        table.reply("threads.vote_in_private")
 
 
 def _is_a_qm(table: Table) -> bool:
@@ -74,65 +84,121 @@ def _is_a_qm(table: Table) -> bool:
     return bool(member and member.is_qm)
 
 
-def _cast(table: Table, choices: list[Choice]) -> None:
-    written = (table.written or table.now).astimezone(UTC)
-    ballot = ballot_at(table.state, written)
-    if ballot and ballot.takes(written):
-        vote = table.state.get(Vote, vote_key(ballot, table.author.key))
-        if choices or (vote and table.source == "forum"):
-            vote = vote or table.state.put(_blank(table, ballot))
-            replaces = any(cast.post != table.post for cast in vote.casts)
-            vote.cast(table.post, written, choices)
-            if choices:
-                _confirm(table, ballot, choices, replaces, vote.casts[-1].written == written)
-        if not choices and has_marker(table.prose):
-            table.reply("ballots.pasted_tally" if is_tally(table.prose) else "ballots.no_vote_line")
-    elif choices and ballot and ballot.is_late(written):
-        ended = min(moment for moment in (ballot.deadline, ballot.closed) if moment)
-        when = local(table, table.author, ended)
-        table.tell(with_qm(table.author.key), "ballots.too_late", ballot=ballot, ended=when)
-    elif choices:
-        table.reply("ballots.none_open")
+def _written(table: Table) -> datetime:
+    return (table.written or table.now).astimezone(UTC)
 
 
-def _blank(table: Table, ballot: Ballot) -> Vote:
-    author = table.author
-    return Vote(key=vote_key(ballot, author.key), voter=author.key, name=author.name)
+def _periods_at(table: Table) -> list[Period]:
+    """The periods of the ballots that were taking votes when the post was written."""
+    written, periods = _written(table), Periods(table.state)
+    ballots = (ballot for ballot in all_ballots(table.state) if not ballot.is_late(written))
+    return [periods.of(each) for each in ballots if not each.since or written >= each.since]
 
 
-def _confirm(
-    table: Table, ballot: Ballot, choices: list[Choice], replaces: bool, stands: bool
-) -> None:
-    is_reader = table.author.role is Role.READER
+def _cast(table: Table, lines: VoteLines) -> None:
+    if table.source == "forum":
+        _keep_for_the_count(table, lines)
+    elif periods := _periods_at(table):
+        _cast_in(table, periods, lines)
+    elif any(choice.marker == TICK for choice in lines.choices):
+        ballots = all_ballots(table.state)
+        if ballots and (ended := ballots[-1].ended) and ballots[-1].is_late(_written(table)):
+            when = local(table, table.author, ended)
+            table.tell(
+                with_qm(table.author.key), "ballots.too_late", ballot=ballots[-1], ended=when
+            )
+            if not ballots[-1].closed:  # the tally lists it, and a later deadline would take it
+                _keep(table, ballots[-1], lines.choices, [])
+        else:
+            table.reply("ballots.none_open")
+
+
+def _keep_for_the_count(table: Table, lines: VoteLines) -> None:
+    written, author = _written(table), table.author
+    key = f"{time_key(written)} {author.key}"
+    vote, post = table.state.get(ForumVote, key), table.state.get(ThreadPost, time_key(written))
+    cast = Cast(written=written, choices=lines.choices, misses=lines.misses, post=table.post)
+    cast.edited = post.edited if post else None
+    if vote and vote.casts[-1].post == table.post:
+        cast.choices[:0] = vote.casts.pop().choices
+    if vote or cast.choices or cast.misses or cast.edited:
+        vote = vote or table.state.put(ForumVote(key=key, voter=author.key, name=author.name))
+        vote.number = post.number if post else None
+        vote.casts = [*vote.casts[: CASTS_KEPT - 1], cast]
+    if lines.choices:
+        votes = [_described(choice) for choice in lines.choices]
+        table.tell(with_qm(author.key), "ballots.on_the_forum", who=author.name, votes=votes)
+
+
+def _cast_in(table: Table, periods: list[Period], lines: VoteLines) -> None:
+    names = {wording(member.name) for member in table.members()}
+    homes = [(choice, meant_for(choice, periods)) for choice in lines.choices]
+    lost = [c for c, home in homes if not home and wording(c.words) not in names]
+    misses = [*lines.misses, *(Miss(line=each.title, reason="which_ballot") for each in lost)]
+    for period in periods:
+        own = [c for c, home in homes if home is period or not (home or c in lost)]
+        own = [without_number(choice, period) for choice in own]
+        if not own and not misses:
+            continue
+        vote = _keep(table, period.ballot, own, misses)
+        fault = fault_of(period, [table.author.name, *table.author.forum_names], _written(table))
+        reasons = [(choice, fault or unfit(choice.marker, period.ballot)) for choice in own]
+        if counted := [choice for choice, reason in reasons if not reason]:
+            _confirm(table, period, counted, vote)
+        if refused := [(choice.title, reason) for choice, reason in reasons if reason]:
+            table.reply("ballots.missed", lines=refused)
+    told = [miss for miss in misses if miss.reason not in ("quoted", "struck") or not lines.choices]
+    if told:
+        table.reply("ballots.missed", lines=[(miss.line, miss.reason) for miss in told])
+
+
+def _keep(table: Table, ballot: Ballot, choices: list[Choice], misses: list[Miss]) -> Vote:
+    author, key = table.author, vote_key(ballot, table.author.key)
+    vote = table.state.get(Vote, key) or Vote(key=key, voter=author.key, name=author.name)
+    vote.add(Cast(written=_written(table), choices=choices, misses=misses, post=table.post))
+    return table.state.put(vote)
+
+
+def _confirm(table: Table, period: Period, choices: list[Choice], vote: Vote) -> None:
+    ballot, casts = period.ballot, [cast for cast in vote.casts if cast.choices]
+    stands = casts[-1].post == table.post
+    leaders = [_leader(table, period, choice) for choice in choices]
     table.tell(
-        with_qm(table.author.key) if is_reader else EVERYONE,
+        EVERYONE,
         "ballots.counted" if stands else "ballots.superseded",
         who=table.author.name,
         ballot=ballot,
-        votes=[(c.task, label(c), not is_reader and _leader(table, ballot, c)) for c in choices],
-        replaces=replaces,
+        votes=[(*_described(c), leader) for c, leader in zip(choices, leaders, strict=True)],
+        replaces=len(casts) > 1,
     )
-    for choice in choices if stands and not is_reader else ():
-        like = None if choice.key in ballot.merged else resembled(choice, ballot.offered)
-        if like and not _leader(table, ballot, choice):
+    merged = {key.split("\n")[1] for key in ballot.merged}
+    for choice, leader in zip(choices, leaders, strict=True):
+        like = None if wording(choice.words) in merged else resembled(choice, period.offered)
+        if stands and like and not leader:
             table.tell(
                 with_qm(table.author.key),
                 "ballots.counted_apart",
                 offered=like,
                 write_in=choice,
-                merge=merge_command(ballot, choice, like),
+                merge=merge_suggestion(ballot.key, choice, like),
             )
 
 
-def _leader(table: Table, ballot: Ballot, choice: Choice) -> str | None:
-    """The voter whom a line names, found without reading the whole ballot."""
-    if choice.details or not (name := name_meant(ballot, choice.words)):
+def _described(choice: Choice) -> tuple[str, str]:
+    """A line's task, and its words after any rank or score."""
+    return choice.task, f"{choice.marker} {choice.label}".strip()
+
+
+def _leader(table: Table, period: Period, choice: Choice) -> str | None:
+    """The voter whom a line names, found without counting the whole ballot."""
+    if choice.details or not (name := name_meant(period, choice.words)):
         return None
-    as_reader = reader_key(choice.words.removeprefix("@"))
-    keys = [m.key for m in table.members() if name_meant(ballot, f"@{m.name}") == name]
-    if member := linked(table.members()).get(as_reader):
+    keys = [member.key for member in table.members() if wording(member.name) == name]
+    if member := linked(table.members()).get(reader_key(choice.words.removeprefix("@"))):
         keys.append(member.key)
-    for key in (*keys, as_reader):
-        if key != table.author.key and (vote := table.state.get(Vote, vote_key(ballot, key))):
+    for key in keys:
+        if key != table.author.key and (
+            vote := table.state.get(Vote, vote_key(period.ballot, key))
+        ):
             return vote.name
     return None

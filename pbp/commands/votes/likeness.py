@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from pbp.commands.votes.ballots import Ballot
-from pbp.commands.votes.vote_lines import Choice, wording
+from pbp.commands.votes.choices import Choice, wording
 from pbp.game.names import fold
 
 _NEGATIONS = {"no", "not", "dont", "never", "without", "avoid"}
@@ -22,19 +21,19 @@ def is_part_of(short: str, long: str) -> bool:
 
 
 def resembled(choice: Choice, others: Sequence[Choice]) -> Choice | None:
-    """The one of the others that it looks like. Sub-votes make an option of its own on purpose."""
-    if choice.details or any(other.key == choice.key for other in others):
+    """The one of the others that it looks like, unless it is one of them."""
+    in_its_task = [each for each in others if wording(choice.task) in ("", wording(each.task))]
+    if any(wording(other.words) == wording(choice.words) for other in in_its_task):
         return None
     alike = [
         other
-        for other in others
-        if not other.details
-        and wording(choice.task) in ("", wording(other.task))
-        and (is_part_of(choice.words, other.words) or is_part_of(other.words, choice.words))
+        for other in in_its_task
+        if is_part_of(choice.words, other.words) or is_part_of(other.words, choice.words)
     ]
     return alike[0] if len(alike) == 1 else None
 
 
-def merge_command(ballot: Ballot, write_in: Choice, kept: Choice) -> str:
-    titles = (f"{each.task}: {each.words}".removeprefix(": ") for each in (write_in, kept))
-    return f"merge {ballot.key}: {' | '.join(title.partition('|')[0] for title in titles)}"
+def merge_suggestion(ballot: str, write_in: Choice, kept: Choice) -> str:
+    """The command for the QM to type, if they agree that the two are one."""
+    titles = (each.title.partition("|")[0] for each in (write_in, kept))
+    return f"merge {ballot}: {' | '.join(titles)}"

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pbp.commands.votes.vote_lines import Choice, wording
+from pbp.commands.votes.choices import Choice, wording
 from pbp.commands.votes.voters import Voter
 
 _PLAN = re.compile(r"(?P<proposed>(?:base|proposed) )?plan(?P<colon> ?: ?| )(?P<name>.+)", re.I)
@@ -36,20 +36,19 @@ class Plans:
                 continue
             name = wording(found["name"])
             self._mentioned.add(name)
-            choice = choice.model_copy(update={"words": f"Plan {found['name']}"})
+            choice = choice.but(words=f"Plan {found['name']}")
             plan = self._plans.get(name)
             if choice.details and (not plan or plan.author is voter):
                 plan = self._plans[name] = Plan(voter, choice)
             if plan and _steps(choice) == _steps(plan.choice):
-                choice = Choice(words=choice.words)
+                choice = choice.but(details=[], depths=[])
             if not found["proposed"]:
                 votes.append(choice)
         return votes
 
-    def named_by(self, choice: Choice) -> Choice | None:
-        """The plan, as its author last wrote it, if this is a vote for one by name."""
-        name = None if choice.details else plan_name(choice)
-        plan = self._plans.get(wording(name)) if name else None
+    def called(self, name: str) -> Choice | None:
+        """The plan of this name, as its author last wrote it."""
+        plan = self._plans.get(wording(name))
         return plan.choice if plan else None
 
     def _gathered(self, voter: Voter, choices: list[Choice]) -> list[Choice]:
@@ -61,14 +60,15 @@ class Plans:
         name = wording(found["name"])
         is_title = ":" in found["colon"] or not found["name"][0].islower()  # not “plan an ambush”
         plan = self._plans.get(name)
-        if not is_title or (plan.author is not voter if plan else name in self._mentioned):
+        is_known = plan.author is not voter if plan else name in self._mentioned
+        if not is_title or is_known or any(each.marker != first.marker for each in rest):
             return choices
         steps = [
             step
             for choice in rest
-            for step in (f"{choice.task}: {choice.words}".removeprefix(": "), *choice.details)
+            for step in ((1, choice.title), *((depth + 1, text) for depth, text in choice.steps))
         ]
-        return [first.model_copy(update={"details": steps})]
+        return [first.but(depths=[depth for depth, _ in steps], details=[t for _, t in steps])]
 
 
 def _steps(choice: Choice) -> list[str]:

@@ -1,41 +1,20 @@
-"""Counting a ballot. A line and its sub-votes are one option, and each task is its own contest."""
+"""Counting a ballot. Lines are grouped into options, and each task is its own contest."""
 
-from collections import defaultdict, deque
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
 
-from pbp.commands.votes.ballots import Ballot
+from pbp.commands.votes.backing import Backing
+from pbp.commands.votes.ballots import Ballot, Grouping
+from pbp.commands.votes.choices import Choice, Marker, Reason, exact_wording, wording
+from pbp.commands.votes.contests import Contest, Option, SubVote, decide
 from pbp.commands.votes.likeness import resembled
-from pbp.commands.votes.plans import Plans, plan_name
-from pbp.commands.votes.vote_lines import MAX_LINES, Choice, wording
-from pbp.commands.votes.voters import Voter, by_name, name_meant, voters_in
+from pbp.commands.votes.periods import Period, Periods
+from pbp.commands.votes.voters import Turnout, Uncounted
 from pbp.game.table import Table
 
 OPTIONS_COMPARED = 25
-
-
-@dataclass(eq=False)
-class Option:
-    key: str
-    choice: Choice
-    task: str
-    label: str
-    """In the words of the QM, or else of the first to vote for it."""
-    details: list[str]
-    """The steps, if it is a named plan."""
-    voters: list[str] = field(default_factory=list)
-
-    @property
-    def title(self) -> str:
-        return f"{self.task}: {self.label}" if self.task else self.label
-
-
-@dataclass(frozen=True)
-class Contest:
-    task: str
-    options: list[Option]
-    """Most votes first."""
-    winners: list[Option]
-    """Several, in a tie that the QM has not broken."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +23,24 @@ class Tally:
     voters: int
     contests: list[Contest]
     offered: list[Option]
-    """By the QM, whether or not anyone voted for them."""
+    """What the QM offered, whether or not anyone voted for it."""
+    uncounted: list[Uncounted]
+    first_post: int | None
+    """The number of the update on the forum from which it counts."""
+    voting_from: datetime | None
+    """When its moratorium ends."""
 
     @property
     def options(self) -> list[Option]:
-        """Of every contest, most votes first."""
-        options = (option for contest in self.contests for option in contest.options)
-        return sorted(options, key=lambda option: -len(option.voters))
+        """The options of every contest. Where votes are simply added up, most votes come first."""
+        options = [option for contest in self.contests for option in contest.options]
+        is_plain = self.ballot.method == "plain"
+        return sorted(options, key=lambda option: -len(option.voters)) if is_plain else options
+
+    @property
+    def unbacked(self) -> list[Option]:
+        counted = self.options
+        return [option for option in self.offered if option not in counted]
 
     @property
     def tied(self) -> list[Option]:
@@ -59,103 +49,139 @@ class Tally:
     @property
     def lookalikes(self) -> list[tuple[Option, Option]]:
         """Each leading write-in that looks like an offered or better-backed option, with that."""
-        originals, pairs = {option.key: option for option in self.offered}, []
+        originals, pairs = list(self.offered), []
         for option in self.options[:OPTIONS_COMPARED]:
-            if like := resembled(option.choice, [each.choice for each in originals.values()]):
-                pairs.append((option, originals[like.key]))
-            else:
-                originals[option.key] = option
+            choices = [each.choice for each in originals]
+            if like := resembled(option.choice, choices):
+                pairs.append((option, originals[choices.index(like)]))
+            elif option not in originals:
+                originals.append(option)
         return pairs
 
 
-def tally(table: Table, ballot: Ballot) -> Tally:
-    voters = voters_in(table, ballot)
-    box = _Box(ballot, voters)
-    backing = box.backing()
-    for voter in voters:
-        for option in backing[voter]:
-            option.voters.append(voter.name)
-    by_task: dict[str, list[Option]] = defaultdict(list)
-    for option in box.options.values():
-        if option.voters:
-            rivals = by_task[wording(option.task)]
-            option.task = rivals[0].task if rivals else option.task
-            rivals.append(option)
-    contests = [_contest(ballot, options) for options in by_task.values()]
-    return Tally(ballot, sum(bool(backing[voter]) for voter in voters), contests, box.offered)
+def tally(table: Table, ballot: Ballot, by: Grouping | None = None) -> Tally:
+    periods = Periods(table.state)
+    period = periods.of(ballot)
+    turnout = Turnout(table, period, periods.beside(ballot))
+    backing = Backing(period, turnout.voters)
+    by = by or ballot.by or ("block" if ballot.is_counted_the_old_way else "nested")
+    options = _Options(period, backing, by)
 
+    markers: dict[Option, dict[int, Marker]] = defaultdict(dict)
+    for place, voter in enumerate(turnout.voters):
+        counted = []
+        for choice in backing.choices.get(voter, ()):
+            if reason := unfit(choice.marker, ballot):
+                turnout.leave_out(voter, choice, reason)
+            elif ballot.method != "plain" or choice.marker.is_support:
+                counted.append(choice)
+        for option, choice in options.backed_by(counted):
+            is_first = place not in markers[option]
+            markers[option].setdefault(place, choice.marker)
+            if choice.marker.is_support or choice.marker.rank:
+                option.voters += [voter.name] * is_first
+                options.add_sub_votes(option, choice, voter.name)
+    for voter, choice in backing.unled:
+        turnout.leave_out(voter, choice, "no_leader")
 
-def label(choice: Choice) -> str:
-    return f"{choice.words} ({'; '.join(choice.details)})" if choice.details else choice.words
-
-
-def _contest(ballot: Ballot, options: list[Option]) -> Contest:
-    options = sorted(options, key=lambda o: (-len(o.voters), o.key not in ballot.favoured))
-    ahead = [option for option in options if len(option.voters) == len(options[0].voters)]
-    return Contest(
-        options[0].task, options, ahead[:1] if ahead[0].key in ballot.favoured else ahead
+    by_task: dict[str, dict[Option, dict[int, Marker]]] = defaultdict(dict)
+    for option in filter(markers.__contains__, options.every):
+        rivals = by_task[wording(option.task)]
+        option.task = next(iter(rivals), option).task
+        option.sub_votes = options.sub_votes(option)
+        rivals[option] = markers[option]
+    favoured = [options.key_now(key) for key in ballot.favoured]
+    return Tally(
+        ballot,
+        voters=len({place for marked in markers.values() for place in marked}),
+        contests=[decide(rivals, ballot.method, favoured) for rivals in by_task.values()],
+        offered=options.offered,
+        uncounted=turnout.uncounted,
+        first_post=period.update.number if period.update else None,
+        voting_from=period.voting_from,
     )
 
 
-class _Box:
-    """Works out which options each voter backs."""
+def unfit(marker: Marker, ballot: Ballot) -> Reason | None:
+    """Why a line with this marker is no vote in this kind of ballot."""
+    if marker.is_support or marker.against or ballot.method in ("ranked", "schulze"):
+        return None
+    return "not_ranked" if marker.rank else "low_score" if ballot.method == "plain" else None
 
-    def __init__(self, ballot: Ballot, voters: list[Voter]) -> None:
-        self._ballot, self._named, self._plans = ballot, by_name(voters), Plans()
-        self.options: dict[str, Option] = {}
-        self._own: dict[Voter, list[Option]] = {voter: [] for voter in voters}
-        self._followers: dict[Voter, list[tuple[Voter, str]]] = defaultdict(list)
 
-        casts = sorted(((c, v) for v in voters for c in v.casts), key=lambda pair: pair[0].written)
-        read = [(cast, voter, self._plans.read(voter, cast.choices)) for cast, voter in casts]
-        for cast, voter, choices in read:
-            for choice in choices:
-                self._sort(voter, choice, stands=cast is voter.casts[-1])
-        offered = [self._option(choice, None) for choice in ballot.offered]
-        for choice, option in zip(ballot.offered, offered, strict=True):
-            option.label = option.label if option.details else label(choice)
-        self.offered = [self._merged(option) for option in offered]
+class _Options:
+    """Groups lines into options, and follows the QM's merges."""
 
-    def backing(self) -> dict[Voter, set[Option]]:
-        """Each option passes from voter to follower once, so chains are quick and rings end."""
-        backing: dict[Voter, set[Option]] = {voter: set() for voter in self._own}
-        waiting = deque((voter, self._merged(o)) for voter, own in self._own.items() for o in own)
-        while waiting:
-            voter, option = waiting.popleft()
-            if option not in backing[voter] and len(backing[voter]) < MAX_LINES:
-                backing[voter].add(option)
-                for follower, task in self._followers.get(voter, ()):
-                    if not task or task == wording(option.task):
-                        waiting.append((follower, option))
-        return backing
+    def __init__(self, period: Period, backing: Backing, by: Grouping) -> None:
+        self._backing, self._by = backing, by
+        self._wording = exact_wording if period.ballot.is_counted_the_old_way else wording
+        self._options: dict[str, Option] = {}
+        self._sub_votes: dict[Option, dict[tuple[str, ...], SubVote]] = defaultdict(dict)
+        self._merged = {self.key_now(a): self.key_now(b) for a, b in period.ballot.merged.items()}
+        for choice in backing.mentioned:
+            self._option(backing.in_its_task(choice))
+        offered = [backing.in_its_task(choice) for choice in period.offered]
+        for choice in reversed(offered):
+            if not backing.plan_of(choice):
+                self._option(choice).label = self._label(choice)
+        self.offered = list(dict.fromkeys(self._merge(self._option(c)) for c in offered))
 
-    def _sort(self, voter: Voter, choice: Choice, *, stands: bool) -> None:
-        plan = self._plans.named_by(choice)
-        if plan or not (leader := self._leader(voter, choice)):
-            # Even one that has lost its voters may be what others were merged into.
-            option = self._option(choice, plan)
-            if stands:
-                self._own[voter].append(option)
-        elif stands:
-            self._followers[leader].append((voter, wording(choice.task)))
+    @property
+    def every(self) -> list[Option]:
+        return list(self._options.values())
 
-    def _leader(self, voter: Voter, choice: Choice) -> Voter | None:
-        if choice.details:
-            return None
-        words = plan_name(choice) or choice.words
-        if wording(words.removeprefix("@")) not in self._named:
-            return None
-        leader = self._named.get(name_meant(self._ballot, words) or "")
-        return leader if leader is not voter else None
+    def key_now(self, key: str) -> str:
+        """A stored key's option may since have found its task."""
+        task, words, *details = key.split("\n")
+        return self._key(self._backing.in_its_task(Choice(task=task, words=words)), details)
 
-    def _option(self, choice: Choice, plan: Choice | None) -> Option:
-        task = (plan or choice).task
-        choice = choice.model_copy(update={"task": task}) if plan else choice
-        key = choice.key
-        if key not in self.options:
-            words, steps = (plan.words, plan.details) if plan else (label(choice), [])
-            self.options[key] = Option(key, choice, task, words, steps)
-        return self.options[key]
+    def backed_by(self, choices: list[Choice]) -> Iterator[tuple[Option, Choice]]:
+        """The options that one voter's lines are votes for."""
+        if self._by == "line":
+            choices = [
+                choice.but(words=words, details=[], depths=[])
+                for choice in choices
+                for words in (choice.words, *choice.details)
+            ]
+        elif self._by == "post" and len(choices) > 1:
+            choices = sorted(choices, key=lambda choice: wording(choice.title))
+            whole = " + ".join(choice.but(words=choice.title).label for choice in choices)
+            choices = [Choice(words=whole)]
+        for choice in choices:
+            yield self._merge(self._option(choice)), choice
 
-    def _merged(self, option: Option) -> Option:
-        return self.options.get(self._ballot.merged.get(option.key, ""), option)
+    def add_sub_votes(self, option: Option, choice: Choice, voter: str) -> None:
+        path: tuple[str, ...] = ()
+        for depth, words in choice.steps if self._by == "nested" else ():
+            path = (*path[: depth - 1], wording(words))
+            sub_vote = self._sub_votes[option].setdefault(path, SubVote(words, len(path)))
+            if sub_vote.voters[-1:] != [voter]:
+                sub_vote.voters.append(voter)
+
+    def sub_votes(self, option: Option) -> list[SubVote]:
+        """Put each under its parent, and the best backed first among its fellows."""
+        found = self._sub_votes[option]
+        order = {path: (-len(each.voters), at) for at, (path, each) in enumerate(found.items())}
+        paths = sorted(found, key=lambda path: [order[path[: n + 1]] for n in range(len(path))])
+        return [found[path] for path in paths]
+
+    def _option(self, choice: Choice) -> Option:
+        plan = self._backing.plan_of(choice)
+        if plan and self._by != "nested" and plan.details != choice.details:
+            plan = None
+        is_whole = self._by in ("block", "post") and not plan
+        key = self._key(choice, choice.details if is_whole else [])
+        if key not in self._options:
+            label, steps = (plan.words, plan.details) if plan else (self._label(choice), [])
+            bare = choice if is_whole else choice.but(details=[], depths=[])
+            self._options[key] = Option(key, bare, choice.task, label, steps)
+        return self._options[key]
+
+    def _key(self, choice: Choice, details: list[str]) -> str:
+        return "\n".join(map(self._wording, [choice.task, choice.words, *details]))
+
+    def _label(self, choice: Choice) -> str:
+        return choice.label if self._by in ("block", "post") else choice.words
+
+    def _merge(self, option: Option) -> Option:
+        return self._options.get(self._merged.get(option.key, ""), option)

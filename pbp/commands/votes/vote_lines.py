@@ -1,112 +1,175 @@
 """Finding the votes in a post's prose: lines such as `[X] Take the ford`."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 
-from pydantic import BaseModel
-
+from pbp.commands.votes.choices import TICK, Choice, Marker, Miss, Reason
 from pbp.game.names import fold
-from pbp.refusal import Refusal
 
 MAX_LINES = 100
 MAX_LINE = 2_000
 WRAPPED_BETWEEN = range(68, 81)
 """The columns at which mail clients break lines."""
+ROUNDED = str.maketrans("[]［］", "()()")
 
-MARKER = r"\[\s?[xXхХ✓✔✗✘×✕✖☒☑✅+]\ufe0f?\s?\]"
-_ANY_MARKER = re.compile(MARKER.replace(r"\]", r"\\?\]"))
-_VOTE = re.compile(
-    rf"(?P<indent>[-–—−\s]*)(?:(?:•|\d\d?[.)])\s*)?{MARKER}\s*"
-    r"(?:\[(?P<task>[^\[\]]{0,60})\])?[\s:]*(?P<words>.*)"
+_TICKS = "xXхХｘＸ✓✔✗✘×✕✖☒☑✅+"
+_TICKED = rf"(?:[\[［]\s?[{_TICKS}]\ufe0f?\s?[\]］]|[☒☑]\ufe0f?)"
+_INDENT = r"(?P<indent>[-–—−\s]*+)(?:(?:•|\d\d?[.)])\s*)?"
+_LINE = re.compile(
+    rf"{_INDENT}(?P<marker>{_TICKED}|☐|\[\s?(?:#?(?P<rank>[1-9]\d{{0,2}})|(?P<score>\d{{1,3}}) ?%"
+    r"|(?P<against>[-–—−])|)\s?\])\s*(?:\[(?P<task>[^\[\]]{0,60})\])?[\s:]*(?P<words>.*)"
 )
-_TALLY = re.compile(
-    r"^\W{0,4}(?:#####|no\. of votes: \d|(?:adhoc|scheduled) vote count\b)", re.I | re.M
+_OPENING_MARKS = re.compile(r"^(?:[*_\s]|\[(?:[biu]|(?:color|size)=[^\[\]]*)\])*", re.I)
+_EMPTY_BOX = re.compile(r"☐|\[\s*\]")
+_MISSHAPEN = re.compile(
+    rf"[-–—−\s]*+(?:[\[({{⟨]\s*[-{_TICKS}]{{0,2}}[{_TICKS}]\s*[\])}}⟩]|\[[xX]\s|[xX]\])"
 )
-_SET_ASIDE = re.compile(r"\[(/?)(?:quote|code|s|strike)(?:[= ][^\[\]]{0,200})?\]", re.I)
+_MAY_VOTE = re.compile(
+    rf"[☐☒☑]|[\[［({{⟨]\s*[-{_TICKS}]{{0,2}}[{_TICKS}]\ufe0f?\s*\\?[\]］)}}⟩]"
+    r"|\[\s?(?:#?\d{1,3} ?%?|[-–—−])?\s?\\?\]|\[[xX]\s|\b[xX]\]"
+)
+_TALLY_HEAD = re.compile(r"\W{0,4}(?:#####|(?:adhoc|scheduled) vote count\b|vote tally\b)", re.I)
+_TALLY_ROW = re.compile(r"\W{0,4}no\. of votes: \d", re.I)
+_SPOILER = re.compile(r"\[(/?)spoiler(?:=([^\[\]]{0,200}))?\]", re.I)
+_SET_ASIDE = re.compile(r"\[(/?)(quote|code|s|strike)(?:[= ][^\[\]]{0,200})?\]", re.I)
 _FENCED = re.compile(r"^\s{0,3}(```|~~~).*?(?:^\s{0,3}\1|\Z)", re.M | re.S)
 _STRUCK = re.compile(r"~~(?=\S)(?:(?!\n\n)[^~]){1,20000}~~")
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?:https?|mailto):[^\s()]*\)")
 _DECORATION = re.compile(
     r"\[/?(?:[biu*]|color|size|font|url|user|list|center|indent|spoiler)(?:=[^\[\]]*)?\]"
-    r"|\*+|(?<![^\W_])_+|_+(?![^\W_])|\\(?=\W)",
+    r"|(?<![^\W_])_+|_+(?![^\W_])|\\(?=\W)",
     re.I,
 )
 _FIGURE = re.compile(r"^[^\n:\[]{1,30}:[ \t]*[-+]?\d", re.M)
-ROUNDED = str.maketrans("[]［］", "()()")
-_TYPOGRAPHY = str.maketrans("‘’ʼ–—−", "'''---", '"“”„')
+_FOOTNOTE_MARK = re.compile(r"(?<=[\w.,!?”\"]) ?\[(\d{1,3})\]")
 
 
-class Choice(BaseModel):
-    """A vote line, with the sub-votes beneath it."""
+@dataclass
+class VoteLines:
+    choices: list[Choice] = field(default_factory=list)
+    misses: list[Miss] = field(default_factory=list)
+    """The first line for each reason."""
 
-    words: str
-    task: str = ""
-    details: list[str] = []
-
-    @property
-    def key(self) -> str:
-        """The same for every wording of one option."""
-        return "\n".join(map(wording, [self.task, self.words, *self.details]))
-
-
-def wording(words: str) -> str:
-    """What is left when case, spacing and final punctuation are set aside."""
-    plain = unicodedata.normalize("NFKC", words).casefold().translate(_TYPOGRAPHY)
-    plain = "".join(plain.split())
-    return plain.rstrip(".,;:!?。") or plain
-
-
-def ticked(prose: str) -> str:
-    """The QM may offer an option with an empty box."""
-    return re.sub(r"\[\s?\]", "[X]", prose)
+    def miss(self, line: str, reason: Reason) -> None:
+        if all(miss.reason != reason for miss in self.misses):
+            found = _MAY_VOTE.search(line := _plain(line[:MAX_LINE]))
+            words = (line[found.end() :] if found else "").strip(" ~`") or line
+            self.misses.append(Miss(line=_tidy(words)[:80], reason=reason))
 
 
 def has_marker(prose: str) -> bool:
-    return _ANY_MARKER.search(prose) is not None
+    """A quick test of whether anything in it may be meant for a vote."""
+    return _MAY_VOTE.search(prose) is not None
 
 
-def is_tally(prose: str) -> bool:
-    return _TALLY.search(prose) is not None
-
-
-def read_choices(
+def read_votes(
     prose: str, *, wrapped: bool = False, sheet_headings: Collection[str] = ()
-) -> list[Choice]:
-    """The author's own votes. A mail client may have `wrapped` the long ones."""
-    if not has_marker(prose) or is_tally(prose):
-        return []
-    lines = _own_words(prose).split("\n")
+) -> VoteLines:
+    """Read the author's own votes. A mail client may have `wrapped` the long ones."""
+    return _read(prose, wrapped, sheet_headings, offering=False)
+
+
+def read_offers(prose: str, *, wrapped: bool = False) -> list[Choice]:
+    """Read the options that a QM lists, whose boxes may be empty or ticked."""
+    choices = _read(prose, wrapped, (), offering=True).choices
+    return [choice for choice in choices if choice.marker == TICK]
+
+
+def offered_line(line: str) -> tuple[str, str] | None:
+    """Split a line that offers an option into what stands before its box and what follows."""
+    found = _LINE.match(line, len(line) - len(_OPENING_MARKS.sub("", line)))
+    if not found or _marker(found) != TICK:
+        return None
+    return line[: found.start("marker")], line[found.end("marker") :]
+
+
+def unticked(prose: str) -> str:
+    """Empty the box of each option, so that none looks chosen already."""
+    lines = prose.split("\n")
+    return "\n".join("[ ]".join(offered_line(line) or [line]) for line in lines)
+
+
+def _read(prose: str, wrapped: bool, headings: Collection[str], *, offering: bool) -> VoteLines:
+    read = VoteLines()
+    if not has_marker(prose):
+        return read
+    lines = _own_words(prose, read).split("\n")
     if len(_FIGURE.findall(prose)) >= 3:  # a pasted sheet, whose ticked boxes are not votes
-        lines = list(_outside_sections(lines, sheet_headings))
-    choices: list[Choice] = []
-    top = 0
-    for count, found in enumerate(_vote_lines(lines, wrapped), start=1):
-        if count > MAX_LINES:
-            raise Refusal(f"A vote can have {MAX_LINES} lines.")
-        depth = len("".join(found["indent"].split()))
-        words, task = _tidy(found["words"]), _tidy(found["task"] or "")
-        if not words:
-            words, task = task, ""
-        if not words:
+        lines = list(_outside_sections(lines, headings))
+    footnotes = set(_FOOTNOTE_MARK.findall(prose))
+    depths: list[int] = []  # of the line in hand and of each sub-vote down to the last
+    counted = 0
+    for line, aside in _marked_lines(lines, wrapped):
+        if not (found := _LINE.match(plain := _plain(line[: MAX_LINE + 1]))):
+            if reason := _flaw(plain):
+                read.miss(line, aside or reason)
             continue
-        if choices and depth > top:
-            choices[-1].details.append(f"{task}: {words}" if task else words)
-        else:
-            choices.append(Choice(words=words, task=task))
-            top = depth
-    return choices
+        depth, marker = len("".join(found["indent"].split())), _marker(found)
+        is_sub_vote = bool(depths) and depth > depths[0]
+        words, task = _tidy(found["words"]), _tidy(found["task"] or "")
+        words, task = (words, task) if words else (task, "")
+        if not words or found["rank"] in footnotes:
+            continue
+        if _EMPTY_BOX.fullmatch(found["marker"]) and not offering:
+            aside = aside or "empty_box"
+        elif aside == "spoiler" and (is_sub_vote or offering):  # long plans are folded away
+            aside = None
+        if aside:
+            read.miss(line, aside)
+            depths = depths if is_sub_vote else []
+        elif (counted := counted + 1) > MAX_LINES or len(line) > MAX_LINE:
+            read.choices.clear()
+            read.miss(line, "too_long")
+            break
+        elif not is_sub_vote:
+            read.choices.append(Choice(words=words, task=task, marker=marker))
+            depths = [depth]
+        elif marker.rank or marker.is_support:
+            depths = [*(above for above in depths if above < depth), depth]
+            read.choices[-1].details.append(f"{task}: {words}" if task else words)
+            read.choices[-1].depths.append(len(depths) - 1)
+    return read
 
 
-def _own_words(prose: str) -> str:
-    """Without what is quoted, struck out or shown as code."""
+def _marker(found: re.Match[str]) -> Marker:
+    if found["rank"]:
+        return Marker(rank=min(int(found["rank"]), 99))
+    if found["score"]:
+        return Marker(score=min(int(found["score"]), 100))
+    return Marker(against=True) if found["against"] else TICK
+
+
+def _flaw(line: str) -> Reason | None:
+    """What is wrong with a line that was perhaps meant for a vote."""
+    if line.startswith(">"):
+        return "quoted" if _flaw(line.lstrip("> ")) else None
+    if _MISSHAPEN.match(line.lstrip("~`")):
+        return "struck" if "⟨" in line or line[0] in "~`" else "misshapen"
+    return "mid_line" if re.search(rf"{_TICKED}\s*\S", line) else None
+
+
+def _own_words(prose: str, read: VoteLines) -> str:
+    """Leave out what is quoted, struck out or shown as code, and note any vote in it."""
+
+    def set_aside(text: str, reason: Reason = "struck") -> str:
+        for line in text.split("\n"):
+            if _flaw(_plain(line[:MAX_LINE])):
+                read.miss(line, reason)
+        return ""
+
     kept, depth, at = [], 0, 0
+    reason: Reason = "struck"
     for tag in _SET_ASIDE.finditer(prose):
+        text = prose[at : tag.start()]
+        kept.append(set_aside(text, reason) if depth else text)
         if not depth:
-            kept.append(prose[at : tag.start()])
+            reason = "quoted" if tag[2].lower() == "quote" else "struck"
         depth, at = max(0, depth + (-1 if tag[1] else 1)), tag.end()
-    text = "".join(kept) + ("" if depth else prose[at:])
-    return _STRUCK.sub("", _FENCED.sub("", text))
+    text = "".join(kept) + (set_aside(prose[at:], reason) if depth else prose[at:])
+    for pattern in (_FENCED, _STRUCK):
+        text = pattern.sub(lambda found: set_aside(found[0]), text)
+    return text
 
 
 def _outside_sections(lines: list[str], headings: Collection[str]) -> Iterator[str]:
@@ -117,17 +180,30 @@ def _outside_sections(lines: list[str], headings: Collection[str]) -> Iterator[s
             yield line
 
 
-def _vote_lines(lines: list[str], wrapped: bool) -> Iterator[re.Match[str]]:
+def _marked_lines(lines: list[str], wrapped: bool) -> Iterator[tuple[str, Reason | None]]:
+    """Each line with a marker, made whole, and whether it is in a spoiler or a pasted tally."""
+    heads = [_plain(line[:200]) for line in lines]
+    is_all_tally = any(map(_TALLY_ROW.match, heads)) and not any(map(_TALLY_HEAD.match, heads))
+    depth, tally_depth = 0, 0 if is_all_tally else None  # a tally ends with the box around it
     for at, line in enumerate(lines):
-        if not (has_marker(line[:200]) and _VOTE.match(_plain(line[:200]))):
-            continue
-        last = at
-        while wrapped and last + 1 < len(lines) and _runs_on(lines[last], lines[last + 1]):
-            last += 1
-        if len(whole := " ".join(lines[at : last + 1])) > MAX_LINE:
-            raise Refusal(f"A vote line can have {MAX_LINE:,} characters.")
-        if found := _VOTE.match(_plain(whole)):
-            yield found
+        marker = _MAY_VOTE.search(line)
+        aside: Reason | None = None
+        tags = list(_SPOILER.finditer(line))
+        before = sum(tag.start() < marker.start() for tag in tags) if marker else len(tags)
+        for place, tag in enumerate([*tags[:before], None, *tags[before:]]):
+            depth = max(0, depth + (-1 if tag[1] else 1)) if tag else depth
+            begins = fold(tag[2] or "") == "tally" if tag else _TALLY_HEAD.match(heads[at])
+            if tally_depth is None:
+                tally_depth = depth if begins else None
+            elif depth < tally_depth:
+                tally_depth = None
+            if place == before:
+                aside = "tally" if tally_depth is not None else "spoiler" if depth else None
+        if marker:
+            last = at
+            while wrapped and last + 1 < len(lines) and _runs_on(lines[last], lines[last + 1]):
+                last += 1
+            yield " ".join(lines[at : last + 1]), aside
 
 
 def _runs_on(line: str, following: str) -> bool:
@@ -140,7 +216,9 @@ def _runs_on(line: str, following: str) -> bool:
 
 
 def _plain(line: str) -> str:
-    return _DECORATION.sub("", _LINK.sub(r"\1", line))
+    line = _DECORATION.sub("", _LINK.sub(r"\1", line))
+    is_emphasis = line.count("*") > 1  # a lone star within a line is its author's, as in 2*3
+    return line.replace("*", "") if is_emphasis else line.strip().strip("*")
 
 
 def _tidy(words: str) -> str:

@@ -85,6 +85,8 @@ class Mailer:
         return wrote_from if wrote_from in addresses else next(iter(addresses), None)
 
     def queue(self, member: Member, draft: Draft, envelope: Envelope | None = None) -> None:
+        if not self._tx.settings.has_mailbox:
+            return
         envelope = envelope or Envelope()
         if to := self.address_of(member, envelope.answering.sender if envelope.answering else None):
             self._file(draft, envelope, member, to)

@@ -75,7 +75,7 @@ def _bag(items: JsonValue) -> Counter[str]:
 
 class News:
     def __init__(self, tx: Transaction, after: int, through: int | None = None) -> None:
-        self._tx, self._after = tx, after
+        self._tx, self.after = tx, after
         self._members = tx.state.read_all(Member)
         # No secret in the game is kept from the QM, so every reader's view is part of theirs.
         self._posts = list(
@@ -109,7 +109,7 @@ class News:
                 seen = self._in_brief(seen)
             pictures = self._pictures_of(post)
             if seen.prose or seen.entries or pictures:
-                tellings.append(Telling(seen, whole, pictures, earlier=post.id <= self._after))
+                tellings.append(Telling(seen, whole, pictures, earlier=post.id <= self.after))
         return tellings
 
     def private_posts(self, reader: Member) -> int:
@@ -176,7 +176,7 @@ class News:
 
     @cached_property
     def _sheet_changes(self) -> list[views.SheetChange]:
-        return views.sheet_changes(self._tx.session, self._after)
+        return views.sheet_changes(self._tx.session, self.after)
 
     @cached_property
     def _still_held(self) -> set[int]:

@@ -14,6 +14,7 @@ from pbp.campaign import markdown
 from pbp.campaign.campaign import Transaction
 from pbp.commands.agenda import Agenda, agenda
 from pbp.commands.pace.schedules import zone_of
+from pbp.forum.briefing import briefing
 from pbp.game.audience import TABLE
 from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
@@ -51,8 +52,9 @@ class Edition:
             title = self._news.scene_title(scene)
             yield Section(self.block("scene", title=title), story or [Block.of("", "")])
 
-        if (crowd := self._news.crowd(reader)).posts:
-            yield self.section("forum", [self.block("crowd", crowd=crowd)])
+        crowd = self._news.crowd(reader)
+        forum = [self.block("crowd", crowd=crowd)] if crowd.posts else []
+        yield self.section("forum", forum + (self._briefing if reader.is_qm else []))
         for shelf in ("rolls", "awards", "secrets"):
             yield self.section(shelf, listed[shelf])
         if private := self._news.private_posts(reader):
@@ -161,6 +163,13 @@ class Edition:
         if (kind, key) not in self._rendered:
             self._rendered[kind, key] = [self.block(kind, **facts)]
         return self._rendered[kind, key][0]
+
+    @cached_property
+    def _briefing(self) -> list[Block]:
+        """A long passage is cut between lines, so that no page overflows."""
+        passages = (text.splitlines() for text in briefing(self._tx, self._news.after))
+        cuts = (lines[at : at + 50] for lines in passages for at in range(0, len(lines), 50))
+        return [self.block("verbatim", text="\n".join(lines)) for lines in cuts]
 
     @cached_property
     def _party(self) -> Section:

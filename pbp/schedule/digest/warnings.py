@@ -8,6 +8,7 @@ from pbp.commands.owing import may_repeat
 from pbp.commands.pace.absence import Absence, absence_of
 from pbp.commands.pace.schedules import all_players
 from pbp.commands.votes.balloting import ballots_overdue
+from pbp.forum.bookmark import bookmark
 from pbp.game.audience import TABLE
 from pbp.game.members import Presence, qms_presence
 from pbp.reports.mail_health import Health, health
@@ -41,6 +42,7 @@ class Warnings:
     overdue: list[str]
     """The ballots whose deadline has passed."""
     qms: list[str]
+    is_forum_down: bool
 
     @property
     def marks(self) -> set[str]:
@@ -55,6 +57,7 @@ class Warnings:
             *(f"fading {each.name}" for each in self.fading),
             *(f"stall {each.name} {each.since.timestamp()}" for each in self.stalls),
             *(f"ballot {number}" for number in self.overdue),
+            *(["forum"] if self.is_forum_down else []),
         }
 
 
@@ -75,7 +78,9 @@ def warnings(tx: Transaction, joined: dict[str, datetime]) -> Warnings:
             silent = tx.now - (presence.last_posted_at or last)
             fading.append(Fading(member.name, silent.days, bool(presence.last_posted_at)))
     overdue = [voting.key for voting in ballots_overdue(table)]
-    return Warnings(health(tx), fading, _stalls(tx), overdue, table.qms())
+    return Warnings(
+        health(tx), fading, _stalls(tx), overdue, table.qms(), bool(bookmark(tx).problem)
+    )
 
 
 def _stalls(tx: Transaction) -> list[Stall]:

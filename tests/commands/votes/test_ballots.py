@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pbp.schedule.digest import nightly
-from tests.support.threads import standings
+from tests.support.threads import left_out, standings
 
 
 @pytest.fixture
@@ -44,14 +44,13 @@ def test_the_receipt_says_how_a_vote_was_counted(quest):
 
 def test_a_voter_is_told_why_a_vote_is_not_counted(quest, game):
     assert "No ballot was open" in game.post("Ann", "[X] Ford")
-    assert "holds a tally" in vote(quest, Ann="#####\n[X] Ford")
-    assert "starts a line" in vote(quest, Ann="I say [X] Ford")
+    assert "pasted tally" in vote(quest, Ann="#####\n[X] Ford")
+    assert "start a line" in vote(quest, Ann="I say [X] Ford")
     assert "100 lines" in vote(quest, Ann="[X] Ford\n" * 101)
     quest.wait(hours=48)
     assert "ended Wed 3 Mar 12:00" in vote(quest, Ann="[X] Ford")
-    assert standings(quest) == {}
+    assert (standings(quest), left_out(quest)[-1]) == ({}, ("Ann", "late"))
     quest.qm("[[ballot extend 1h]]")
-    vote(quest, Ann="[X] Ford")
     assert standings(quest) == {"Ford": ["Ann"]}
 
 
@@ -63,7 +62,10 @@ def test_a_plan_is_voted_for_by_name_and_only_its_author_revises_it(quest):
         Cy="[X] Plan Night\n-[X] Charge",
         Dee="[X] Plan Night\n-[X] wait for dark.\n-[X] cross",
     )
-    assert standings(quest) == {"Plan Night": ["Ann", "Bob", "Dee"], "Plan Night (Charge)": ["Cy"]}
+    assert standings(quest) == {"Plan Night": ["Ann", "Bob", "Cy", "Dee"]}
+    blocks = standings(quest, by="block")
+    assert blocks == {"Plan Night": ["Ann", "Bob", "Dee"], "Plan Night (Charge)": ["Cy"]}
+    vote(quest, Cy="[X] Hill")
     vote(quest, Ann="[X] Plan Night\n-[X] Swim")
     vote(quest, Ann="[X] Hill")
     assert "2 × Plan Night — Bob and Dee\n    · Swim" in quest.qm("[[tally]]")
@@ -208,6 +210,7 @@ def test_a_write_in_like_an_option_is_pointed_out_with_a_merge_that_works(fork):
         ("Don't take the ford", False),
         ("Take the fort", False),
         ("Take the ford\n-[X] at night", False),
+        ("Ford\n-[X] at night", True),
     ],
 )
 def test_what_looks_like_an_option(fork, words, alike):

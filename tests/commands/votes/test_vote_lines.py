@@ -1,11 +1,11 @@
 import pytest
 
-from pbp.commands.votes.vote_lines import read_choices, wording
-from pbp.refusal import Refusal
+from pbp.commands.votes.choices import wording
+from pbp.commands.votes.vote_lines import read_votes, unticked
 
 
 def read(prose, **how):
-    return [(c.task, c.words, c.details) for c in read_choices(prose, **how)]
+    return [(c.task, c.words, c.details) for c in read_votes(prose, **how).choices]
 
 
 @pytest.mark.parametrize(
@@ -87,5 +87,97 @@ def test_wording():
 
 @pytest.mark.parametrize("prose", ["[X] a\n" * 101, "[X] " + "a" * 2_000])
 def test_limits(prose):
-    with pytest.raises(Refusal, match="can have"):
-        read(prose)
+    assert (read(prose), missed(prose)) == ([], ["too_long"])
+
+
+def missed(prose):
+    return [miss.reason for miss in read_votes(prose).misses]
+
+
+@pytest.mark.parametrize(
+    ("prose", "reason"),
+    [
+        ("> [X] Ford", "quoted"),
+        ("[quote][X] Ford[/quote]", "quoted"),
+        ("~~[X] Ford~~", "struck"),
+        ("[spoiler=Draft]\n[X] Ford\n[/spoiler]", "spoiler"),
+        ("[spoiler][X] Ford[/spoiler]", "spoiler"),
+        ("Adhoc vote count started by Bob\n[X] Ford", "tally"),
+        ("[] Ford", "empty_box"),
+        ("Fine. [X] Ford", "mid_line"),
+        ("(x) Ford", "misshapen"),
+        ("{X] Ford", "misshapen"),
+        ("[XX] Ford", "misshapen"),
+        ("[X Ford", "misshapen"),
+    ],
+)
+def test_what_only_looks_like_a_vote_is_noted_with_the_reason(prose, reason):
+    assert (read(prose), missed(prose)) == ([], [reason])
+
+
+@pytest.mark.parametrize(
+    "prose", ["As the wiki says[1].\n\n[1] Page four", "f(x) is [+3]", "See item [2] there"]
+)
+def test_what_is_plainly_no_vote_goes_unremarked(prose):
+    assert (read(prose), missed(prose)) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "[X] Ford\nScheduled vote count started by Bob\n[X] Hill",
+        "[spoiler=Tally]\n[X] Hill\n[/spoiler]\n[X] Ford",
+        "[spoiler]\n##### NetTally\n[X] Hill\n[/spoiler]\n[X] Ford",
+    ],
+)
+def test_a_vote_beside_a_pasted_tally_counts(prose):
+    assert (read(prose), missed(prose)) == ([("", "Ford", [])], ["tally"])
+
+
+def test_a_plans_steps_may_be_folded_away():
+    assert read("[X] Plan A\n[spoiler]\n-[X] Swim\n[/spoiler]") == [("", "Plan A", ["Swim"])]
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("[1]", "#1"),
+        ("[#200]", "#99"),
+        ("[80 %]", "80%"),
+        ("[-]", "against"),
+        ("☑", ""),
+        ("[+]", ""),
+    ],
+)
+def test_markers(typed, shown):
+    (choice,) = read_votes(f"{typed} Ford").choices
+    assert (str(choice.marker), choice.words) == (shown, "Ford")
+
+
+def test_sub_votes_nest_as_typed_though_a_level_is_skipped():
+    (choice,) = read_votes("[X] Go\n--[X] a\n----[X] b\n--[X] c\n--[-] d").choices
+    assert choice.steps == [(1, "a"), (2, "b"), (1, "c")]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("Cross now, quietly", "cross now quietly", True),
+        ("Say ‘no’", "Say no", True),
+        ("Re-arm", "Rearm", True),
+        ("Café", "Cafe", True),
+        ("Pay 1,000", "Pay 1000", True),
+        ("Gold +1", "Gold -1", False),
+        ("Take 1-2", "Take 12", False),
+        ("?", "!", False),
+        ("🐺", "🐻", False),
+    ],
+)
+def test_punctuation_splits_no_option_unless_it_has_a_meaning(one, other, same):
+    assert (wording(one) == wording(other)) == same
+
+
+def test_unticking():
+    assert (
+        unticked("X [X]\n[X][Way] Ford\n-[✓] now\n[1] a") == "X [X]\n[ ][Way] Ford\n-[ ] now\n[1] a"
+    )

@@ -89,7 +89,8 @@ def test_words_wait_before_going_on_a_sheet_and_numbers_do_not(split, who, comma
 
 
 @pytest.mark.parametrize(
-    ("rules", "fight"), [("bretwalda", "[[foes {} hp 90]] [[fight]]"), ("gritwit", "[[fight {}]]")]
+    ("rules", "fight"),
+    [("bretwalda", "[[foes {} hp 90]] [[fight]]"), ("gritwit", "[[fight {} wounds 9]]")],
 )
 def test_two_fights_run_at_once(new_game, pbp, rules, fight):
     game = new_game(rules)

@@ -15,7 +15,7 @@ from pbp.dice.seeded import commitment
 from pbp.email.inbound import restore_gap
 from pbp.email.inbound.restore_gap import Holding
 from pbp.refusal import Refusal
-from pbp.schedule import deadlines
+from pbp.schedule import deadlines, timed_drafts
 from pbp.schedule.digest import nightly
 from pbp.store import maintenance
 
@@ -47,6 +47,7 @@ def _make_safe(campaign: Campaign, manifest: Manifest) -> Holding:
             raise Refusal("its database is not the one that was backed up. Try another backup.")
         with campaign.write() as tx:
             deadlines.skip_missed(tx)
+            timed_drafts.skip_missed_drafts(tx)
             nightly.queue_if_due(tx)  # now, so that it is held with the rest of the outbox
             held = restore_gap.begin_holding(tx, manifest.made)
             _reseed(tx, held.backed_up)

@@ -6,7 +6,7 @@ from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import PicturesSent, Revised
 from pbp.game.ledger import Post
 from pbp.game.revisions import Revision
-from pbp.posting import notifying, pictures, previews
+from pbp.posting import drafts, notifying, pictures, previews
 from pbp.posting.playing import play
 from pbp.posting.submission import Submission
 
@@ -17,6 +17,7 @@ def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]
     if requests := previews.requests_in(tx, submission):
         previewed = previews.try_out(tx, submission, requests)
         submission = replace(submission, parts=requests, pictures=())
+    submission = drafts.set_aside(tx.campaign.ruleset, submission)
     post = play(tx, submission, previewed)
     attached, sent = pictures.keep(tx, post, submission.pictures)
     tx.notify(*notifying.notifications(tx, submission, post, attached, sent))

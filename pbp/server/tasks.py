@@ -12,7 +12,7 @@ from pbp.email.outbound import sending
 from pbp.email.outbound.connection import SmtpConnection
 from pbp.email.protocol.transport.imap import Mailbox
 from pbp.forum.bookmark import is_due
-from pbp.schedule import deadlines
+from pbp.schedule import deadlines, timed_drafts
 from pbp.schedule.digest import nightly
 
 Task = Callable[[], object]
@@ -43,6 +43,7 @@ def of(
     """All but fetching, in order, by the names that the log uses. None needs another to work."""
     return {
         PLAYING: partial(processing.resolve, campaign, progress),
+        "posting drafts": partial(timed_drafts.post_due_drafts, campaign),
         "keeping deadlines": partial(deadlines.keep_time, campaign),
         "writing the digest": partial(nightly.send_if_due, campaign),
         SENDING: partial(_send, campaign, progress, smtp),

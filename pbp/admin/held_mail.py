@@ -120,7 +120,8 @@ def retry(table: CampaignTable, number: Held | None = None) -> None:
     parked = [number] if number else tx.inbox.having(InboundStatus.PARKED)
     for mail in parked:
         _try_again(mail)
-    stuck = [] if number else [*tx.outbox.at(OutboundStatus.FAILED), *tx.outbox.delayed()]
+    bounced = [ours for ours in tx.outbox.at(OutboundStatus.BOUNCED) if ours.can_be_resent]
+    stuck = [] if number else [*tx.outbox.at(OutboundStatus.FAILED), *bounced, *tx.outbox.delayed()]
     for ours in stuck:
         # The address may have been put right since.
         addresses = tx.address_book.of(ours.member) or [ours.recipient]
@@ -148,7 +149,10 @@ def outbox_list(table: CampaignTable) -> None:
     [[outbox list]]
     """
     held_back = table.tx.outbox.at(OutboundStatus.HELD)
-    rows = [(ours, read(ours.raw or b"").subject) for ours in held_back[:LISTED]]
+    rows = [
+        (ours, read(ours.raw).subject if ours.raw else f"post {ours.post}")
+        for ours in held_back[:LISTED]
+    ]
     table.reply("keeping.outbox", rows=rows, total=len(held_back))
 
 

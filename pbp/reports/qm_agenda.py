@@ -11,7 +11,6 @@ from pbp.reports.mail_health import Health
 from pbp.store.tables import Inbound, InboundStatus, Outbound, OutboundStatus
 
 _SETTLING_A_TURN = ("turn extend 24h", "turn end")
-_SETTLING_OURS = {OutboundStatus.FAILED: ("retry", "dismiss"), OutboundStatus.BOUNCED: ("dismiss",)}
 
 
 @dataclass(frozen=True)
@@ -62,8 +61,7 @@ def desk(tx: Transaction, agenda: Agenda, health: Health) -> Desk:
         decisions=[requested(request) for request in agenda.queue],
         outages=outages,
         undelivered=[
-            about(mail, "digest.undelivered", _SETTLING_OURS.get(mail.status, ()))
-            for mail in health.undelivered
+            about(mail, "digest.undelivered", _settling_ours(mail)) for mail in health.undelivered
         ],
         held=held,
         on_players=[
@@ -77,6 +75,12 @@ def desk(tx: Transaction, agenda: Agenda, health: Health) -> Desk:
             *(item("digest.away", name=n, moment=until) for n, until in agenda.away.items()),
         ],
     )
+
+
+def _settling_ours(mail: Outbound) -> Sequence[str]:
+    if mail.status == OutboundStatus.QUEUED:
+        return ()
+    return ("retry", "dismiss") if mail.can_be_resent else ("dismiss",)
 
 
 def _settling_turn(turn: OpenTurn) -> tuple[str, ...]:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import and_, bindparam, delete, func, insert, or_, tuple_, update
+from sqlalchemy import and_, bindparam, case, delete, func, insert, or_, tuple_, update
 from sqlmodel import Session, col, select
 
 from pbp.game.audience import TABLE, Thread
 from pbp.store.tables import MailThread, Outbound, OutboundStatus, Picture
 
 BATCH_BYTES = 4_000_000
+LARGEST_KEPT = 200_000
 
 _QUEUED = col(Outbound.status) == OutboundStatus.QUEUED
 _READY = or_(col(Outbound.not_before).is_(None), col(Outbound.not_before) <= bindparam("now"))
@@ -120,14 +121,29 @@ class Outbox:
         return self._having(_QUEUED, Outbound.attempts > 0, most=most)
 
     def mark_sent(self, tokens: list[str], now: datetime) -> None:
-        # By token alone: with the status beside it, SQLite would search the whole queue.
-        unsent = (col(Outbound.token).in_(tokens), col(Outbound.sent).is_(None))
+        """A mail's bytes are kept for a while, in case it bounces, unless they are many."""
+        # Were it to ask for the queued ones, SQLite would search the whole queue.
+        unsent = col(Outbound.status).not_in([OutboundStatus.SENT, OutboundStatus.BOUNCED])
+        raw = case((func.length(Outbound.raw) <= LARGEST_KEPT, Outbound.raw))
         sent = (
             update(Outbound)
-            .where(*unsent)
-            .values(status=OutboundStatus.SENT, sent=now, raw=None, why="")
+            .where(col(Outbound.token).in_(tokens), unsent)
+            .values(
+                status=OutboundStatus.SENT, sent=now, copies=Outbound.copies + 1, raw=raw, why=""
+            )
         )
         self._session.connection().execute(sent)
+
+    def forget_sent(self, *conditions: Any) -> None:
+        """Drop the bytes of mail that has gone, which then cannot be sent again."""
+        gone = col(Outbound.status).in_([OutboundStatus.SENT, OutboundStatus.BOUNCED])
+        kept = update(Outbound).where(gone, col(Outbound.raw).is_not(None), *conditions)
+        self._session.connection().execute(kept.values(raw=None))
+
+    def sent_to(self, members: Sequence[str], since: datetime, until: datetime) -> list[Outbound]:
+        between = (col(Outbound.sent) >= since, col(Outbound.sent) <= until)
+        sent = self._having(*between, col(Outbound.member).in_(members))
+        return [mail for mail in sent if mail.status == OutboundStatus.SENT]
 
     def fold_relays(self, since: datetime) -> int:
         """Leave the table's relays that have waited since then to the digest, but for pictures."""
@@ -140,7 +156,8 @@ class Outbox:
         return self._count(_QUEUED)
 
     def count_sent(self, since: datetime) -> int:
-        return self._count(col(Outbound.sent) > since)
+        copies = func.sum(func.max(Outbound.copies, 1))  # 0.2.0 did not count them
+        return self._session.exec(select(copies).where(col(Outbound.sent) > since)).one() or 0
 
     def times_sent(self, kind: str, since: datetime) -> list[datetime]:
         """Newest first."""

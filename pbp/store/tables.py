@@ -247,6 +247,12 @@ class Outbound(SQLModel, table=True):
     attempts: int = 0
     not_before: datetime | None = None
     sent: datetime | None = Field(default=None, index=True)
+    copies: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    """How many times the server has taken it, or may have."""
     why: str = ""
     raw: bytes | None
     """A relay has none, since it is written as it is sent."""
+
+    @property
+    def can_be_resent(self) -> bool:
+        return bool(self.raw or self.posts)

@@ -48,7 +48,7 @@ def test_killed_at_every_boundary(live, smtp, start, rewind):
 
 def test_a_disk_that_fills_at_any_point_repeats_no_mail(live, smtp, start, rewind):
     rolls, sent_while_full = live.rolls(), set()
-    for room in count(0, 35_000):
+    for room in count(0, 20_000):
         rewind()
         full = partial(sabotage.fill_disk, room + 1000)
         poll = start("-C", live.folder, "poll", sabotage=full)

@@ -8,7 +8,7 @@ from pbp.email.protocol.transport.account import Outage
 from pbp.store.tables import OutboundStatus
 from tests.support.forks import until
 from tests.support.live import repeats, text_of
-from tests.support.smtp import DROP, KEEP_AND_DROP
+from tests.support.smtp import DROP
 
 BOB = "bob@players.test"
 
@@ -31,12 +31,9 @@ def test_imap_cut_part_way(new_live, dovecot, smtp, start_proxy, status):
     assert "is down" not in status(live)
 
 
-@pytest.mark.parametrize(
-    ("step", "answer", "twice"),
-    [("MAIL", "421 Closing", 0), ("RCPT", DROP, 0), ("DATA", KEEP_AND_DROP, 1)],
-)
-def test_smtp_fails_part_way(live, smtp, status, step, answer, twice):
-    smtp.answer(step, answer, times=1 if twice else None, to=None if step == "MAIL" else BOB)
+@pytest.mark.parametrize(("step", "answer"), [("MAIL", "421 Closing"), ("RCPT", DROP)])
+def test_smtp_fails_part_way(live, smtp, status, step, answer):
+    smtp.answer(step, answer, times=None, to=None if step == "MAIL" else BOB)
     live.write("[[1d6 # leap]]")
     with pytest.raises(Outage):
         live.poll()
@@ -45,12 +42,12 @@ def test_smtp_fails_part_way(live, smtp, status, step, answer, twice):
 
     smtp.heal()
     live.poll()
-    assert len(smtp.received) == 3 + twice and repeats(smtp.received) == twice
+    assert len(smtp.received) == 3 and not repeats(smtp.received)
     assert live.rolls() == rolls and "is down" not in status(live)
 
 
 def test_a_mail_that_always_breaks_the_connection_blocks_no_other(live, smtp, status):
-    smtp.answer("DATA", DROP, times=None, to="ann@players.test")
+    smtp.answer("RCPT", DROP, times=None, to="ann@players.test")
     live.write("[[1d6 # leap]]")
     for _ in range(2):
         with pytest.raises(Outage):

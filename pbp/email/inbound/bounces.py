@@ -1,7 +1,7 @@
 """Our mail that did not arrive."""
 
 from pbp.campaign.campaign import Transaction
-from pbp.email.outbound.mailer import report_undelivered
+from pbp.email.outbound.failures import note_returned
 from pbp.email.protocol import tokens
 from pbp.email.protocol.reading import Letter
 from pbp.store.tables import OutboundStatus
@@ -14,6 +14,4 @@ def note_bounce(tx: Transaction, letter: Letter) -> None:
     for token in tokens.tokens_in(bounce.message_ids):
         ours = tx.outbox.with_token(token)
         if ours and ours.status == OutboundStatus.SENT:
-            ours.why = tokens.redacted(bounce.reason)
-            report_undelivered(tx, ours, OutboundStatus.BOUNCED)
-            ours.status = OutboundStatus.BOUNCED
+            note_returned(tx, ours, bounce.reason)

@@ -1,14 +1,21 @@
 """An account's line to its SMTP server. The campaigns that share the account take turns on it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from threading import Lock
+from threading import Lock, Thread
+from time import monotonic, sleep
+from typing import Self
 
 from pbp.campaign.settings import CampaignSettings
 from pbp.email import credentials
 from pbp.email.backoff import Backoff
 from pbp.email.protocol.transport.account import Outage
 from pbp.email.protocol.transport.smtp import SmtpClient
+
+BURST = 20
+SECONDS_APART = 1
+"""Providers throttle a long burst, so after the first few, mails go this far apart."""
+MOST_UNANSWERED = 5
 
 
 class SmtpConnection:
@@ -20,6 +27,16 @@ class SmtpConnection:
         self._connection = ExitStack()
         self._client: SmtpClient | None = None
         self._backoff: Backoff | None = None
+        self._unanswered: list[Thread] = []
+        self._paced_until = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        """Hear the server out, unless we are told to stop."""
+        for waiting in self._unanswered if error is not KeyboardInterrupt else ():
+            waiting.join()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -37,7 +54,12 @@ class SmtpConnection:
                     self._hang_up()
 
     def client(self, settings: CampaignSettings) -> SmtpClient:
-        """For use during a turn. One campaign's failure to connect stands for the others' too."""
+        """For one mail, during a turn. One campaign's failure to connect stands for all."""
+        self._unanswered = [waiting for waiting in self._unanswered if waiting.is_alive()]
+        if len(self._unanswered) >= MOST_UNANSWERED:
+            raise Outage("The SMTP server takes mail and does not answer, so the rest is waiting.")
+        if not credentials.server(settings, "smtp").loopback:
+            self.pace()
         if self._client:
             return self._client
         if self._backoff and self._backoff.left:
@@ -50,6 +72,16 @@ class SmtpConnection:
             raise
         self._backoff = None
         return client
+
+    def pace(self) -> None:
+        now = monotonic()
+        self._paced_until = max(self._paced_until, now) + SECONDS_APART
+        sleep(max(self._paced_until - now - BURST * SECONDS_APART, 0))
+
+    def wait_aside(self, for_answer: Callable[[], None]) -> None:
+        """Wait for a late answer on its own connection, while other mail goes on a new one."""
+        self._unanswered.append(waiting := Thread(target=for_answer, daemon=True))
+        waiting.start()
 
     def sent_by_others(self, campaign: str) -> int:
         return sum(count for other, count in list(self.sent_today.items()) if other != campaign)

@@ -1,59 +1,55 @@
 """Send last. Each mail is noted as soon as the server takes it, so a crash repeats one at most."""
 
-import logging
-from collections.abc import Callable, Iterator
-from datetime import timedelta
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from time import monotonic
 
 from filelock import FileLock
 
 from pbp.campaign.campaign import Campaign
 from pbp.email.outages import trouble, watching
-from pbp.email.outbound import batches, daily_cap
+from pbp.email.outbound import batches, daily_cap, failures
 from pbp.email.outbound.batches import Outgoing
 from pbp.email.outbound.connection import SmtpConnection
-from pbp.email.outbound.mailer import report_undelivered
 from pbp.email.outbound.sent_journal import SentJournal, open_journal
 from pbp.email.protocol import tokens
 from pbp.email.protocol.transport.account import Outage
-from pbp.email.protocol.transport.smtp import Rejected
+from pbp.email.protocol.transport.smtp import InDoubt, Rejected, Unanswered
+from pbp.refusal import Refusal
 from pbp.store.tables import Outbound, OutboundStatus
 
 BATCH = 100
 SETTLE_SECONDS = 1
 """A bounce counts only once its mail is marked as sent, so the marks must keep up."""
-FIRST_RETRY = timedelta(minutes=1)
-LONGEST_WAIT = timedelta(hours=1)
-GIVE_UP_AFTER = 100
-"""Attempts, which come to about four days. An outage uses none."""
+
+Progress = Callable[[int], object]
 
 
 def deliver(
     campaign: Campaign,
-    progress: Callable[[int], object] = int,
+    progress: Progress = int,
     smtp: SmtpConnection | None = None,
     most: int = BATCH,
 ) -> int:
     """Send all that is due, on one connection and `most` at a time, and return how many went."""
-    smtp = smtp or SmtpConnection()
+    if not smtp:
+        with SmtpConnection() as own:
+            return deliver(campaign, progress, own, most)
     with campaign.read() as tx:
         smtp.sent_today[campaign.id] = daily_cap.count_sent(tx)
-    if not _is_any_due(campaign, smtp):
-        return 0
+        if not batches.is_any_due(tx, smtp.sent_by_others(campaign.id)):
+            return 0
 
-    sent = 0
     with FileLock(campaign.folder / ".send.lock"), smtp.turn(), open_journal(campaign) as journal:
+        sender = _Sender(campaign, smtp, journal, progress)
         while _is_any_due(campaign, smtp):
             with campaign.write() as tx:
                 batch = batches.next_batch(tx, most, smtp.sent_by_others(campaign.id))
-            if not batch:
-                continue
-            with watching(campaign, "smtp"):
-                for went in _send_each(campaign, batch, smtp, journal):
-                    sent += went
-                    smtp.sent_today[campaign.id] += went
-                    progress(1)
-    return sent
+            if batch:
+                with watching(campaign, "smtp"):
+                    sender.send_all(batch)
+    return sender.sent
 
 
 def _is_any_due(campaign: Campaign, smtp: SmtpConnection) -> bool:
@@ -61,33 +57,91 @@ def _is_any_due(campaign: Campaign, smtp: SmtpConnection) -> bool:
         return batches.is_any_due(tx, smtp.sent_by_others(campaign.id))
 
 
-def _send_each(
-    campaign: Campaign, batch: list[Outgoing], smtp: SmtpConnection, journal: SentJournal
-) -> Iterator[bool]:
-    client = smtp.client(campaign.settings)
-    settled, others_went = monotonic(), False
-    # Mail that has had trouble goes last, lest it be the cause and hold up the rest.
-    for mail, raw in sorted(batch, key=lambda each: bool(each.mail.why)):
+class _Sender:
+    """Hands mail to the server, and judges whether a failure is the mail's or the account's."""
+
+    def __init__(
+        self, campaign: Campaign, smtp: SmtpConnection, journal: SentJournal, progress: Progress
+    ) -> None:
+        self._campaign, self._smtp, self._journal = campaign, smtp, journal
+        self._progress = progress
+        self._settled = monotonic()
+        self._refused: list[tuple[Outbound, Rejected]] = []
+        """Refused for good since the last mail that went. Some providers throttle in that way."""
+        self.sent = 0
+
+    def send_all(self, batch: list[Outgoing]) -> None:
+        # Mail that has had trouble goes last, lest it be the cause and hold up the rest.
+        for mail, raw in sorted(batch, key=lambda each: bool(each.mail.why)):
+            self._send(mail, raw)
+            self._progress(1)
+        for mail, rejection in self._take_refused():
+            is_its_fault = self.sent and mail.attempts
+            (failures.give_up if is_its_fault else failures.put_off)(
+                self._campaign, mail, rejection
+            )
+        self._journal.settle()
+
+    def _send(self, mail: Outbound, raw: bytes) -> None:
+        campaign = self._campaign
+        client = self._smtp.client(campaign.settings)
         try:
             client.send(campaign.settings.address, mail.recipient, raw)
         except Rejected as rejection:
-            _put_off(campaign, mail, str(rejection), for_good=rejection.permanent)
-            yield False
+            self._rejected(mail, rejection)
+        except InDoubt as doubt:
+            self._smtp.sent_today[campaign.id] += 1
+            failures.note_doubt(campaign, mail, doubt)
+            if isinstance(doubt, Unanswered):
+                self._smtp.wait_aside(partial(_await_answer, campaign, mail, doubt))
         except Outage as outage:
-            if not (mail.why and others_went):
+            if not (mail.why and self.sent):
                 _suspect(campaign, mail, outage)
                 raise
-            _put_off(campaign, mail, str(outage), for_good=False)
-            yield False
+            failures.put_off(campaign, mail, outage)
         else:
-            journal.note(mail.token)
-            campaign.log(f"{mail.kind} sent to {mail.recipient}")
-            if monotonic() - settled > SETTLE_SECONDS:
-                journal.settle()
-                settled = monotonic()
-            others_went = True
-            yield True
-    journal.settle()
+            self._went(mail)
+
+    def _went(self, mail: Outbound) -> None:
+        self._journal.note(mail.token)
+        self.sent += 1
+        self._smtp.sent_today[self._campaign.id] += 1
+        self._campaign.log(f"{mail.kind} sent to {mail.recipient}")
+        if monotonic() - self._settled > SETTLE_SECONDS:
+            self._journal.settle()
+            self._settled = monotonic()
+        for refused, rejection in self._take_refused():
+            failures.give_up(self._campaign, refused, rejection)
+
+    def _rejected(self, mail: Outbound, rejection: Rejected) -> None:
+        if not rejection.permanent:
+            failures.put_off(self._campaign, mail, rejection)
+        elif rejection.blames_address:
+            failures.give_up(self._campaign, mail, rejection)
+        else:
+            self._refused.append((mail, rejection))
+            alike = {m.recipient for m, other in self._refused if other.status == rejection.status}
+            if len(alike) > 1:
+                outage = Outage(
+                    f"The SMTP server refuses mail to several people alike ({rejection.answer}), "
+                    "so the account may be over its sending limit. Nothing is lost."
+                )
+                for refused, _ in self._take_refused():
+                    failures.put_off(self._campaign, refused, outage)
+                raise outage
+
+    def _take_refused(self) -> list[tuple[Outbound, Rejected]]:
+        refused, self._refused = self._refused, []
+        return refused
+
+
+def _await_answer(campaign: Campaign, mail: Outbound, doubt: Unanswered) -> None:
+    """With a refusal or no answer, the mail stays as it is and is tried again."""
+    with suppress(Refusal):
+        doubt.wait()
+        with campaign.write() as tx:
+            tx.outbox.mark(mail.id, status=OutboundStatus.SENT, why="")
+        campaign.log(f"{mail.kind} sent to {mail.recipient}")
 
 
 def _suspect(campaign: Campaign, mail: Outbound, outage: Outage) -> None:
@@ -95,19 +149,3 @@ def _suspect(campaign: Campaign, mail: Outbound, outage: Outage) -> None:
     with campaign.write(durable=False) as tx:
         if trouble(tx, "smtp"):
             tx.outbox.mark(mail.id, why=tokens.redacted(str(outage)))
-
-
-def _put_off(campaign: Campaign, mail: Outbound, why: str, *, for_good: bool) -> None:
-    mail.why = tokens.redacted(why)
-    give_up = for_good or mail.attempts >= GIVE_UP_AFTER
-    with campaign.write() as tx:
-        outbox = tx.outbox
-        if give_up:
-            report_undelivered(tx, mail, OutboundStatus.FAILED)
-            outbox.mark(mail.id, status=OutboundStatus.FAILED, why=mail.why)
-        else:
-            later = tx.now + min(FIRST_RETRY * 2 ** min(mail.attempts, 10), LONGEST_WAIT)
-            outbox.mark(mail.id, attempts=mail.attempts + 1, not_before=later, why=mail.why)
-    if give_up or not mail.attempts:
-        fate = "failed" if give_up else "is delayed"
-        campaign.log(f"{mail.kind} to {mail.recipient} {fate}. {mail.why}", logging.WARNING)

@@ -1,9 +1,12 @@
 """Sending mail by SMTP, and telling a rejection of one mail from an outage."""
 
 import re
+import selectors
 import smtplib
 from base64 import b64encode
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
 from typing import Self
 
 from pbp.email.protocol.transport import connecting
@@ -13,6 +16,8 @@ from pbp.refusal import Refusal
 
 VERDICT_TIMEOUT = 600.0
 """Seconds to wait for the answer to a whole mail, which the server may be scanning (RFC 5321)."""
+PATIENCE = 15.0
+"""Seconds of that wait after which other mail is no longer held up by it."""
 
 # Closing down, or not logged in.
 _OUTAGE_CODES = {421, 432, 454, 530, 534, 535, 538}
@@ -28,10 +33,22 @@ _ACCOUNT_TROUBLE = re.compile(
 )
 # How Yahoo, Zoho and GMX throttle an account, under codes that mean a final refusal.
 _THROTTLED = re.compile(r"^(6\.6\.0|5\.4\.6)\s|try again later", re.IGNORECASE)
+_BAD_ADDRESS = re.compile(
+    r"\b5\.[12]\.\d|no such|unknown|not found|not exist|mailbox (is )?(full|disabled)",
+    re.IGNORECASE,
+)
 
 
 class InDoubt(Outage):
     """The whole mail went out and no answer came, so it may or may not have been delivered."""
+
+
+class Unanswered(InDoubt):
+    """The answer is late. `wait` returns if the server takes the mail after all, or else raises."""
+
+    def __init__(self, message: str, wait: Callable[[], None]) -> None:
+        super().__init__(message)
+        self.wait = wait
 
 
 class Rejected(Refusal):
@@ -42,6 +59,9 @@ class Rejected(Refusal):
         self.permanent = permanent
         self.answer = answer
         """The server's code and words without the recipient, to compare with other rejections."""
+        self.status = answer.split()[:2]
+        """Its codes alone, since the words may name the connection."""
+        self.blames_address = not answer or bool(_BAD_ADDRESS.search(answer))
 
 
 class SmtpClient:
@@ -126,9 +146,20 @@ class SmtpClient:
         # SMTP.data() would do, but its search for leading dots costs more than all the rest.
         stuffed = (b"\n" + raw.removesuffix(b"\r\n")).replace(b"\n.", b"\n..")[1:]
         smtp.send(stuffed + b"\r\n.\r\n")
+        if self._verdict_timeout > PATIENCE and not _answers_within(smtp, PATIENCE):
+            self._smtp = None  # the next mail gets a new connection
+            wait = partial(self._finish_late, smtp, sender, recipient)
+            raise Unanswered(self._no_answer(recipient), wait)
+        self._finish(smtp, sender, recipient)
+
+    def _finish(self, smtp: smtplib.SMTP, sender: str, recipient: str) -> None:
         code, answer = self._await_verdict(smtp, recipient)
         if code != 250:
             raise self._failure(sender, recipient, code, answer)
+
+    def _finish_late(self, smtp: smtplib.SMTP, sender: str, recipient: str) -> None:
+        with closing(smtp):
+            self._finish(smtp, sender, recipient)
 
     def _await_verdict(self, smtp: smtplib.SMTP, recipient: str) -> tuple[int, bytes]:
         assert smtp.sock
@@ -138,7 +169,10 @@ class SmtpClient:
             smtp.sock.settimeout(self._timeout)
             if 200 <= code < 600:
                 return code, answer
-        raise InDoubt(
+        raise InDoubt(self._no_answer(recipient))
+
+    def _no_answer(self, recipient: str) -> str:
+        return (
             f"The {self._server} was given the mail to {recipient} but never answered, "
             "so it may have arrived. If this lasts, check your connection."
         )
@@ -239,6 +273,13 @@ class SmtpClient:
         if self._smtp:
             self._smtp.close()
         self._smtp = None
+
+
+def _answers_within(smtp: smtplib.SMTP, seconds: float) -> bool:
+    assert smtp.sock
+    with selectors.DefaultSelector() as selector:
+        selector.register(smtp.sock, selectors.EVENT_READ)
+        return bool(selector.select(seconds))
 
 
 def _base64(text: str) -> str:

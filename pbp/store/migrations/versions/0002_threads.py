@@ -63,6 +63,7 @@ def _change_tables() -> None:
     op.add_column("post", sa.Column("by_qm", sa.Boolean, nullable=False, server_default="0"))
     op.add_column("post", sa.Column("character", sa.String))
     op.add_column("outbound", sa.Column("posts", sa.JSON))
+    op.add_column("outbound", sa.Column("copies", sa.Integer, nullable=False, server_default="0"))
     op.add_column("inbound", sa.Column("post", sa.Integer))
     op.add_column("inbound", sa.Column("readers", sa.String))
     op.create_table(

@@ -3,13 +3,14 @@
 from typing import Annotated
 
 from pbp.campaign.campaign import CampaignTable
+from pbp.email.inbound.authors import registered
 from pbp.email.protocol.reading import read
 from pbp.game.members import Member, Role
 from pbp.game.values import NUMBER, Reads
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.reports.review import text_of
-from pbp.store.inbox import HELD
+from pbp.store.inbox import HELD, MailSummary
 from pbp.store.tables import Inbound, InboundStatus, Outbound, OutboundStatus
 
 LISTED = 30
@@ -22,6 +23,16 @@ def _held_mail(table: CampaignTable, word: str) -> Inbound:
     return mail
 
 
+def _playable_mail(table: CampaignTable, word: str) -> Inbound:
+    mail = _held_mail(table, word)
+    if not mail.size:
+        raise Refusal(
+            f"The mail server has not handed over mail {mail.id}. Look for it in the game's "
+            "mailbox, and ask its author to send it again."
+        )
+    return mail
+
+
 def _held_back(table: CampaignTable, word: str) -> Outbound:
     ours = table.tx.outbox.get(NUMBER.read(table, word))
     if not ours or ours.status != OutboundStatus.HELD:
@@ -30,6 +41,7 @@ def _held_back(table: CampaignTable, word: str) -> Outbound:
 
 
 Held = Annotated[Inbound, Reads(_held_mail, one_word=True)]
+Playable = Annotated[Inbound, Reads(_playable_mail, one_word=True)]
 HeldBack = Annotated[Outbound, Reads(_held_back, one_word=True)]
 
 
@@ -44,15 +56,17 @@ def held(table: CampaignTable, number: Held | None = None, *, machines: bool = F
     inbox = table.tx.inbox
     if not number:
         statuses = (InboundStatus.AUTOMATIC,) if machines else HELD
-        table.reply(
-            "host.held", mails=inbox.having(*statuses, most=LISTED), total=inbox.count(*statuses)
-        )
+        mails = list(map(MailSummary.of, inbox.having(*statuses, most=LISTED)))
+        table.reply("host.held", mails=mails, total=inbox.count(*statuses))
         return
-    table.reply("host.held_mail", mail=number, text=text_of(table.tx, number), secret=True)
+    text = text_of(table.tx, number) if number.size else ""
+    table.reply("host.held_mail", mail=MailSummary.of(number), text=text, secret=True)
 
 
 @verb(by=Role.QM, aside=True)
-def release(table: CampaignTable, number: Held | None = None, *, restored: bool = False) -> None:
+def release(
+    table: CampaignTable, number: Playable | None = None, *, restored: bool = False
+) -> None:
     """Play a held mail, vouching that it is from whom it says.
 
     For a stranger's mail, first link the address to a member with “player link”.
@@ -73,11 +87,11 @@ def release(table: CampaignTable, number: Held | None = None, *, restored: bool 
     if number.status != InboundStatus.RESTORED:
         _vouch_for(table, number)
     _try_again(number)
-    table.reply("host.released", mail=number)
+    table.reply("host.released", mail=MailSummary.of(number))
 
 
 def _vouch_for(table: CampaignTable, mail: Inbound) -> None:
-    row = table.tx.address_book.addresses.get(mail.sender or "")
+    row = registered(table.tx.address_book.addresses, mail.sender)
     if not row or table.state.read_all(Member)[row.member].left:
         raise Refusal(
             f"{mail.sender or 'Its sender'} is not a member's address. "
@@ -107,11 +121,11 @@ def discard(
     mails = [number] if number else table.tx.inbox.having(status)
     for mail in mails:
         mail.status, mail.code = InboundStatus.DISCARDED, None
-    table.reply("host.discarded", mails=mails)
+    table.reply("host.discarded", mails=list(map(MailSummary.of, mails)))
 
 
 @verb(by=Role.QM, aside=True)
-def retry(table: CampaignTable, number: Held | None = None) -> None:
+def retry(table: CampaignTable, number: Playable | None = None) -> None:
     """Try a parked mail again. With no number: all parked mail, and all of ours that failed.
 
     [[retry 7]] [[retry]]

@@ -16,6 +16,7 @@ from pbp.game.table import Table
 from pbp.game.values import Reads, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.store.inbox import MailSummary
 
 MAX_NAME = 60
 RESERVED = (*map(fold, QM_NAMES), *EVERYONE_WORDS, "npc", "as")
@@ -158,7 +159,7 @@ def player_link(
     """
     _check_free(table, address, name.key)
     table.tx.address_book.link(name.key, address, first=main)
-    held = table.tx.inbox.from_stranger(address)
+    held = list(map(MailSummary.of, table.tx.inbox.from_stranger(address)))
     table.tell(QM_ONLY, "host.linked", member=name, address=address, held=held)
 
 

@@ -59,6 +59,13 @@ def open_folder(
     return campaign
 
 
+def backdate_founding(tx: Transaction, moment: datetime) -> None:
+    """The campaign had mail at this moment, so the clock was fast when it was made."""
+    if identity := tx.facts[IDENTITY]:
+        identity.at = tx.campaign.founded = moment
+        tx.facts[IDENTITY] = identity
+
+
 def _begin(tx: Transaction) -> Identity:
     tx.state.put(Member(key=FIRST_QM, name="QM", role=Role.QM))
     tx.state.settle()

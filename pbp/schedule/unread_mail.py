@@ -1,15 +1,16 @@
 """Whether a player who seems late may in fact have posted, in mail that is not yet played."""
 
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 
 from pbp.campaign.campaign import Transaction
 from pbp.email import outages
 from pbp.email.inbound import restore_gap
+from pbp.email.inbound.authors import PROBABLE_AUTHOR, registered
 from pbp.store.tables import Inbound, InboundStatus
 
 FRESH = timedelta(minutes=2)
-"""The clock is consulted straight after each reading of the mailbox, so this is ample."""
+"""How long a reading of the mailbox counts as current. Deadlines are checked just after each."""
 HELD_LOOKED_AT = 200
 
 
@@ -26,7 +27,7 @@ class Unread:
         if not read or outages.trouble(tx, "imap") or restore_gap.is_unsettled(tx):
             return False
         read = read.astimezone(UTC)  # within one zone, Python would compare by the clock
-        return read >= since and tx.now - read <= FRESH
+        return read >= since and abs(tx.now - read) <= FRESH
 
     def has_nothing_from(self, member: str, since: datetime) -> bool:
         """Whether it is certain that no post of theirs is on its way."""
@@ -51,10 +52,16 @@ class Unread:
             InboundStatus.UNPROVEN,
             InboundStatus.UNADDRESSED,
             InboundStatus.PARKED,
+            InboundStatus.WITHHELD,
             InboundStatus.RESTORED,
         )
-        return self._tx.inbox.having(*statuses, most=HELD_LOOKED_AT)
+        having = partial(self._tx.inbox.having, most=HELD_LOOKED_AT)
+        # Asked for apart, so that a flood of spam cannot push out a member's mail.
+        return [*having(*statuses), *(mail for mail in having(InboundStatus.STRANGER) if mail.why)]
 
     def _may_be_from(self, member: str, mail: Inbound) -> bool:
+        if mail.status == InboundStatus.STRANGER:
+            return self._tx.facts[PROBABLE_AUTHOR.of(mail.id)] == member
+        address = registered(self._tx.address_book.addresses, mail.sender)
         # Its sender is not known until it has been read.
-        return not mail.sender or mail.sender in self._tx.address_book.of(member)
+        return not mail.sender or bool(address and address.member == member)

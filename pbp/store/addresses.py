@@ -23,7 +23,7 @@ class AddressBook:
         return {row.address: row for row in rows}
 
     def of(self, member: str) -> list[str]:
-        """We write to the first."""
+        """A member's addresses. The game writes to the first of them."""
         if member not in self._of:
             self._of[member] = [at for at, row in self.addresses.items() if row.member == member]
         return self._of[member]

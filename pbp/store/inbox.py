@@ -1,9 +1,9 @@
 """Mail that we received, stored raw before anything is done about it."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import sha256
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from sqlalchemy import bindparam, func, insert, or_, update
 from sqlmodel import Session, col, select
@@ -15,17 +15,28 @@ HELD = (
     InboundStatus.UNADDRESSED,
     InboundStatus.ECHO,
     InboundStatus.PARKED,
+    InboundStatus.WITHHELD,
     InboundStatus.STRANGER,
     InboundStatus.RESTORED,
 )
 """Mail that stays where it is until someone decides."""
+FINISHED = (
+    InboundStatus.PLAYED,
+    InboundStatus.DUPLICATE,
+    InboundStatus.REFUSED,
+    InboundStatus.CONFIRMATION,
+)
+"""Mail that nothing reads again."""
+LONGEST_WAIT = timedelta(days=1)
+"""No mail is put off for so long. One that seems to be was put off while the clock was fast."""
 
 _NUMBERS = select(Inbound.digest, Inbound.id).where(col(Inbound.digest).in_(bindparam("digests")))
-_READY = or_(col(Inbound.not_before).is_(None), col(Inbound.not_before) <= bindparam("now"))
+_TIME_IS_UP = ~col(Inbound.not_before).between(bindparam("after"), bindparam("latest"))
+_READY = or_(col(Inbound.not_before).is_(None), _TIME_IS_UP)
 _DUE = (
     select(Inbound)
     .where(Inbound.status == InboundStatus.WAITING, _READY)
-    .order_by(col(Inbound.id))
+    .order_by(col(Inbound.arrived), col(Inbound.id))
     .limit(bindparam("most"))
 )
 
@@ -33,8 +44,22 @@ _DUE = (
 class RawDelivery(NamedTuple):
     raw: bytes
     size: int
-    """On the server. `raw` may be only its start."""
+    """Its size on the server. `raw` may be only its start."""
     arrived: datetime
+
+
+class MailSummary(NamedTuple):
+    """What a template may say of a received mail."""
+
+    id: int
+    sender: str | None
+    subject: str
+    status: str
+    why: str
+
+    @classmethod
+    def of(cls, mail: Inbound) -> Self:
+        return cls(mail.id, mail.sender, mail.subject, mail.status, mail.why)
 
 
 class Inbox:
@@ -68,11 +93,26 @@ class Inbox:
         return self._session.exec(select(Inbound).where(Inbound.code == code)).first()
 
     def due(self, now: datetime, most: int) -> list[Inbound]:
-        return list(self._session.exec(_DUE, params={"now": now, "most": most}))
+        return list(self._session.exec(_DUE, params={**_waiting_times(now), "most": most}))
 
     def count_due(self, now: datetime) -> int:
         due = select(func.count()).where(Inbound.status == InboundStatus.WAITING, _READY)
-        return self._session.exec(due, params={"now": now}).one()
+        return self._session.exec(due, params=_waiting_times(now)).one()
+
+    def put_off(self) -> list[Inbound]:
+        """Mail that has been looked at, and is waiting for a later try."""
+        waiting = (Inbound.status == InboundStatus.WAITING, col(Inbound.not_before).is_not(None))
+        return list(self._session.exec(select(Inbound).where(*waiting)))
+
+    def unasked(self, now: datetime) -> list[Inbound]:
+        """Unproven mail whose author is now due to be asked about it."""
+        query = select(Inbound).where(Inbound.status == InboundStatus.UNPROVEN, _TIME_IS_UP)
+        return list(self._session.exec(query.order_by(col(Inbound.id)), params=_waiting_times(now)))
+
+    def unproven(self, senders: list[str], since: datetime) -> list[Inbound]:
+        theirs = (col(Inbound.sender).in_(senders), Inbound.received > since)
+        query = select(Inbound).where(Inbound.status == InboundStatus.UNPROVEN, *theirs)
+        return list(self._session.exec(query))
 
     def numbered(self, numbers: list[int]) -> list[Inbound]:
         query = select(Inbound).where(col(Inbound.id).in_(numbers)).order_by(col(Inbound.id))
@@ -85,6 +125,12 @@ class Inbox:
     def raw(self, numbers: list[int]) -> dict[int, bytes]:
         query = select(RawMail.inbound, RawMail.raw).where(col(RawMail.inbound).in_(numbers))
         return dict(self._session.exec(query).all())
+
+    def drop_raw(self, mails: Sequence[Inbound]) -> None:
+        """Empty those that are finished with. Their digests stay, so none is fetched again."""
+        if numbers := [mail.id for mail in mails if mail.status in FINISHED]:
+            emptied = update(RawMail).where(col(RawMail.inbound).in_(numbers)).values(raw=b"")
+            self._session.connection().execute(emptied)
 
     def having(self, *statuses: InboundStatus, most: int | None = None) -> list[Inbound]:
         """The latest mail with one of these statuses, oldest first."""
@@ -105,6 +151,11 @@ class Inbox:
         return self._session.exec(
             select(func.count()).where(col(Inbound.status).in_(statuses))
         ).one()
+
+
+def _waiting_times(now: datetime) -> dict[str, datetime]:
+    """The span of times for which a mail that has been put off is still waiting."""
+    return {"after": now + timedelta.resolution, "latest": now + LONGEST_WAIT}
 
 
 def _digest(raw: bytes) -> str:

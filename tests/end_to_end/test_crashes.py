@@ -91,9 +91,9 @@ def test_a_mail_that_kills_is_parked_and_its_neighbours_run(live, smtp, start, s
 
 
 def test_a_bug_parks_only_its_post(live, smtp, monkeypatch):
-    def buggy(tx, mail, arrival):
-        triage(tx, mail, arrival)
-        if b"cursed" in arrival.letter.raw:
+    def buggy(tx, mail, parsed, put_off):
+        triage(tx, mail, parsed, put_off)
+        if b"cursed" in parsed.letter.raw:
             raise KeyError("oops")
 
     triage = processing.triage

@@ -1,4 +1,4 @@
-"""In a game on a list one post can come twice, by the list and directly, and not quite alike."""
+"""Playing a post once when it comes twice: by the game's list, and directly."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -15,7 +15,8 @@ from pbp.store.tables import Inbound, InboundStatus
 PATIENCE = timedelta(minutes=10)
 """How long a copy that proves nothing waits for one that may."""
 KEPT = 20
-"""Of one member's mails with one Date."""
+"""How many of a member's mails with one Date are remembered."""
+AWAITS_TWIN = "its other copy may show whose it is"
 
 
 class Copy(NamedTuple):
@@ -68,6 +69,7 @@ class Copies:
         twins = self._twins(InboundStatus.WAITING, InboundStatus.UNPROVEN)
         for twin in twins:
             twin.status, twin.why, twin.code = InboundStatus.DUPLICATE, "", None
+        self._tx.inbox.drop_raw(twins)
         return bool(twins)
 
     def leave_to_twin(self) -> bool:
@@ -80,7 +82,7 @@ class Copies:
         if self.supersede() or not both_ways or self._tx.now >= mail.received + PATIENCE:
             return False
         mail.attempts, mail.not_before = 0, mail.received + PATIENCE
-        mail.why = "its other copy may show whose it is"
+        mail.why = AWAITS_TWIN
         return True
 
     def _twins(self, *statuses: InboundStatus) -> list[Inbound]:

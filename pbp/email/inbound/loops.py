@@ -8,20 +8,24 @@ from typing import ClassVar
 from pydantic import AwareDatetime
 
 from pbp.campaign.campaign import Transaction
+from pbp.email.inbound.auto_replies import AUTOMATIC
 from pbp.game.ledger import Post
 from pbp.game.splitting import Typed
 from pbp.game.state import Record
 from pbp.posting.submission import Submission
+from pbp.store.inbox import MailSummary
 from pbp.store.tables import Inbound, InboundStatus
 
 REPEATS_ALLOWED = 3
 ALIKE = 0.85
 COMPARED = 5_000
-"""Characters."""
+"""How many characters of a post are compared."""
+SHORTEST_NOTICE = 5
+"""Words. Once held, a text this long is held on later days too. A shorter one is a battle cry."""
 HOUR = timedelta(hours=1)
 
 # Ticket numbers and dates change with each automatic reply.
-_CHANGEABLE = re.compile(r"\b(?:\w*\d\w*|[A-Z]{5,})\b")
+_CHANGEABLE = re.compile(r"\b(?:\w*\d\w*|(?i:ticket|case|ref|reference|id)\W{1,3}[A-Z]{5,})\b")
 
 
 class Run(Record):
@@ -32,7 +36,7 @@ class Run(Record):
 
     words: list[str]
     commands: list[str]
-    """All were refused. A person who tries again changes them."""
+    """Its commands, which were all refused. A person who tries again changes them."""
     answered: AwareDatetime
     count: int = 1
 
@@ -42,10 +46,10 @@ def hold_if_looping(tx: Transaction, mail: Inbound, post: Submission) -> bool:
     run = _continued(tx, post)
     if not run or run.count < REPEATS_ALLOWED:
         return False
-    mail.status, mail.why = InboundStatus.ECHO, "it looks like an automatic reply"
+    mail.status, mail.why = InboundStatus.ECHO, AUTOMATIC
     if run.count == REPEATS_ALLOWED:
-        tx.notify_qms("notices.echo", mail=mail, member=post.author)
-    run.count += 1
+        tx.notify_qms("notices.echo", mail=MailSummary.of(mail), member=post.author)
+    run.count, run.answered = run.count + 1, tx.now
     tx.state.settle()
     return True
 
@@ -68,7 +72,8 @@ def _continued(tx: Transaction, post: Submission) -> Run | None:
     if not run or post.pictures:
         return None
     # A machine answers our receipt at once. Someone who keeps watch every night does not.
-    if run.count <= REPEATS_ALLOWED and abs((post.at or tx.now) - run.answered) > HOUR:
+    is_known = run.count > REPEATS_ALLOWED and len(run.words) >= SHORTEST_NOTICE
+    if not is_known and abs((post.at or tx.now) - run.answered) > HOUR:
         return None
     words, commands = _wording(post)
     shared = (Counter(words) & Counter(run.words)).total()
@@ -76,15 +81,19 @@ def _continued(tx: Transaction, post: Submission) -> Run | None:
     return run if alike and commands == run.commands else None
 
 
-def _wording(post: Submission) -> tuple[list[str], list[str]]:
+def words_of(post: Submission) -> list[str]:
+    """Its prose, with a mark in place of whatever changes from one automatic reply to the next."""
     prose = " ".join(part for part in post.parts if isinstance(part, str))
+    return _CHANGEABLE.sub("#", prose[:COMPARED]).casefold().split()
+
+
+def _wording(post: Submission) -> tuple[list[str], list[str]]:
     typed = (part.text[:100] for part in post.parts if isinstance(part, Typed))
-    words = _CHANGEABLE.sub("", prose[:COMPARED]).casefold().split()
-    return words, [re.sub(r"\d{3,}", "", command) for command in typed]
+    return words_of(post), [re.sub(r"\d{3,}", "", command) for command in typed]
 
 
 def next_free_moment(tx: Transaction, member: str) -> datetime | None:
     """When a member who has reached the hourly cap may post again."""
     cap = tx.settings.mail.posts_per_hour
     oldest = tx.ledger.nth_latest_post(member, cap, tx.now - HOUR)
-    return oldest + HOUR if oldest else None
+    return oldest + HOUR if oldest and oldest <= tx.now else None

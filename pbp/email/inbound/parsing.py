@@ -1,6 +1,6 @@
 """What can be learnt from mail before the campaign is locked: its signatures and its words."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property
@@ -8,12 +8,14 @@ from hashlib import sha256
 from os import environ
 
 from pbp.campaign.campaign import Campaign
+from pbp.email.inbound.authors import registered
 from pbp.email.protocol import arc, lists
 from pbp.email.protocol.lists import ListLetter, MailingList
 from pbp.email.protocol.reading import Letter
 from pbp.email.protocol.signatures import Signature, TryLater, Verifier
 from pbp.game.ruleset import Ruleset
 from pbp.game.splitting import Part, split_post
+from pbp.store.tables import Address
 
 Batch = Mapping[int, tuple[bytes, bool]]
 """By each mail's number: its bytes, and whether it is vouched for."""
@@ -49,7 +51,7 @@ class ParsedMail:
 def examine(batch: Batch, campaign: Campaign) -> dict[int, ParsedMail]:
     """Read each mail, and check the signatures of those that may be a member's post."""
     with campaign.read() as tx:
-        members = set(tx.address_book.addresses)
+        addresses = tx.address_book.addresses
         arrived = {mail.id: mail.arrived for mail in tx.inbox.numbered(list(batch))}
     mailing_list = campaign.settings.mailing_list
     parsed_mails = {}
@@ -57,7 +59,7 @@ def examine(batch: Batch, campaign: Campaign) -> dict[int, ParsedMail]:
     for number, (raw, vouched) in batch.items():
         letter = lists.read(raw, mailing_list)
         parsed = parsed_mails[number] = ParsedMail(letter, campaign.ruleset)
-        parsed.passed_over = not _may_be_a_post(letter, members)
+        parsed.passed_over = not _may_be_a_post(letter, addresses)
         if parsed.passed_over or vouched or letter.doubled:
             continue
         domain = (letter.sender or "").rpartition("@")[2]
@@ -74,9 +76,9 @@ def hashed(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()
 
 
-def _may_be_a_post(letter: Letter, members: Container[str]) -> bool:
-    """Whether a member seems to have typed this. No other mail is worth a DNS look-up."""
-    return letter.sender in members and not letter.automatic
+def _may_be_a_post(letter: Letter, addresses: Mapping[str, Address]) -> bool:
+    """Whether a member may have typed this. No other mail is worth a DNS look-up."""
+    return bool(registered(addresses, letter.sender)) and not letter.certainly_automatic
 
 
 def _verify(

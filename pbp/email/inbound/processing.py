@@ -1,28 +1,29 @@
-"""Store first, resolve second. No network call happens inside a transaction."""
+"""Working through stored mail in batches. No network call happens inside a transaction."""
 
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from operator import attrgetter
 from threading import Lock
 
 from filelock import FileLock
 
 from pbp.campaign.campaign import Campaign, Transaction
-from pbp.email.inbound import restore_gap
+from pbp.email.inbound import confirmations, restore_gap
 from pbp.email.inbound.parsing import Batch, examine, verifier
 from pbp.email.inbound.triage import triage
 from pbp.email.protocol.limits import MAX_BYTES
 from pbp.email.protocol.reading import read
 from pbp.email.protocol.routing import is_for
 from pbp.store.database import StorageFault
-from pbp.store.inbox import RawDelivery
+from pbp.store.inbox import MailSummary, RawDelivery
 from pbp.store.tables import Inbound, InboundStatus
 
 BATCH = 50
 BATCH_BYTES = 2_000_000
 MAX_ATTEMPTS = 3
 
-# Or a mail that kills the process would use up the attempts of another campaign's mail too.
+# A mail that has failed before is retried alone. If it kills the process, no other is blamed.
 _ONE_SUSPECT_AT_A_TIME = Lock()
 
 
@@ -55,8 +56,12 @@ def receive(
 
 def resolve(campaign: Campaign, progress: Callable[[int], object] = int) -> None:
     """Deal with every stored mail that is due. `progress` is told how many."""
-    if not _next_due(campaign):
-        return
+    if _next_due(campaign):
+        _resolve_due(campaign, progress)
+    confirmations.ask_about_the_rest(campaign)
+
+
+def _resolve_due(campaign: Campaign, progress: Callable[[int], object]) -> None:
     verifier()  # a bad setting is refused now, and not blamed on a mail
     with FileLock(campaign.folder / ".resolve.lock"):
         while first := _next_due(campaign):
@@ -74,14 +79,14 @@ def _attempt(campaign: Campaign, batch: Batch) -> int:
     try:
         _resolve_together(campaign, batch)
     except StorageFault as fault:
-        _forgive(campaign, batch, str(fault))
+        _uncount_attempt(campaign, batch, str(fault))
         raise
     except Exception as bug:
         # In a batch the culprit is unknown. Having been tried, each now goes alone.
         if len(batch) > 1:
             return 0
         logging.getLogger("pbp").debug("while resolving mail", exc_info=True)
-        _blame(campaign, batch, f"{type(bug).__name__}: {bug}"[:200])
+        _park_all(campaign, batch, f"{type(bug).__name__}: {bug}"[:200])
     return len(batch)
 
 
@@ -92,14 +97,14 @@ def _claim(campaign: Campaign, most: int) -> Batch:
         if due and due[0].attempts >= MAX_ATTEMPTS:
             _park(tx, due[0], f"pbp stopped {MAX_ATTEMPTS} times while reading it")
             return {}
-        batch = _fresh_and_light(due) or due[:1]
+        batch = _untried_that_fit(due) or due[:1]
         numbers = [mail.id for mail in batch]
         tx.inbox.count_attempts(numbers, 1)
         raw = tx.inbox.raw(numbers)
         return {mail.id: (raw[mail.id], mail.vouched) for mail in batch}
 
 
-def _fresh_and_light(due: list[Inbound]) -> list[Inbound]:
+def _untried_that_fit(due: list[Inbound]) -> list[Inbound]:
     batch, size = [], 0
     for mail in due:
         if mail.attempts or (size := size + mail.size) > BATCH_BYTES:
@@ -111,23 +116,26 @@ def _fresh_and_light(due: list[Inbound]) -> list[Inbound]:
 def _resolve_together(campaign: Campaign, batch: Batch) -> None:
     parsed_mails = examine(batch, campaign)
     with campaign.write() as tx:
-        for mail in tx.inbox.numbered(list(batch)):
+        mails = sorted(tx.inbox.numbered(list(batch)), key=attrgetter("arrived"))
+        put_off = [mail for mail in tx.inbox.put_off() if mail.id not in batch]
+        for mail in mails:
             if mail.status == InboundStatus.WAITING:
-                triage(tx, mail, parsed_mails[mail.id])
+                triage(tx, mail, parsed_mails[mail.id], put_off)
+        tx.inbox.drop_raw(mails)
 
 
-def _blame(campaign: Campaign, batch: Batch, why: str) -> None:
+def _park_all(campaign: Campaign, batch: Batch, why: str) -> None:
     try:
         with campaign.write() as tx:
             for mail in tx.inbox.numbered(list(batch)):
                 _park(tx, mail, why)
     except Exception:
         # Not even a notice can be written, so the fault is the campaign's, such as a template's.
-        _forgive(campaign, batch, why)
+        _uncount_attempt(campaign, batch, why)
         raise
 
 
-def _forgive(campaign: Campaign, batch: Batch, why: str) -> None:
+def _uncount_attempt(campaign: Campaign, batch: Batch, why: str) -> None:
     """Take back an attempt that failed through no fault of the mail, if that can be written."""
     with campaign.write(durable=False) as tx:
         tx.inbox.count_attempts(list(batch), -1, why)
@@ -136,4 +144,4 @@ def _forgive(campaign: Campaign, batch: Batch, why: str) -> None:
 def _park(tx: Transaction, mail: Inbound, why: str) -> None:
     mail.status, mail.why = InboundStatus.PARKED, why
     tx.events.append(f"mail {mail.id} is parked; “pbp held” says why")
-    tx.notify_qms("notices.parked", mail=mail)
+    tx.notify_qms("notices.parked", mail=MailSummary.of(mail))

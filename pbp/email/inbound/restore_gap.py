@@ -12,7 +12,7 @@ from pbp.store.facts import Fact
 from pbp.store.tables import Inbound, InboundStatus, OutboundStatus
 
 WHY = "it came before the restore, and may have been answered"
-_STRETCH = Fact("restore", tuple[datetime, datetime])
+_GAP = Fact("restore", tuple[datetime, datetime])
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Holding:
     received: int
     unsent: int
     mailbox_unread: bool
-    """More may turn up."""
+    """The mailbox has not been read since, so more mail may yet be held."""
 
 
 def begin_holding(tx: Transaction, backed_up: datetime) -> Holding:
@@ -32,7 +32,7 @@ def begin_holding(tx: Transaction, backed_up: datetime) -> Holding:
     # Mail is dated in whole seconds.
     start, end = backed_up.replace(microsecond=0), tx.now.replace(microsecond=0)
     end += timedelta(seconds=1)
-    tx.facts[_STRETCH] = start, end
+    tx.facts[_GAP] = start, end
     outages.forget_working(tx, "imap")
     for ours in tx.outbox.at(OutboundStatus.QUEUED):
         ours.status = OutboundStatus.HELD
@@ -47,10 +47,10 @@ def begin_holding(tx: Transaction, backed_up: datetime) -> Holding:
 def hold_if_within(
     tx: Transaction, number: int, letter: Letter, received: datetime | None = None
 ) -> None:
-    """`received` is by the mailbox's clock. A saved file has only its Date to go by."""
-    if not (stretch := _stretch(tx)):
+    """Hold a mail that arrived before the restore. A saved file has only its Date to go by."""
+    if not (gap := _gap(tx)):
         return
-    start, end = stretch
+    start, end = gap
     when = received or _date_of(letter)
     # What the mailbox had before the backup, but was not yet fetched, is in doubt too.
     if when and when < end and (received or when >= start) and (mail := tx.inbox.get(number)):
@@ -58,14 +58,14 @@ def hold_if_within(
 
 
 def holding(tx: Transaction) -> Holding | None:
-    if not (stretch := _stretch(tx)):
+    if not (gap := _gap(tx)):
         return None
-    held = _count(tx, *stretch)
+    held = _count(tx, *gap)
     return held if held.received or held.unsent or held.mailbox_unread else None
 
 
 def is_unsettled(tx: Transaction) -> bool:
-    """Whether someone who seems to owe a post may have sent it in the lost stretch."""
+    """Hold a mail from before the restore. A saved file has only its Date to go by."""
     held = holding(tx)
     return bool(held and (held.received or held.mailbox_unread))
 
@@ -80,15 +80,15 @@ def _count(tx: Transaction, start: datetime, end: datetime) -> Holding:
     )
 
 
-def _stretch(tx: Transaction) -> tuple[datetime, datetime] | None:
-    if not (stamps := tx.facts[_STRETCH]):
+def _gap(tx: Transaction) -> tuple[datetime, datetime] | None:
+    if not (stamps := tx.facts[_GAP]):
         return None
     start, end = (each.astimezone(tx.settings.zone) for each in stamps)
     return start, end
 
 
 def _hold(mail: Inbound, letter: Letter) -> None:
-    if not letter.automatic:  # which is never played or answered anyway
+    if not letter.certainly_automatic:  # which is never played or answered anyway
         mail.status, mail.why = InboundStatus.RESTORED, WHY
         mail.sender, mail.subject = letter.sender, letter.subject[:200]
 

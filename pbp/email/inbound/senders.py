@@ -3,17 +3,22 @@
 from enum import Enum, auto
 
 from pbp.campaign.campaign import Transaction
+from pbp.email.inbound.authors import key_holders, registered
 from pbp.email.inbound.list_copies import Copies
 from pbp.email.inbound.parsing import ParsedMail
 from pbp.email.lists import bulletins
-from pbp.email.protocol import tokens
 from pbp.email.protocol.lists import ListLetter
 from pbp.email.protocol.reading import Letter
 from pbp.email.protocol.relabelling import label_fits_body
+from pbp.email.protocol.routing import mailbox_of
 from pbp.email.protocol.signatures import Signature
+from pbp.email.protocol.transport.providers import alters_mail
 from pbp.game.splitting import Typed
 from pbp.posting.submission import Submission
+from pbp.store.facts import Fact
 from pbp.store.tables import Address, Inbound
+
+_KEEPS_TO_KEYS = Fact("keeps.to.keys", bool)
 
 
 class Proof(Enum):
@@ -24,6 +29,8 @@ class Proof(Enum):
     SIGNATURE = auto()
     VOUCHED = auto()
     """The QM released the mail, or its sender confirmed it."""
+    ALTERED = auto()
+    """The reply key and a broken signature, from an address whose signatures have held before."""
     REPLAY = auto()
     """A signature that has been accepted once already."""
 
@@ -54,7 +61,9 @@ def discount_if_resent(copies: Copies, parsed: ParsedMail, proof: Proof) -> Proo
 
 def _own_proof(tx: Transaction, parsed: ParsedMail, address: Address) -> Proof:
     letter, game = parsed.letter, {tx.settings.address, tx.settings.list.address}
-    has_key = address.member in tx.address_book.holders(tokens.keys_in(letter.references))
+    has_key = address.member in key_holders(tx, letter)
+    if has_key:  # a reply to a mail whose From has lost its +tag
+        game |= _own_addresses(tx)
 
     def meant_for_the_game(signature: Signature) -> bool:
         # Otherwise a signed mail to a rival could be passed on to us as a post.
@@ -68,9 +77,22 @@ def _own_proof(tx: Transaction, parsed: ParsedMail, address: Address) -> Proof:
         address.verified = True
         fresh = tx.address_book.first_sight(each.fingerprint for each in parsed.signatures)
         return Proof.SIGNATURE if fresh else Proof.REPLAY
-    if has_key and not (address.verified or letter.doubled):
+    has_key &= not letter.doubled
+    if has_key and (not address.verified or _signatures_break(tx, address)):
         return Proof.KEY
-    return Proof.LIST if _list_is_believed(tx, parsed) else Proof.NONE
+    if _list_is_believed(tx, parsed):
+        return Proof.LIST
+    is_broken = letter.headers("dkim-signature") and not parsed.signatures
+    is_direct = not (parsed.dns_trouble or isinstance(letter, ListLetter))
+    return Proof.ALTERED if has_key and is_broken and is_direct else Proof.NONE
+
+
+def _signatures_break(tx: Transaction, address: Address) -> bool:
+    """Whether the game's provider alters mail, so that one good signature promises no other."""
+    settings = tx.settings
+    return alters_mail(settings.address, settings.mail.imap or "") or bool(
+        tx.facts[_KEEPS_TO_KEYS.of(address.member)]
+    )
 
 
 def is_enough(proof: Proof, post: Submission) -> bool:
@@ -97,11 +119,28 @@ def _lists_word(parsed: ParsedMail) -> Signature | None:
 
 def retire_exposed_keys(tx: Transaction, letter: Letter, sender: str | None) -> None:
     """Replace any reply key in this mail if it also went to others or came from someone else."""
-    for holder in tx.address_book.holders(tokens.keys_in(letter.references)):
+    for holder in key_holders(tx, letter):
         if holder != sender or other_recipients(tx, letter, holder):
             tx.address_book.rotate_key(holder)
             tx.events.append(f"the reply key of {tx.member(holder).name} is retired")
 
 
+def keep_to_keys(tx: Transaction, member: str) -> None:
+    """A member has owned a mail whose signature was broken, so their reply key is enough again."""
+    tx.facts[_KEEPS_TO_KEYS.of(member)] = True
+
+
 def other_recipients(tx: Transaction, letter: Letter, member: str) -> frozenset[str]:
-    return letter.recipients - {tx.settings.address, *tx.address_book.of(member)}
+    """Who got the mail besides the game and the member."""
+    addresses = tx.address_book.addresses
+    return frozenset(
+        at
+        for at in letter.recipients - _own_addresses(tx)
+        if not ((row := registered(addresses, at)) and row.member == member)
+    )
+
+
+def _own_addresses(tx: Transaction) -> set[str]:
+    """The game's address, and that of its mailbox unless a member reads their own mail there."""
+    address = tx.settings.address
+    return {address} | ({mailbox_of(address)} - tx.address_book.addresses.keys())

@@ -28,7 +28,7 @@ def origin_of(tx: Transaction, mail: Inbound, letter: Letter, thread: Thread) ->
     # Once a scene is revealed, our answer must not go under a subject that says “Private”.
     misleads = not thread.is_private and looks_private(tx, letter.subject)
     return MailOrigin(
-        letter.sender or "",
+        mail.sender or "",
         "" if misleads else letter.subject,
         letter.message_id,
         letter.references,
@@ -44,7 +44,7 @@ def thread_joined(tx: Transaction, letter: Letter, member: Member) -> Thread:
 
 
 def _post_key(member: Member, name: str) -> str:
-    """The key goes into the dice, so it has nothing in it that the host controls."""
+    """What identifies a post. It goes into the dice, so the host controls no part of it."""
     return hashed(f"{member.key}\n{name}")
 
 
@@ -86,7 +86,6 @@ def submission_from(
             origin,
             other_files=body.other_files,
             also_sent_to_others=bool(other_recipients(tx, letter, member.key)),
-            quoted_commands="[[" in body.quoted,
             open_question=asked.code if (asked := asked_about(tx, letter, member.key)) else None,
         ),
     )

@@ -59,6 +59,11 @@ _AWAY_SUBJECT = re.compile(
     r"|automaattinen vastaus|автоответ"
     r"|odpowiedź automatyczna|автоматический ответ|自动回复|自動回覆|自動応答) ?[:：\]])"
 )
+# A person may head a mail "Out of office:", but only a mail server writes "Automatic reply:".
+_SERVERS_PREFIX = re.compile(
+    r"(?i)(?:automatic reply|automatische antwort|réponse automatique|respuesta automática"
+    r"|resposta automática|risposta automatica|automatisch antwoord|auto-?reply) ?:"
+)
 _FAILURE_SUBJECT = re.compile(
     r"(?i)\W{0,2}(?:undeliver(?:able|ed)(?::|$| mail returned)|returned mail:|failure notice$"
     r"|(?:mail |message )?delivery (?:status notification|fail(?:ure|ed)(?::|$| noti| report))"
@@ -95,7 +100,7 @@ class MachineEvidence(Enum):
     SUGGESTED = auto()
     """By its subject, its sender's name or a list's headers, which a person's mail can have."""
     PROVEN = auto()
-    """By headers that only machines write, or by the structure of a bounce."""
+    """By headers or a subject prefix that only machines write, or by the structure of a bounce."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +113,10 @@ class Bounce:
 def weigh(raw: bytes, headers: Headers, subject: str) -> MachineEvidence:
     """What shows that a machine wrote this mail, leaving aside the marks of bulk mail."""
     fresh = not Thread.of(subject).follows  # a person may be a postmaster, and may forward a bounce
-    if _has_robot_headers(headers) or (
-        fresh and (_is_list_notice(headers) or _returns_mail(raw, headers))
+    if (
+        _has_robot_headers(headers)
+        or _SERVERS_PREFIX.match(subject)
+        or (fresh and (_is_list_notice(headers) or _returns_mail(raw, headers)))
     ):
         return MachineEvidence.PROVEN
     if (

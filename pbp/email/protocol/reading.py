@@ -107,6 +107,17 @@ class Letter:
         return self._evidence is not MachineEvidence.NONE or self.reaction
 
     @property
+    def certainly_automatic(self) -> bool:
+        """Whether its headers or structure prove that nobody typed this."""
+        # Vacation programs mark their replies as bulk. So do lists, but they have other fields too.
+        is_vacation = self.bulk and not (self.names_a_list or self.headers("list-unsubscribe"))
+        return self._evidence is MachineEvidence.PROVEN or is_vacation or self.reaction
+
+    @property
+    def names_a_list(self) -> bool:
+        return bool(self._headers.every("list-id", "mailing-list"))
+
+    @property
     def bulk(self) -> bool:
         """Whether this is marked as list or bulk mail, and shows no other sign of a machine."""
         return machines.is_bulk(self._headers) and self._evidence is MachineEvidence.NONE

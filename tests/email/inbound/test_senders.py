@@ -4,16 +4,11 @@ import pytest
 
 from pbp.email.inbound import processing
 from pbp.email.protocol import tokens
+from pbp.schedule.unread_mail import Unread
 from tests.support.dns import GMAIL, OUTLOOK, Nameserver
 from tests.support.game import ADDRESS
 
 ROLL = "I leap. [[1d20]]"
-
-
-@pytest.fixture
-def sign(nameserver, monkeypatch):
-    monkeypatch.setenv("PBP_NAMESERVER", nameserver.address)
-    return lambda raw, domain="players.test", **how: nameserver.sign(raw, domain, **how)
 
 
 def reply(game, name="Ann", text=ROLL, to=None, **headers):
@@ -76,10 +71,33 @@ def test_a_yes_without_the_code_or_from_another_confirms_nothing(game):
     assert rolls(game) == 0
 
 
-def test_requests_to_confirm_are_capped(game):
+def test_past_five_requests_one_covers_them_all(game):
     for number in range(8):
-        game.receive(game.letter("Ann", f"[[1d20 # {number}]]"))
-    assert len(game.sent("ann")) == 5
+        game.receive(game.letter("Ann", f"[[1d20 # leap {number}]]"))
+    mails = game.sent()
+    *singles, gathered = (mail for mail in mails if mail.member == "ann")
+    assert len(singles) == 5 and all(f"leap {n}" in gathered.text for n in range(6))
+    assert ["mail 7 is really" in mail.text for mail in mails if mail.member == "qm"] == [True]
+
+    game.receive(reply(game, text="no", to=singles[0]))
+    game.receive(reply(game, text="yes", to=gathered))
+    assert rolls(game) == 5  # neither the one that she disowned, nor two that she has not seen
+    (rest,) = game.sent("ann", "confirm")
+    game.receive(reply(game, text="yes", to=rest))
+    assert rolls(game) == 7
+
+
+def test_a_forger_cannot_flood_a_member_and_no_mail_goes_unasked(game):
+    for number in range(30):
+        game.receive(game.letter("Ann", f"[[1d20 # leap {number}.]]"))
+    asked = game.sent("ann")
+    assert len(asked) == 6
+    for _ in range(3):
+        game.wait(hours=3)
+        processing.resolve(game.campaign)
+        asked += game.sent("ann")
+    assert len(asked) == 8
+    assert all(any(f"leap {n}." in mail.text for mail in asked) for n in range(30))
 
 
 def test_a_qm_who_confirms_each_mail_is_not_locked_out(game):
@@ -222,8 +240,100 @@ def test_no_answer_is_relayed_or_lost_in_silence(game, answer, rolled, told):
     assert not any(answer in mail.text for mail in mails if mail.member == "bob")
 
 
-def test_a_later_reply_to_a_settled_request_is_a_post(game):
+@pytest.mark.parametrize(
+    ("text", "fate", "told"),
+    [
+        ("No, wait, I stay by the gate.", "played", "I stay by the gate"),
+        ("No, I stay here.", "played", "I stay here"),
+        ("Yes, my lord.", "played", "my lord"),
+        ("Yes, thanks.\n\nAnn", "confirmation", "already settled"),
+    ],
+)
+def test_a_later_reply_to_a_settled_request_is_a_post(game, text, fate, told):
     game.receive(game.letter("Ann", ROLL))
     (asked,) = game.sent()
     game.receive(reply(game, text="yes", to=asked))
-    assert game.receive(reply(game, text="No, wait, I stay by the gate.", to=asked)) == "played"
+    game.sent()
+    assert game.receive(reply(game, text=text, to=asked)) == fate
+    assert told in game.sent("ann")[0].text
+
+
+def test_a_dns_blip_does_not_let_a_second_post_overtake_the_first(
+    game, sign, nameserver, monkeypatch
+):
+    first = sign(game.letter("Ann", "First."))
+    with Nameserver() as broken:
+        broken.failing = True
+        monkeypatch.setenv("PBP_NAMESERVER", broken.address)
+        game.receive(first)
+    monkeypatch.setenv("PBP_NAMESERVER", nameserver.address)
+    game.wait(seconds=10)
+    assert game.receive(sign(game.letter("Ann", "Second."))) == "waiting"
+    assert game.receive(sign(game.letter("Bob", "Meanwhile."))) == "played"
+    game.wait(minutes=1)
+    processing.resolve(game.campaign)
+    told = " ".join(mail.text for mail in game.sent("qm"))
+    assert told.index("Meanwhile.") < told.index("First.") < told.index("Second.")
+
+
+def test_mail_put_off_while_the_clock_was_fast_does_not_wait_for_that_date(game, sign, monkeypatch):
+    raw = sign(reply(game))
+    with Nameserver() as broken, monkeypatch.context() as blip:
+        broken.failing = True
+        blip.setenv("PBP_NAMESERVER", broken.address)
+        game.wait(days=365)
+        assert game.receive(raw) == "waiting"
+    game.wait(days=-365)
+    processing.resolve(game.campaign)
+    assert rolls(game) == 1
+
+
+@pytest.mark.parametrize("spelling", ["c.y@gmail.com", "cy+pbp@gmail.com", "Cy@googlemail.com"])
+def test_gmails_spellings_of_an_address_are_one_member(game, sign, spelling):
+    game.qm("[[player add Cy cy@gmail.com]]")
+    game.sent()
+    raw = sign(game.letter("Cy", ROLL, From=spelling), spelling.partition("@")[2])
+    assert game.receive(raw) == "played"
+    assert "<cy@gmail.com>" in game.sent("cy")[0].message["To"]
+
+
+def test_a_spelling_that_could_be_either_of_two_members_is_neither(game):
+    game.qm("[[player add Cy us+cy@gmail.com]] [[player add Di us+di@gmail.com]]")
+    assert game.mail("Cy", ROLL, From="us@gmail.com") == "stranger"
+    assert game.mail("Cy", ROLL, From="us+cy@gmail.com") == "played"
+    assert game.mail("Ann", ROLL, From="a.nn@players.test") == "stranger"
+
+
+def test_a_stranger_with_a_members_key_is_shown_to_the_qm_as_probably_them(game):
+    assert game.receive(reply(game, From="ann@work.test")) == "stranger"
+    (notice,) = game.sent()
+    assert notice.member == "qm" and "player link Ann ann@work.test" in notice.text
+    assert "probably Ann" in game.qm("[[held]]")
+    with game.campaign.read() as tx:
+        assert [bool(Unread(tx).held(key, game.now)) for key in ("ann", "bob")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        {"address": "saga@outlook.com"},
+        {"address": "saga@proton.me"},
+        {"mail": {"imap": "imaps://outlook.office365.com"}},
+    ],
+)
+def test_a_host_that_alters_mail_keeps_to_keys(new_game, sign, host):
+    game = new_game(**host)
+    assert game.receive(sign(reply(game))) == "played"
+    assert game.receive(sign(reply(game)) + b"Altered.\r\n") == "played"
+    assert game.receive(sign(game.letter("Ann", ROLL)) + b"Altered.\r\n") == "unproven"
+
+
+@pytest.mark.parametrize(("answer", "fate"), [("yes", "played"), ("no", "unproven")])
+def test_another_host_is_known_to_alter_mail_once_a_member_owns_a_broken_one(
+    game, sign, answer, fate
+):
+    game.receive(sign(reply(game)))
+    assert game.receive(sign(reply(game)) + b"Altered.\r\n") == "unproven"
+    game.receive(reply(game, text=answer, to=game.sent("ann", "confirm")[0]))
+    game.receive(sign(reply(game)))
+    assert game.receive(sign(reply(game)) + b"Altered.\r\n") == fate

@@ -45,7 +45,7 @@ class Mailbox:
     ) -> None:
         self._server = server
         self._login = login
-        self._folder = folder
+        self.folder = folder
         self._timeout = timeout
         self._client: Any = None
         self._uidvalidity = 0
@@ -114,7 +114,7 @@ class Mailbox:
             return [
                 name
                 for flags, _, name in client.list_folders()
-                if name != self._folder
+                if name != self.folder
                 and rb"\noselect" not in (marks := {flag.lower() for flag in flags})
                 and (rb"\junk" in marks or _SPAM_FOLDER.fullmatch(name))
             ]
@@ -122,15 +122,15 @@ class Mailbox:
     @contextmanager
     def visiting(self, folder: str) -> Iterator[None]:
         """Within this, `fetch` reads another folder, which needs a cursor of its own."""
-        home = self._folder, self._watch
+        home = self.folder, self._watch
         try:
             with self._connection():
                 self._take_notices()
-                self._folder, self._watch = folder, self._new_watch()
+                self.folder, self._watch = folder, self._new_watch()
                 self._open_folder()
             yield
         finally:
-            self._folder, self._watch = home
+            self.folder, self._watch = home
             if self._client:
                 with self._connection():
                     self._open_folder()
@@ -247,7 +247,7 @@ class Mailbox:
 
     def _withholding(self) -> Outage:
         return Outage(
-            f"The {self._server} lists a message in {self._folder} that it will not hand "
+            f"The {self._server} lists a message in {self.folder} that it will not hand "
             "over. If this lasts, move the oldest unanswered message to another folder."
         )
 
@@ -256,12 +256,12 @@ class Mailbox:
 
     def _open_folder(self) -> None:
         try:
-            state = self._client.select_folder(self._folder, readonly=True)
+            state = self._client.select_folder(self.folder, readonly=True)
         except IMAPClient.AbortError:
             raise
         except IMAPClient.Error as error:
             raise Outage(
-                f"The {self._server} cannot open the folder {self._folder} "
+                f"The {self._server} cannot open the folder {self.folder} "
                 f"({connecting.one_line(str(error))}). Check its name, or create it."
             ) from error
         self._uidvalidity = state[b"UIDVALIDITY"]

@@ -4,6 +4,10 @@ docs/hosting.md says where each figure was confirmed.
 """
 
 from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+# Proton is read through its Bridge, on the game's own machine, so it has no entry below.
+_PROTON = ("proton.me", "protonmail.com", "protonmail.ch", "pm.me")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,3 +103,13 @@ PROVIDERS = (
 def provider_for(address: str) -> Provider | None:
     domain = address.strip().rpartition("@")[2].lower()
     return next((provider for provider in PROVIDERS if domain in provider.domains), None)
+
+
+def alters_mail(address: str, imap_url: str) -> bool:
+    """Whether a mailbox is known to be at a host that rewrites the mail it stores."""
+    host = urlsplit(imap_url).hostname
+    return address.rpartition("@")[2] in _PROTON or any(
+        provider == provider_for(address) or host == urlsplit(provider.imap_url).hostname
+        for provider in PROVIDERS
+        if provider.alters_mail
+    )

@@ -7,7 +7,7 @@ import click
 
 from pbp.app import rulebook
 from pbp.cli.main import COMMANDS, main
-from pbp.cli.outline import Outline
+from pbp.cli.outline import CommandSketch
 from pbp.cli.verbs import shell_command
 
 RULESETS = ("bretwalda", "gritwit")
@@ -30,12 +30,12 @@ def drawn() -> str:
     return "{\n" + ",\n".join(_lines(*game) for game in {"": shared, **own}.items()) + "\n}\n"
 
 
-def _lines(rules: str, commands: dict[str, Outline]) -> str:
+def _lines(rules: str, commands: dict[str, CommandSketch]) -> str:
     lines = (f' "{name}": {json.dumps(commands[name], ensure_ascii=False)}' for name in commands)
     return f'"{rules}": {{\n' + ",\n".join(sorted(lines)) + "\n}"
 
 
-def _verbs(rules: str) -> dict[str, Outline]:
+def _verbs(rules: str) -> dict[str, CommandSketch]:
     verbs = {verb.name: _draw(shell_command(verb)) for verb in rulebook(rules).verbs}
     commands = {name: outline for name, outline in verbs.items() if " " not in name}
     for name in sorted(verbs.keys() - commands.keys()):
@@ -49,7 +49,7 @@ def _verbs(rules: str) -> dict[str, Outline]:
     return commands
 
 
-def _draw(command: click.Command) -> Outline:
+def _draw(command: click.Command) -> CommandSketch:
     summary = command.get_short_help_str(100)
     if isinstance(command, click.Group):
         return {"help": summary, "commands": {n: _draw(c) for n, c in command.commands.items()}}

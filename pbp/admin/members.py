@@ -3,11 +3,10 @@
 from typing import Annotated
 
 from pbp.admin import erasing
-from pbp.campaign.campaign import CampaignTable, Transaction
+from pbp.admin.welcome import send_welcome
+from pbp.campaign.campaign import CampaignTable
 from pbp.campaign.settings import mail_address
 from pbp.campaign.zones import zone_name
-from pbp.dice.seeded import commitment
-from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.email.protocol.wire import wire_address
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
 from pbp.game.members import FIRST_QM, Delivery, Member, Role
@@ -76,6 +75,7 @@ def player_add(
     member = table.state.get(Member, key)
     if member and not member.left:
         raise Refusal(f"{member.name} is already a player. To add an address, use “player link”.")
+    _check_name_is_free(table, name, key)
     _check_free(table, address, key)
     member = table.state.ensure(Member, key) if member else Member(key=key, name=name)
     if qm and table.characters_of(key):
@@ -85,44 +85,28 @@ def player_add(
     table.state.put(member)
     if address:
         table.tx.address_book.link(key, address, first=True)
-        welcome(table.tx, member)
+        send_welcome(table.tx, member)
     table.tell(EVERYONE, "host.joined", member=member)
 
 
-def welcome(tx: Transaction, member: Member) -> None:
-    mailer = Mailer(tx)
-    draft = mailer.draft(
-        "welcome",
-        tx.phrase("mail.welcome", member=member),
-        member=member,
-        rules=tx.campaign.ruleset.title,
-        crib=_crib(tx),
-        commitments={epoch.number: commitment(epoch.seed) for epoch in tx.seeds.open},
-    )
-    mailer.queue(member, draft, Envelope(topic="welcome"))
-
-
-def _crib(tx: Transaction) -> list[tuple[str, str]]:
-    """A ruleset, or a QM's override, writes it as lines of `command = meaning`."""
-    lines = tx.phrase(f"{tx.campaign.ruleset.name}.crib").splitlines()
-    pairs = (line.strip().partition(" = ") for line in lines)
-    return [(command, meaning) for command, _, meaning in pairs if command]
-
-
-@verb(by=Role.QM, aside=True)
+@verb(by=Role.QM, aside=True, synonyms={"name": "called"})
 def player_set(
     table: CampaignTable,
     name: Member,
     *,
     delivery: Delivery | None = None,
     timezone: Zone | None = None,
+    called: Annotated[str, Reads(_new_name)] = "",
 ) -> None:
-    """Change how a member gets their mail. “qm” names you.
+    """Change how a member gets their mail, or what they are called. “qm” names you.
 
-    [[player set Ann delivery digest]]
+    [[player set Ann delivery digest]] [[player set qm called Sam]]
     """
-    if not (delivery or timezone):
-        raise Refusal("Say what to change: “delivery” or “timezone”.")
+    if not (delivery or timezone or called):
+        raise Refusal("Say what to change: “delivery”, “timezone” or “called”.")
+    if called:
+        _check_name_is_free(table, called, name.key)
+        name.name = called
     _prefer(table, name, delivery, timezone)
 
 
@@ -241,6 +225,12 @@ def _depart(table: CampaignTable, member: Member, farewell: str) -> None:
     member.left = True
     audience = with_qm(member.key) if member.key == table.author.key else EVERYONE
     table.tell(audience, "host.left", member=member, farewell=farewell)
+
+
+def _check_name_is_free(table: Table, name: str, member: str) -> None:
+    for other in table.members():
+        if other.key != member and fold(other.name) == fold(name):
+            raise Refusal(f"There is already a member called {other.name}. Choose another name.")
 
 
 def _check_free(table: CampaignTable, address: str, member: str) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup, escape
 
@@ -18,8 +18,9 @@ SLOT = "\ufffc"
 SLOTS = re.compile(rf"{SLOT}(\d+){SLOT}")
 _EXAMPLE = re.compile(r"\[\[[^\[\]\n]*\]\]")
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n\s*?(?=^[^\n]*\S)", re.M)
-_INLINE_MARKS = re.compile(r"[*_`~\[<\\&]")
-_BLOCK_MARKS = re.compile(r"\n(?:[\s#>+\d-]|(?<=\s\n)|[*_][*_ \t]*(?:\s|$)|```|~~~)")
+_INLINE_MARKS = re.compile(r"[*_`~\[<\\&]|://|www\.")
+_BLOCK_MARKS = re.compile(r"\n(?:[\s#>+\d-]|(?<=\s\n)|[*_][*_ \t]*(?:\s|$)|```|~~~|[|:][ |:]*-)")
+_TABLE_RULE = re.compile(r"^ *\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$", re.M)
 MAX_MARKDOWN = 100_000
 """Characters, in the paragraphs of a post that have any. The rest is shown as it was typed."""
 WRAPPED_AT = 60
@@ -54,7 +55,7 @@ def woven(parts: Iterable[str | Entry], show: Callable[[Entry], str]) -> Markup:
 
 
 def emphasised(text: str) -> Markup:
-    return Markup(markdown().renderInline(text) if _INLINE_MARKS.search(text) else lines(text))
+    return Markup(_for_html().renderInline(text) if _INLINE_MARKS.search(text) else lines(text))
 
 
 def lines(text: str) -> Markup:
@@ -70,6 +71,16 @@ def listed(text: str) -> Markup:
     return Markup("\n".join(rows))
 
 
+def excerpt(source: str, length: int) -> str:
+    """The opening words of some Markdown, as plain text."""
+    html = to_html(source[: length * 5])
+    words = Markup(re.sub(r"(?s)<s>.*?</s>", "", html)).striptags()
+    words = re.sub(r" (?=[,.;](?: |$))", "", words)  # where a roll stood
+    if len(words) <= length and len(source) <= length * 5:
+        return words
+    return f"{words[:length].rsplit(' ', 1)[0]} …"
+
+
 @lru_cache(maxsize=4)  # each reader of a post needs the same
 def to_html(source: str) -> str:
     """Markdown is slow, so each paragraph goes through only as much of it as it has marks for."""
@@ -79,7 +90,7 @@ def to_html(source: str) -> str:
     for blocks, group in groupby(map(unwrapped, paragraphs), key=_has_blocks):
         for text in ["\n\n".join(group)] if blocks else filter(None, map(str.strip, group)):
             if (blocks or _INLINE_MARKS.search(text)) and (allowance := allowance - len(text)) >= 0:
-                parser = markdown()
+                parser = _for_html()
                 html.append(parser.render(text) if blocks else _p(parser.renderInline(text)))
             else:
                 html += (_p(lines(paragraph.strip())) for paragraph in text.split("\n\n"))
@@ -91,6 +102,8 @@ def _p(html: str) -> str:
 
 
 def unwrapped(text: str) -> str:
+    if _TABLE_RULE.search(text):
+        return text
     first, *others = text.split("\n")
     pieces = [first]
     for before, line in zip([first, *others], others, strict=False):
@@ -105,12 +118,37 @@ def has_fence(source: str) -> bool:
 
 
 def _has_blocks(paragraph: str) -> bool:
-    """Whether it may be a list, a quote, a heading, a rule or code."""
+    """Whether it may be a list, a quote, a heading, a rule, a table or code."""
     return _BLOCK_MARKS.search(f"\n{paragraph}") is not None
 
 
 @cache
 def markdown() -> "MarkdownIt":
+    """The Markdown that a forum can show as well."""
+    return _parser()
+
+
+@cache
+def _for_html() -> "MarkdownIt":
+    parser = _parser().enable(["table", "linkify"])
+    parser.options["linkify"] = True
+    assert parser.linkify
+    # Left to guess, it would take “the hall.It was dark” for an Italian web site.
+    parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})
+    parser.linkify.add("//", None).add("ftp:", None).add("mailto:", None)
+    parser.linkify.add("www.", {"validate": _after_www, "normalize": _with_scheme})
+    return parser
+
+
+def _after_www(linkify: Any, text: str, at: int) -> int:
+    return int(linkify.test_schema_at(f"//{text[at:]}", "http:", 0) or 2) - 2
+
+
+def _with_scheme(linkify: Any, link: Any) -> None:
+    link.url = f"https://{link.url}"
+
+
+def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # No HTML, and no images, which would tell a stranger who reads. Mail is full of indents,

@@ -19,7 +19,7 @@ from jinja2 import (
     select_autoescape,
 )
 
-from pbp.campaign import markdown
+from pbp.campaign import markdown, styles
 from pbp.campaign.bundled import bundled
 from pbp.game.audience import EVERYONE
 from pbp.game.escaping import inert
@@ -36,7 +36,13 @@ class Templates:
             self._check(overrides)
 
     def render(self, name: str, /, **context: Any) -> str:
-        return self._environment.get_template(name).render(context)
+        """A mail's HTML comes with its styles inlined."""
+        page = self._environment.get_template(name).render(context)
+        return styles.inlined(page) if name.startswith("mail/") and name.endswith(".html") else page
+
+    def styled(self, html: str) -> str:
+        """A piece of a mail as it will be once inlined, to learn how much room it takes."""
+        return styles.inlined_fragment(html, self._css)
 
     def render_body(self, name: str, /, **context: Any) -> str:
         """A mail without the frame that mail/base puts around it."""
@@ -58,6 +64,10 @@ class Templates:
             facts if macro.catch_kwargs else {n: facts[n] for n in macro.arguments if n in facts}
         )
         return str(macro(**taken))
+
+    @cached_property
+    def _css(self) -> str:
+        return self.render("parts/style.css") + self.render("parts/digest.css")
 
     @cached_property
     def _frameless(self) -> Environment:

@@ -1,6 +1,7 @@
 """The commands' names and options, drawn ahead of time so that Tab need not load the game."""
 
 import json
+import re
 import tomllib
 from contextlib import suppress
 from functools import cache
@@ -12,11 +13,11 @@ import click
 FILE = Path(__file__).with_name("outline.json")
 """Written by scripts/docs. Under "" are the commands of every game, then each ruleset's own."""
 
-Outline = dict[str, Any]
+CommandSketch = dict[str, Any]
 
 
-def sketches(ctx: click.Context) -> dict[str, Outline]:
-    """The commands of the campaign in hand or, outside one, of every ruleset."""
+def sketches(ctx: click.Context) -> dict[str, CommandSketch]:
+    """The commands of the campaign in hand or, outside one, those that every game has."""
     return _for_folder(Path(ctx.find_root().params.get("folder") or ".").expanduser())
 
 
@@ -27,20 +28,17 @@ def sketch(ctx: click.Context, name: str) -> click.Command | None:
 
 
 @cache
-def _for_folder(folder: Path) -> dict[str, Outline]:
+def _for_folder(folder: Path) -> dict[str, CommandSketch]:
     games = json.loads(FILE.read_text(encoding="utf-8"))
-    rules = None
+    rules = ""
     with suppress(OSError, ValueError):
         written = tomllib.loads((folder / "campaign.toml").read_text("utf-8-sig"))
         rules = str({name.lower(): value for name, value in written.items()}.get("rules")).lower()
-    playing = [game for game in games if game in ("", rules)]
-    chosen = playing if len(playing) > 1 else games
-    return dict(
-        sorted({name: each for game in chosen for name, each in games[game].items()}.items())
-    )
+        rules = re.sub(r"\band\b|\W", "", rules)  # “Grit and Wit” is gritwit
+    return dict(sorted((games[""] | games.get(rules, {})).items()))
 
 
-def _command(name: str, outline: Outline) -> click.Command:
+def _command(name: str, outline: CommandSketch) -> click.Command:
     if "commands" in outline:
         commands = {word: _command(word, each) for word, each in outline["commands"].items()}
         return click.Group(name, commands, short_help=outline["help"])

@@ -20,6 +20,7 @@ from pbp.game.table import Table
 
 @dataclass
 class OpenTurn:
+    number: str
     deadline: datetime
     passed: bool
     question: str
@@ -74,19 +75,19 @@ def agenda(table: Table, reader: Member, mailed_in: Thread | None = None) -> Age
     """What is open in other private threads than `mailed_in` is listed without its words."""
     table = replace(table, author=reader)
 
-    def shown(words: str, thread: Thread, instead: str) -> str:
-        return words if may_repeat(table, thread, mailed_in) else table.phrase(instead, {})
+    def shown(request: Request) -> Request:
+        if may_repeat(table, request.thread, mailed_in):
+            return request
+        by_number = [each for each in request.settled_by if each.split()[1:] == [request.key]]
+        summary = table.phrase("status.asked_in_private", {})
+        return request.model_copy(update={"summary": summary, "settled_by": by_number})
 
     def question_of(turn: Turn) -> str:
         return turn.question if may_repeat(table, turn.thread, mailed_in) else ""
 
     overdue = {voting.key: voting for voting in ballots_overdue(table)}
     requests = [r for r in open_requests(table.state) if may_see(reader, r.audience)]
-    listed = [
-        overdue.get(r.key)
-        or r.model_copy(update={"summary": shown(r.summary, r.thread, "status.asked_in_private")})
-        for r in requests
-    ]
+    listed = [overdue.get(request.key) or shown(request) for request in requests]
     zone = zone_of(table, reader)
     turns = [turn for turn in table.state.read_all(Turn).values() if turn.awaited(table)]
     known = [member for member in table.members() if reader.is_qm or member.key == reader.key]
@@ -99,6 +100,7 @@ def agenda(table: Table, reader: Member, mailed_in: Thread | None = None) -> Age
         with_players=[r for r in listed if not (r.awaits_qm or r.key in overdue)],
         turns=[
             OpenTurn(
+                number=turn.key,
                 deadline=turn.deadline.astimezone(zone),
                 passed=turn.deadline <= table.now,
                 question=question_of(turn),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pbp.commands.beliefs import belief
 from pbp.commands.calls.call import Call
-from pbp.commands.pace.schedules import local
+from pbp.commands.pace.schedules import all_players, local
 from pbp.commands.pace.turns import Turn
 from pbp.commands.votes.voters import awaiting
 from pbp.game.audience import TABLE, Thread, may_see
@@ -36,7 +36,7 @@ def owed_by(table: Table, member: Member) -> list[Owed]:
 def asked_of(table: Table, member: Member) -> list[Owed]:
     """What calls and the rules ask of a member. Only a post can change this."""
     rolls = [
-        Owed(_roll_words(table, call, command), [command], call.thread, call.key)
+        _roll(table, call, command)
         for call in table.state.read_all(Call).values()
         if may_see(member, call.audience)
         for command in call.owed_by(table, member.key)
@@ -48,6 +48,16 @@ def asked_of(table: Table, member: Member) -> list[Owed]:
                 # Some things, such as a new character, are owed alike in every thread.
                 by_rules.setdefault(owed.words, replace(owed, thread=thread))
     return [*rolls, *by_rules.values()]
+
+
+def rolls_and_turns_owed(table: Table, thread: Thread) -> dict[str, list[str]]:
+    """What calls and the rules ask of each player in one thread, by the player's name."""
+    asked = {member.name: asked_of(table, member) for member in all_players(table)}
+    return {
+        name: words
+        for name, owed in asked.items()
+        if (words := [o.words for o in owed if as_it_is_now(table.state, o.thread) == thread])
+    }
 
 
 def may_repeat(table: Table, source: Thread, mailed_in: Thread | None) -> bool:
@@ -84,8 +94,10 @@ def _runs(table: Table, owed: Owed, command: str) -> bool:
     return True
 
 
-def _roll_words(table: Table, call: Call, command: str) -> str:
-    return table.phrase("status.owed_roll", {"command": command, "number": call.key})
+def _roll(table: Table, call: Call, command: str) -> Owed:
+    words = table.phrase("status.owed_roll", {"command": command})
+    shorter = table.phrase("status.owed_call", {"number": call.key})
+    return Owed(words, [command], call.thread, call.key, beside_commands=shorter)
 
 
 def _post(table: Table, member: Member) -> Iterator[Owed]:

@@ -18,6 +18,8 @@ class Owed:
     """The number of the entry that asked for it."""
     question: str = ""
     """What the QM asked."""
+    beside_commands: str = ""
+    """Shorter words, for a mail that shows the commands too."""
     is_example: bool = False
     """The command runs as it stands, but is meant to be put into the player's own words."""
     can_wait: bool = False

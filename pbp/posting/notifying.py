@@ -14,6 +14,7 @@ from pbp.campaign.notifications import (
 from pbp.game.audience import OUTSIDER, Thread, may_see
 from pbp.game.ledger import Post
 from pbp.game.members import Member
+from pbp.posting.housekeeping import concerns
 from pbp.posting.submission import Submission
 
 
@@ -31,7 +32,8 @@ def notifications(
     yield PublicPost(public, () if sent.thread.is_private else pictures, submission.origin)
     for reader in tx.table().members():
         for thread in threads if reader.key != post.author else ():
-            if relay := relay_to(reader, thread, post, pictures if thread == sent.thread else ()):
+            relay = relay_to(reader, thread, post, pictures if thread == sent.thread else ())
+            if relay and concerns(tx.state, relay, post):
                 yield relay
 
 

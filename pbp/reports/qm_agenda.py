@@ -56,7 +56,8 @@ def desk(tx: Transaction, agenda: Agenda, health: Health) -> Desk:
     return Desk(
         **vars(agenda),
         own_debts=[
-            item("digest.own_debt", *owed.commands, owed=owed.words) for owed in agenda.debts
+            item("digest.own_debt", *owed.commands, owed=owed.beside_commands or owed.words)
+            for owed in agenda.debts
         ],
         decisions=[requested(request) for request in agenda.queue],
         outages=outages,

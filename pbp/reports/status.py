@@ -27,4 +27,4 @@ def status(table: CampaignTable) -> None:
     [[status]]
     """
     kind, facts = status_facts(table.tx, table.author, table.thread)
-    table.reply(kind, **facts)
+    table.reply(kind, by_mail=table.source == "mail", **facts)

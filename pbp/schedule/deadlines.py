@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import partial
 
 from pbp.campaign.campaign import Campaign, Transaction
+from pbp.commands.owing import rolls_and_turns_owed
 from pbp.commands.pace.absence import absence_of
 from pbp.commands.pace.orders import StandingOrder, order_of
 from pbp.commands.pace.schedules import local
@@ -147,9 +148,11 @@ def _sum_up(tx: Transaction, turn: Turn, unread: Unread, *, final: bool) -> None
             held=unread.held(member.key, turn.opened),
         )
 
+    thread = as_it_is_now(tx.state, turn.thread)
     tx.notify_qms(
         "pace.summary",
-        thread=as_it_is_now(tx.state, turn.thread),
+        thread=thread,
+        still_owed=rolls_and_turns_owed(table, thread),
         turn=turn,
         posted=[member.name for member in posted],
         missing=[line(member) for member in turn.members(table) if member not in posted],

@@ -12,6 +12,7 @@ from pbp.commands.pace.schedules import local, zone_of
 from pbp.commands.pace.times import DAY, is_weekend
 from pbp.commands.pace.turns import Turn
 from pbp.email.outbound.mailer import Envelope, Mailer
+from pbp.email.outbound.next_steps import next_steps
 from pbp.game.members import Member
 from pbp.game.scene import as_it_is_now
 from pbp.schedule.pending_actions import PendingAction, PendingActions
@@ -104,7 +105,7 @@ def _owed(pending: PendingActions, member: Member) -> list[PendingAction]:
 
 
 def _before(action: PendingAction) -> datetime:
-    """Mail can be written at the very moment at which a action is noticed."""
+    """Mail can be written at the very moment at which an action is noticed."""
     return action.since - timedelta.resolution
 
 
@@ -130,9 +131,9 @@ def send(tx: Transaction, late: Late) -> None:
     else:
         text = tx.phrase("pace.debt_nudge", owed=owed, member=member)
     subject, _, words = text.partition("\n")
-    mailer = Mailer(tx)
+    mailer, steps = Mailer(tx), next_steps(tx, member, thread)
     draft = mailer.draft(
-        KIND, subject, thread=thread, reader=member, title=subject, words=words.strip()
+        KIND, subject, thread=thread, reader=member, title=subject, words=words.strip(), next=steps
     )
     mailer.queue(member, draft, Envelope(topic=f"turn{turn.key}" if turn else None))
     tx.events.append(f"{member.name} is nudged")

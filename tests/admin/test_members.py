@@ -5,4 +5,4 @@ def test_a_qms_crib_may_have_gaps_and_bare_commands(game):
     game.qm("[[player add Cy cy@players.test]]")
     (welcome,) = game.sent("cy", "welcome")
     lines = [line.strip() for line in welcome.text.splitlines() if "[[" in line]
-    assert lines == ["[[2d6]]  a = b", "[[help]]"]
+    assert lines == ["[[2d6]]  a = b", "[[help]]", "[[create]]"]

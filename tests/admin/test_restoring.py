@@ -152,7 +152,7 @@ def test_the_dice_get_new_seeds_and_everyone_is_told(pbp, game, back_up, tmp_pat
     notices = twin.sent()
     assert [mail.member for mail in notices] == ["qm", "ann", "bob"]
     for notice in notices:
-        assert all(commitment(seed) in notice.text for seed, _ in open_seeds(twin))
+        assert all(commitment(seed)[:32] in notice.text for seed, _ in open_seeds(twin))
         assert not any(seed.hex() in notice.text for seed in old | new)
 
     twin.post("Ann", "[[1d6]]")

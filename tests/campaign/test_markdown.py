@@ -89,4 +89,17 @@ def test_skipping_markdown_for_plain_paragraphs_changes_nothing(text):
     def shape(html):
         return " ".join(LexborHTMLParser(html).body.html.split())
 
-    assert shape(markdown.to_html(text)) == shape(markdown.markdown().render(text))
+    assert shape(markdown.to_html(text)) == shape(markdown._for_html().render(text))
+
+
+@pytest.mark.parametrize("edge", ["|", ""])
+def test_a_table_has_its_cells_even_when_its_lines_are_long(edge):
+    rows = ["Thing | Price", "--- | ---:", f"{'A very fine spear ' * 4}| 3", "Rope | 1"]
+    html = markdown.to_html("For sale:\n\n" + "\n".join(f"{edge}{row}{edge}" for row in rows))
+    assert [cell.text() for cell in LexborHTMLParser(html).css("td")][1:] == ["3", "Rope", "1"]
+
+
+def test_bare_links_work_and_a_missing_space_makes_none():
+    html = markdown.to_html("See https://example.org/a_b_c, www.example.org/map. The hall.It is")
+    links = [link.attributes["href"] for link in LexborHTMLParser(html).css("a")]
+    assert links == ["https://example.org/a_b_c", "https://www.example.org/map"]

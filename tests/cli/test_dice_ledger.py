@@ -16,7 +16,7 @@ class Table:
 
     def __init__(self, game, pbp, file):
         self.game, self.pbp, self.file = game, pbp, file
-        self.commitments = re.findall(r"Epoch \d: (\w{64})", game.welcomes["ann"].text)
+        self.commitments = re.findall(r"epoch \d: (\w{32})", game.welcomes["ann"].text)
         self.roll("Bob", "[[1d20 # swim]]")
         self.head = self.roll("Ann", "[[8d100 # leap]] [[secret 8d100 # steal]] [[2d6+1 # land]]")
         nightly.send_now(game.campaign)

@@ -94,7 +94,7 @@ def test_outside_a_campaign_the_error_says_how_to_find_one(pbp, tmp_path):
 
 def test_a_post_from_standard_input_or_the_editor(game, run, monkeypatch):
     run("post", "-", input=b"\xef\xbb\xbf# Dusk\r\n\r\nThe cat *stirs*.\r\n")
-    assert "<h1>Dusk</h1>" in game.sent("ann")[0].html
+    assert ">Dusk</h1>" in game.sent("ann")[0].html
     monkeypatch.setenv("VISUAL", "sh -c 'echo Dawn. >> \"$0\"'")
     assert "Dawn." in run("post", "--preview", "Ann").output
     assert game.sent() == []

@@ -33,7 +33,12 @@ def test_status_and_the_digest_offer_the_same_commands(game):
         "→ retry  ·  dismiss",
         "→ turn extend 24h  ·  turn end",
     ]
-    assert offered(game.qm("[[status]]").text) == offered(nightly(game).text) == expected
+    assert offered(game.qm("[[status]]").text) == expected
+    game.mail("qm", "[[status]]")
+    by_mail = offered(game.sent("qm", "receipt")[-1].text)
+    assert by_mail == offered(nightly(game).text)
+    assert [line.replace("[[", "").replace("]]", "") for line in by_mail] == expected
+    assert f"→ [[approve {claim}]]  ·  [[deny {claim}]]" in by_mail
 
 
 def test_a_command_with_a_dot_in_it_is_one_button(game):
@@ -41,7 +46,7 @@ def test_a_command_with_a_dot_in_it_is_one_button(game):
     game.post("Ann", "[X] Ford · by night")
     game.post("Bob", "[X] Hill")
     game.qm("[[close]]")
-    assert f">tiebreak {ballot}: Ford · by night</a>" in nightly(game).html
+    assert f">[[tiebreak {ballot}: Ford · by night]]</a>" in nightly(game).html
 
 
 def test_status_cuts_a_long_queue_short(game):
@@ -61,4 +66,5 @@ def test_no_command_of_a_strangers_is_shown_so_that_it_could_run(game):
     shown = [game.qm(f"[[{command}]]").text for command in ("status", "held", "held 1")]
     for text in [*shown, nightly(game).text]:
         assert "1d8" in text
-        assert not any(isinstance(part, Typed) for part in split_post(game.campaign.ruleset, text))
+        commands = {p.text for p in split_post(game.campaign.ruleset, text) if isinstance(p, Typed)}
+        assert commands <= {"release 2", "discard 2", "held", "discard strangers"}

@@ -128,7 +128,7 @@ def test_a_week(new_game, smtp):
     digests = week.got("Di", "Digest")
     nights = ["Thu 21:00", "Fri 21:00", "Sun 21:00", "Mon 21:00"]
     assert list(digests) == [*nights, "Wed 07:00", "Wed 21:00"]
-    assert "You owe nothing" in week.got("Cy", "Digest for Tuesday")["Wed 07:00"]
+    assert "You owe" not in week.got("Cy", "Digest for Tuesday")["Wed 07:00"]
     told = "".join(digests.values())
     for words in ("The wheel has stopped", "Tansy backs away", "throws flour", "You are out"):
         assert told.count(words) == 1

@@ -5,6 +5,7 @@ import re
 from pbp.campaign.campaign import Transaction
 from pbp.commands.scenes import all_scenes
 from pbp.email.outbound.mailer import thread_token
+from pbp.email.outbound.next_steps import THREAD_NUMBER, TO_EVERYONE
 from pbp.email.protocol import tokens
 from pbp.email.protocol.reading import Letter
 from pbp.game.audience import TABLE, Thread, may_see
@@ -25,7 +26,7 @@ _REPLY_MARKS = re.compile(r"^(?:(?:re|aw|sv|fwd?) )+")
 def thread_for(tx: Transaction, letter: Letter, member: Member, post_key: str | None) -> Thread:
     """`post_key` is that of the mail it answers, were that the member's own post."""
     with_qms = Thread.with_qms(member)
-    replied_to = _replied_to(tx, letter, post_key)
+    replied_to = _replied_to(tx, letter, post_key) or _tapped(tx, letter.subject)
     if replied_to and replied_to.is_private:
         thread = as_it_is_now(tx.state, replied_to)
         # Someone may have been sent the mail by a member of the thread.
@@ -59,6 +60,13 @@ def _asks_for_privacy(subject: str) -> bool:
     return bool(_ASKS_FOR_PRIVACY.search(fold(subject))) or any(
         map(_IS_ONLY_A_REQUEST.fullmatch, pieces)
     )
+
+
+def _tapped(tx: Transaction, subject: str) -> Thread | None:
+    """The thread that a tap in one of our mails wrote into a new mail's subject."""
+    subject = " ".join(subject.split())
+    named = (row for row in tx.outbox.threads() if subject.endswith(THREAD_NUMBER.format(row.id)))
+    return next((row.thread for row in named), TABLE if subject.endswith(TO_EVERYONE) else None)
 
 
 def _replied_to(tx: Transaction, letter: Letter, post_key: str | None) -> Thread | None:

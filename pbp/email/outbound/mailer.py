@@ -78,6 +78,11 @@ class Mailer:
         render = self._tx.campaign.templates.render_body
         return render(f"mail/{kind}.txt", **context), render(f"mail/{kind}.html", **context)
 
+    def number_of(self, thread: Thread) -> int:
+        """The number by which mail that comes back names a thread."""
+        subject = self._subject(thread, scene_in(self._tx.state, thread), None)
+        return self._tx.outbox.thread_number(thread, subject)
+
     def address_of(self, member: Member, wrote_from: str | None = None) -> str | None:
         """Where a member's mail goes: to the address that they wrote from, or else their first."""
         tx = self._tx
@@ -179,8 +184,7 @@ class Mailer:
         """What the first of the References names, by which a reply finds its thread."""
         if draft.thread == TABLE:
             return envelope.topic or f"scene{draft.scene.number}"
-        subject = self._subject(draft.thread, draft.scene, None)
-        return thread_token(self._tx.outbox.thread_number(draft.thread, subject))
+        return thread_token(self.number_of(draft.thread))
 
     def _subject(self, thread: Thread, scene: Scene, topic: str | None) -> str:
         tx, title = self._tx, scene.title

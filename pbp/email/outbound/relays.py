@@ -13,6 +13,7 @@ from markupsafe import Markup
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Attachment
 from pbp.email.outbound.mailer import Envelope, Mailer
+from pbp.email.outbound.next_steps import next_steps
 from pbp.email.outbound.sizes import MAX_HTML, size_as_sent
 from pbp.game.audience import OUTSIDER, Reader, Thread, may_see
 from pbp.game.ledger import Post
@@ -75,6 +76,7 @@ class RelayWriter:
             scene=self._scene_of(last, thread),
             post=last,
             bodies=bodies,
+            next=next_steps(self._tx, reader, thread, (body.post for body in bodies)),
         )
         envelope = Envelope(
             speaker=last.speaker if all(b.post.speaker == last.speaker for b in bodies) else None,
@@ -125,7 +127,8 @@ class RelayWriter:
         known = self._bodies[seen.id, thread]
         if not (body := next((each for each in known if each.post == seen), None)):
             text, html = self._mailer.body("relay", thread, self._scene_of(seen, thread), post=seen)
-            known.append(body := _Body(seen, text, Markup(html), size_as_sent(html)))
+            size = size_as_sent(self._tx.campaign.templates.styled(html))
+            known.append(body := _Body(seen, text, Markup(html), size))
         return body
 
     def _scene_of(self, post: Post, thread: Thread) -> Scene:

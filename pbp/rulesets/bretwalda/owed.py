@@ -35,7 +35,9 @@ def _turns(table: Table, member: str) -> Iterator[Owed]:
         if member in who_plays(table, sheet):
             facts = {"sheet": sheet, "spent": fight.spent(sheet.key)}
             words = table.phrase("bretwalda_battle.action_owed", facts)
-            yield Owed(words, [each.typed for each in _actions(table, fight, sheet, member)])
+            shorter = table.phrase("status.owed_turn", {"name": sheet.name, "of": "fight"})
+            commands = [each.typed for each in _actions(table, fight, sheet, member)]
+            yield Owed(words, commands, beside_commands=shorter)
 
 
 def _actions(table: Table, fight: Fight, sheet: Hero, member: str) -> list[Invocation]:

@@ -33,7 +33,11 @@ def places(entry: Entry, ruleset: Ruleset) -> dict[Place, Entry]:
         return {"story": entry}
     verb = ruleset.vocabulary.get(entry.verb or "")
     told = [note for note in entry.notes if _is_outcome(note, only_rolls=bool(verb and verb.roll))]
-    listed = [note for note in entry.notes if note.rolls or note not in told]
+    listed = [
+        note.model_copy(update={"text": ""}) if note in told else note
+        for note in entry.notes
+        if note.rolls or note not in told
+    ]
     words = [note.model_copy(update={"rolls": ()}) for note in told]
     found: dict[Place, Entry] = {"rolls": entry.with_notes(listed)}
     if words:

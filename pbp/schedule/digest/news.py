@@ -136,6 +136,8 @@ class News:
             sheet, path = sheets[change.key], change.path
             if reader.key not in sheet.players or path in ((), ("players",)):
                 continue
+            if path[0] == "beliefs":  # the story has their words
+                continue
             if titles := _titles(sheet, path):
                 first = Edit(path, titles, change.before, change.after)
                 by_sheet[sheet.name].setdefault(path, first).after = change.after

@@ -13,7 +13,7 @@ from pbp.email.outbound.mailer import Draft, Envelope, Mailer
 from pbp.email.outbound.sizes import MAX_HTML, size_as_sent
 from pbp.game.members import Member
 from pbp.schedule.digest.news import News, Telling
-from pbp.schedule.digest.pages import Section, paginate
+from pbp.schedule.digest.pages import Block, Section, paginate
 from pbp.schedule.digest.sections import Edition
 from pbp.schedule.digest.warnings import Warnings, warnings
 from pbp.schedule.unread_mail import Unread
@@ -164,7 +164,7 @@ def _send(
         )
 
     dice = [edition.block("dice", reveal=issue.reveal)] if issue.reveal else []
-    sections = [*edition.sections(reader, tellings), edition.section("dice", dice)]
+    sections = [*edition.sections(reader, tellings), Section(Block.of("", ""), dice)]
     frame = size_as_sent(draft([], 998, 999).html)
     pages = paginate(sections, room=MAX_HTML - frame - 1_000)
     address, body = quote(tx.settings.address, "@"), quote("[[leave]]")

@@ -1,6 +1,5 @@
 """One night's digests, section by section. What several readers see alike is rendered once."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -8,12 +7,12 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from markupsafe import Markup
-
 from pbp.campaign import markdown
 from pbp.campaign.campaign import Transaction
 from pbp.commands.agenda import Agenda, agenda
 from pbp.commands.pace.schedules import zone_of
+from pbp.email.outbound.next_steps import next_steps, tap
+from pbp.email.outbound.sizes import size_as_sent
 from pbp.forum.briefing import briefing
 from pbp.game.audience import TABLE
 from pbp.game.ledger import Entry, Post
@@ -22,7 +21,7 @@ from pbp.reports.qm_agenda import Item, desk
 from pbp.schedule.digest.brief import Place, places
 from pbp.schedule.digest.news import News, Telling
 from pbp.schedule.digest.pages import Block, Parts, Section, halves
-from pbp.schedule.digest.warnings import Warnings
+from pbp.schedule.digest.warnings import Stall, Warnings
 
 MAX_BLOCK = 30_000
 """A post that is larger is cut, so that pages fill well and none overflows."""
@@ -36,8 +35,13 @@ class Edition:
         self._rendered: dict[Hashable, list[Block]] = {}
 
     def sections(self, reader: Member, tellings: list[Telling]) -> Iterator[Section]:
+        """What is still open comes first, and is then left out of the story."""
         open_ = agenda(self._tx.table(reader), reader, TABLE)
-        yield from self._desk(open_) if reader.is_qm else self._owed(open_)
+        posts = [telling.post for telling in tellings]
+        yield from self._desk(open_, posts) if reader.is_qm else self._owed(reader, open_, posts)
+        on_top = {r.summary for r in (*open_.queue, *(open_.with_players if reader.is_qm else ()))}
+        if on_top:
+            tellings = [replace(each, post=_without(on_top, each.post)) for each in tellings]
         listed: dict[str, list[Block]] = defaultdict(list)
         for scene, told in groupby(tellings, key=lambda telling: self._news.scene_of(telling.post)):
             story = []
@@ -69,19 +73,21 @@ class Edition:
 
     def block(self, kind: str, **facts: Any) -> Block:
         """`kind` is a macro of both mail/digest.blocks.html and its text twin."""
-        macro = self._tx.campaign.templates.macro
-        return Block.of(*(macro(f"mail/digest.blocks.{x}", kind, facts) for x in ("html", "txt")))
+        templates = self._tx.campaign.templates
+        html, text = (
+            templates.macro(f"mail/digest.blocks.{x}", kind, facts) for x in ("html", "txt")
+        )
+        return replace(Block.of(html, text), size=size_as_sent(templates.styled(html)))
 
-    def _owed(self, open_: Agenda) -> Iterator[Section]:
-        yield Section(Block.of("", ""), [self.block("owed", agenda=open_)])
+    def _owed(self, reader: Member, open_: Agenda, posts: list[Post]) -> Iterator[Section]:
+        steps = next_steps(self._tx, reader, TABLE, posts)
+        yield Section(Block.of("", ""), [self.block("owed", agenda=open_, next=steps)])
         yield self._listing("pending", [self._item("awaiting", request=r) for r in open_.queue])
 
-    def _desk(self, open_: Agenda) -> Iterator[Section]:
+    def _desk(self, open_: Agenda, posts: list[Post]) -> Iterator[Section]:
         """What the status screen shows the QM, and the night's warnings."""
         health, stalls = self._warnings.health, self._warnings.stalls
-        own_stalls = {stall.owed for stall in stalls if not stall.name}
-        not_stalled = [owed for owed in open_.debts if owed.words not in own_stalls]
-        qms = desk(self._tx, replace(open_, debts=not_stalled), health)
+        qms = desk(self._tx, _less_repeats(open_, stalls, posts), health)
 
         stalled = [self._item("stalled", stall=stall) for stall in stalls]
         queue = [*stalled, *qms.own_debts, *qms.decisions]
@@ -95,15 +101,15 @@ class Edition:
         return Item(self._tx.phrase(f"digest.{kind}", **facts), commands)
 
     def _listing(self, kind: str, items: list[Item]) -> Section:
-        to = self._tx.settings.address
-        blocks = [self.block("item", words=i.words, commands=i.commands, to=to) for i in items]
+        link = {"to": self._tx.settings.address, "tap": tap(self._tx, TABLE)}
+        blocks = [self.block("item", words=i.words, commands=i.commands, **link) for i in items]
         return self.section(kind, blocks)
 
     def _places(self, entry: Entry, telling: Telling) -> dict[Place, Entry]:
         if not telling.in_full:
             return places(entry, self._table.ruleset)
         if entry.is_award and not telling.earlier:
-            return {"story": entry, "awards": entry}
+            return {"awards": entry}
         return {"story": entry}
 
     def _story(self, telling: Telling, entries: list[Entry], reader: Member) -> list[Block]:
@@ -123,7 +129,8 @@ class Edition:
         if telling.in_full:
             body = self._passage(post, post.parts)
         else:
-            body = [self._once(post.id, "excerpt", words=_excerpt(post))] if post.prose else []
+            opening_words = markdown.excerpt(post.prose, EXCERPT)
+            body = [self._once(post.id, "excerpt", words=opening_words)] if post.prose else []
             body += [block for e in entries for block in self._passage(post, (e,))]
         # A page never ends on a byline.
         first, *rest = body or [Block.of("", "")]
@@ -186,16 +193,33 @@ class Edition:
         return self.section("party", rows)
 
 
+def _less_repeats(open_: Agenda, stalls: list[Stall], posts: list[Post]) -> Agenda:
+    """A QM's agenda, without what the warnings or the story say as well."""
+    stalled = {(stall.name, stall.owed) for stall in stalls}
+    told = {str(entry.id) for post in posts for entry in post.entries}
+    return replace(
+        open_,
+        debts=[owed for owed in open_.debts if (None, owed.words) not in stalled],
+        others_owe={
+            name: others
+            for name, owed in open_.others_owe.items()
+            if (others := [words for words in owed if (name, words) not in stalled])
+        },
+        turns=[replace(t, question="") if t.number in told else t for t in open_.turns],
+    )
+
+
+def _without(printed: set[str], post: Post) -> Post:
+    """A post without the notes whose words have been printed already."""
+
+    def kept(entry: Entry) -> Entry:
+        return entry.with_notes([n for n in entry.notes if n.rolls or n.text not in printed])
+
+    post = replace(post, parts=tuple(p if isinstance(p, str) else kept(p) for p in post.parts))
+    return post.only(entry for entry in post.entries if entry.notes)
+
+
 def _signature(entry: Entry) -> Hashable:
     """Equal for two readers just when they are shown the same of this entry."""
     notes = ((note.kind, note.text, note.audience) for note in entry.notes)
     return entry.id, *notes, *(roll.target for roll in entry.rolls)
-
-
-def _excerpt(post: Post) -> str:
-    html = markdown.to_html(post.prose[: EXCERPT * 5])
-    words = Markup(re.sub(r"(?s)<s>.*?</s>", "", html)).striptags()
-    words = re.sub(r" (?=[,.;](?: |$))", "", words)  # where a roll stood
-    if len(words) <= EXCERPT and len(post.prose) <= EXCERPT * 5:
-        return words
-    return f"{words[:EXCERPT].rsplit(' ', 1)[0]} …"

@@ -158,4 +158,4 @@ def test_the_table_hears_of_an_absence_and_only_the_qm_of_its_reason(game):
     assert b"dentist" not in mails["bob"].raw
     assert "dentist" in mails["qm"].text
     game.post("Ann", "[[back]]")
-    assert "Ann is back" in game.sent("bob")[0].text
+    assert "Ann is back" in game.sent("qm")[0].text

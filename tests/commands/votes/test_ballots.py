@@ -237,7 +237,7 @@ def test_after_its_deadline_a_ballot_waits_on_the_qm(fork):
     assert "→ close" in own
     nightly.send_now(fork.campaign)
     (mail,) = fork.sent(kind="digest")
-    assert "→ close" in mail.text.partition("WAITING ON YOU")[2]
+    assert "→ [[close]]" in mail.text.partition("WAITING ON YOU")[2]
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_a_post_gets_one_threaded_receipt_and_the_others_a_relay(game):
     assert long_id.encode() in mails[0].raw
     assert mails[0].message["In-Reply-To"].strip() == long_id
     assert mails[0].message["Subject"] == "Re: The leap"
-    assert all("I leap. «1d20 (" in mail.text and "[[" not in mail.text for mail in mails)
+    assert all("I leap. «1d20 (" in mail.text and "[[1d" not in mail.text for mail in mails)
 
 
 def test_digest_delivery_means_no_relays(game):

@@ -1,18 +1,19 @@
 import re
 from datetime import UTC, datetime
-from hashlib import sha256
 
 import pytest
 from pydantic import Field
 from sqlalchemy import event
 
 from pbp.campaign.notifications import Attachment
+from pbp.dice.chain import verify
 from pbp.email.outages import watching
 from pbp.email.protocol.limits import MAX_BYTES
 from pbp.game.members import Member, Role
 from pbp.game.splitting import split_post
 from pbp.posting.shell import accept, post_from_shell
 from pbp.posting.submission import Submission
+from pbp.reports.dice_ledger import dice_ledger
 from pbp.schedule.deadlines import keep_time
 from pbp.schedule.digest import nightly
 from pbp.schedule.digest.news import Edit
@@ -57,12 +58,13 @@ def test_it_opens_with_what_is_owed_and_ends_with_the_dice(game):
         "1 post had something private",
         "0 → 4",
         "1 Glory, 4 experience",
-        "Seed of epoch 1",
+        "Dice chain after roll",
     )
     assert in_order(mail.text[mail.text.index("You owe") :].replace("Mon 06:00", "", 1), *story)
     assert in_order(mail.text, story[-1], *rest)
     assert in_order(mail.html, *story[:3], story[-1], *rest)
-    assert "[[" not in mail.text + mail.html
+    assert mail.text.count("[[") == mail.html.count("[[") == 1  # the empty belief
+    assert mail.text.count("what now?") == mail.text.count("earns 4 experience") == 1
     assert "a cat!" not in mail.text + mail.html
 
 
@@ -105,7 +107,6 @@ def test_a_days_changes_to_a_field_are_one_line(game):
     assert [line.strip() for line in sheet.splitlines()] == [
         "Experience: 0 → 2",
         "Knacks: + swimming − climbing",
-        "Goal belief: Cheese | Steal it",
     ]
 
 
@@ -130,7 +131,7 @@ def test_an_undone_scene_is_no_heading(game):
     game.qm("[[scene: The Mill]]")
     slip = game.qm("[[scene: Oops]] Dusk.")
     game.qm(f"[[undo {slip.id}]] Dawn.")
-    assert re.findall("<h2 class=.chapter.>(.*?)<", digests(game)["ann"].html) == ["The Mill"]
+    assert re.findall("<h2 class=.chapter[^>]*>(.*?)<", digests(game)["ann"].html) == ["The Mill"]
 
 
 def test_what_was_undone_or_ruled_on_is_marked(game):
@@ -141,8 +142,22 @@ def test_what_was_undone_or_ruled_on_is_marked(game):
     mail = digests(game)["ann"]
     assert f"#{award.id} was undone by #{undo.id}" in mail.text
     assert f"#{roll.id} was ruled on in #{ruling.id}" in mail.text
-    assert re.search(r'<s class="undone">.*earns 1 Glory', mail.html)
+    assert re.search(r'<s class="undone".*earns 1 Glory', mail.html)
     assert "SHEET" not in mail.text
+
+
+@pytest.mark.parametrize("delivery", ["each", "digest"])
+def test_nothing_is_printed_twice(game, delivery):
+    for name in ("Ann", "Bob", "qm"):
+        game.qm(f"[[player set {name} delivery {delivery}]]")
+    parts(game)
+    game.post("Ann", "[[belief world: MARK1]]")
+    game.post("Bob", "[[belief goal: Cheese]] [[claim goal upheld: MARK2]]")
+    game.qm("[[award Pip glory 1 dice 1: MARK3]] [[turn 48h: MARK4]] [[ballot: MARK5]]")
+    game.qm("[[call all 1d6: MARK6]]")
+    for mail in digests(game).values():
+        for shown in (mail.text, mail.html):
+            assert sorted(re.findall(r"MARK(\d)", shown)) == list("123456")
 
 
 def test_players_text_stays_text(game):
@@ -193,10 +208,12 @@ def test_each_seed_is_revealed_against_a_commitment_that_the_player_holds(game):
         assert digests(game) == {}
         game.post("Ann", "[[1d6]]")
         text = digests(game)["bob"].text
-        seed = re.search(rf"Seed of epoch {epoch}, now ended: (\w+)", text)[1]
-        assert sha256(bytes.fromhex(seed)).hexdigest() in held
+        (head,) = re.findall(rf"after roll {epoch}: (\w+)", text)
+        promised = re.search(rf"epoch {epoch}: (\w+)", held)[1]
         with game.campaign.read() as tx:
-            assert f"after roll {epoch}: {tx.chain.head}" in text
+            report = verify(dice_ledger(tx, int), commitments=[promised], heads=[head])
+            assert (report.checked, report.anchored_rolls) == (epoch, epoch)
+            assert list(report.anchored_epochs) == [epoch]
             assert not any(e.secret_seed.hex() in text for e in tx.seeds.epochs())
         held += text
 
@@ -205,14 +222,14 @@ def test_the_qms_has_the_queue_and_tells_of_mail_trouble_once(game):
     game.post("Ann", "[[belief goal: Cheese]]")
     claim = game.post("Ann", "[[claim goal fulfilled]]")
     mail = digests(game)["qm"]
-    assert f"→ approve {claim.id}  ·  deny {claim.id}" in mail.text
+    assert f"→ [[approve {claim.id}]]  ·  [[deny {claim.id}]]" in mail.text
     assert f"body=%5B%5Bapprove%20{claim.id}%5D%5D" in mail.html
 
     game.receive(game.letter("Bob", "[[1d6]]", Subject="[[award Tansy glory 9]]"))
     ((reader, mail),) = digests(game).items()
     assert reader == "qm"
-    assert "→ release 1  ·  discard 1" in mail.text
-    assert "[[" not in mail.text
+    assert "→ [[release 1]]  ·  [[discard 1]]" in mail.text
+    assert "[[award" not in mail.text
     assert parts(game) == {}
 
 

@@ -1,0 +1,95 @@
+"""The part of a mail that tells its reader what to do next, and the tap that starts their answer.
+
+A tap opens a new mail, which has no References. So its subject names the thread that it is for,
+which is no secret and admits no one. Its sender is proved like that of any other new mail.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import quote
+
+from pbp.campaign.campaign import Transaction
+from pbp.commands.owing import own_debts
+from pbp.email.outbound.mailer import Mailer
+from pbp.game.audience import Thread, may_see
+from pbp.game.escaping import inert
+from pbp.game.ledger import Post
+from pbp.game.members import Member
+from pbp.game.owed import Owed
+from pbp.game.requests import open_requests
+from pbp.game.scene import as_it_is_now, current_scene
+
+TO_EVERYONE = "(to everyone)"
+THREAD_NUMBER = "(thread {})"
+RULINGS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class NextStep:
+    words: str
+    commands: list[str]
+    question: str
+    is_example: bool
+    can_wait: bool
+    where: Literal["here", "table", "private"]
+    """Whether it is answered in this mail's thread, or in another."""
+
+
+@dataclass(frozen=True)
+class NextSteps:
+    steps: list[NextStep]
+    tap: str
+    """A mailto: link that lacks only the words of its body."""
+
+
+def next_steps(
+    tx: Transaction, reader: Member, thread: Thread, beside: Iterable[Post] = ()
+) -> NextSteps:
+    """What a mail in this thread asks of its reader. It repeats nothing from the posts `beside`."""
+    thread = as_it_is_now(tx.state, thread)
+    shown = {str(entry.id) for post in beside for entry in post.entries}
+    debts = [*own_debts(tx.table(reader), thread), *_rulings(tx, reader, thread)]
+    steps = [
+        NextStep(
+            words=(owed.thread == thread and owed.beside_commands) or owed.words,
+            commands=[inert(command) for command in owed.commands],
+            question="" if owed.request in shown else owed.question,
+            is_example=owed.is_example,
+            can_wait=owed.can_wait,
+            where="here" if owed.thread == thread else _kind_of(owed.thread),
+        )
+        for owed in debts
+        if owed.thread == thread or not owed.can_wait
+    ]
+    return NextSteps(steps, tap(tx, thread) if steps else "")
+
+
+def tap(tx: Transaction, thread: Thread) -> str:
+    """The start of a link that opens a new mail to this thread."""
+    name, is_private = tx.settings.name, thread.is_private
+    topic = tx.phrase("mail.tapped_in_private") if is_private else current_scene(tx.state).title
+    if is_private or thread.scene:
+        mark = THREAD_NUMBER.format(Mailer(tx).number_of(thread))
+    else:
+        mark = TO_EVERYONE
+    subject = f"{tx.phrase('mail.subject', campaign=name, topic=topic)} {mark}"
+    return f"mailto:{quote(tx.settings.address, '@')}?subject={quote(subject, '')}&body="
+
+
+def _kind_of(thread: Thread) -> Literal["table", "private"]:
+    return "private" if thread.is_private else "table"
+
+
+def _rulings(tx: Transaction, reader: Member, thread: Thread) -> Iterator[Owed]:
+    """The newest requests of this thread that await a QM. Their status screen has them all."""
+    waiting = [
+        request
+        for request in (open_requests(tx.state) if reader.is_qm else ())
+        if request.awaits_qm and may_see(reader, request.audience)
+        if as_it_is_now(tx.state, request.thread) == thread
+    ]
+    for request in waiting[-RULINGS_SHOWN:]:
+        words = tx.phrase("status.owed_ruling", number=request.key)
+        summary = tx.phrase("digest.awaiting", request=request)
+        yield Owed(words, request.settled_by, thread, request.key, summary)

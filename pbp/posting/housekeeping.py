@@ -1,0 +1,55 @@
+"""Housekeeping is relayed only to those whom it touches. The others read of it in the digest."""
+
+from pbp.campaign.notifications import Relay
+from pbp.commands.pace.absence import Absence
+from pbp.game.audience import EVERYONE
+from pbp.game.ledger import Change, Entry, Post
+from pbp.game.members import Member
+from pbp.game.requests import Request
+from pbp.game.sheet import Sheet
+from pbp.game.state import Record, State
+
+MAKING_A_CHARACTER = frozenset({"unborn", "draft"})
+OWN_AFFAIRS = MAKING_A_CHARACTER | {
+    *("sheet", "member", "absence", "standing_order", "vote", "claim", "early_turn"),
+}
+"""The kinds of record that are one member's business."""
+
+
+def concerns(state: State, relay: Relay, post: Post) -> bool:
+    """Whether a relay is worth a mail. Only the whole `post` shows what its entries changed."""
+    if relay.post.prose or relay.pictures or relay.thread.is_private:
+        return True
+    shown = {entry.id for entry in relay.post.entries if entry.is_news_to(relay.reader)}
+    return any(
+        not _is_housekeeping(entry) or any(_touches(state, relay.reader, c) for c in entry.changes)
+        for entry in post.entries
+        if entry.id in shown
+    )
+
+
+def _is_housekeeping(entry: Entry) -> bool:
+    kinds = {change.kind for change in entry.changes}
+    if any(_is_coming_or_going(change) for change in entry.changes):
+        return False
+    if any(note.rolls and note.audience == EVERYONE for note in entry.notes):
+        return bool(kinds & MAKING_A_CHARACTER)
+    return bool(kinds) and kinds <= OWN_AFFAIRS
+
+
+def _is_coming_or_going(change: Change) -> bool:
+    """A new character, a death and a member's leaving are news to everyone."""
+    return change.kind in (Sheet.kind, Member.kind) and change.path in ((), ("status",), ("left",))
+
+
+def _touches(state: State, reader: Member, change: Change) -> bool:
+    if reader.is_qm:
+        return change.kind == Absence.kind or issubclass(Record.kinds[change.kind], Request)
+    # A claim that the QM turns down is removed, and only its old fields say whose it was.
+    claimant = change.before.get("character") if isinstance(change.before, dict) else None
+    return change.key == reader.key or _plays(state, reader, str(claimant or change.key))
+
+
+def _plays(state: State, reader: Member, character: str) -> bool:
+    sheet = state.read_all(Sheet).get(character)
+    return bool(sheet and reader.key in sheet.players)

@@ -30,10 +30,8 @@ from pbp.refusal import Refusal
 
 class Templates:
     def __init__(self, overrides: Path | None) -> None:
-        self._environment = _environment(_Overriding(overrides)) if overrides else _stock()
+        self._environment = _environment(_Overriding(_read(overrides))) if overrides else _stock()
         self._folder = overrides
-        if overrides:
-            self._check(overrides)
 
     def render(self, name: str, /, **context: Any) -> str:
         """A mail's HTML comes with its styles inlined."""
@@ -76,16 +74,20 @@ class Templates:
         loader = ChoiceLoader([DictLoader(bare), self._environment.loader])
         return self._environment.overlay(loader=loader)
 
-    def _check(self, overrides: Path) -> None:
-        alone = self._environment.overlay(loader=_loader(overrides), cache_size=0)
-        for name in alone.list_templates():
-            try:
-                if not name.rpartition("/")[2].startswith("."):
-                    alone.get_template(name)
-            except TemplateSyntaxError as error:
-                raise Refusal(f"{error.filename}, line {error.lineno}: {error.message}") from None
-            except UnicodeDecodeError:
-                raise Refusal(f"{overrides / name} is not UTF-8 text. Save it as UTF-8.") from None
+
+def _read(overrides: Path) -> dict[str, tuple[str, str]]:
+    """The text and path of each override, read once so that a later bad edit does no harm."""
+    loader, stock, sources = _loader(overrides), _stock(), {}
+    for name in loader.list_templates():
+        try:
+            if not name.rpartition("/")[2].startswith("."):
+                loader.load(stock, name)
+                sources[name] = loader.get_source(stock, name)[:2]
+        except TemplateSyntaxError as error:
+            raise Refusal(f"{error.filename}, line {error.lineno}: {error.message}") from None
+        except UnicodeDecodeError:
+            raise Refusal(f"{overrides / name} is not UTF-8 text. Save it as UTF-8.") from None
+    return sources
 
 
 @cache
@@ -93,19 +95,21 @@ def _stock() -> Environment:
     return _environment(_loader(bundled("templates")))
 
 
-def _loader(*folders: Path) -> FileSystemLoader:
-    return FileSystemLoader(folders, encoding="utf-8-sig")
+def _loader(folder: Path) -> FileSystemLoader:
+    return FileSystemLoader(folder, encoding="utf-8-sig")
 
 
 class _Overriding(BaseLoader):
     """A campaign's file replaces ours, except that a file of macros follows ours, and wins."""
 
-    def __init__(self, overrides: Path) -> None:
+    def __init__(self, overrides: dict[str, tuple[str, str]]) -> None:
         self._ours = _loader(bundled("templates"))
-        self._either = _loader(overrides, bundled("templates"))
+        self._theirs = overrides
 
     def get_source(self, environment: Environment, template: str) -> tuple[str, str, None]:
-        source, path, _ = self._either.get_source(environment, template)
+        source, path, *_ = self._theirs.get(template) or self._ours.get_source(
+            environment, template
+        )
         if template.startswith(("notes/", "mail/digest.blocks.")):
             with suppress(TemplateNotFound):
                 ours, our_path, _ = self._ours.get_source(environment, template)

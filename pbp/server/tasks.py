@@ -12,7 +12,7 @@ from pbp.email.outbound import sending
 from pbp.email.outbound.connection import SmtpConnection
 from pbp.email.protocol.transport.imap import Mailbox
 from pbp.forum.bookmark import is_due
-from pbp.schedule import deadlines, timed_drafts
+from pbp.schedule import deadlines, timed_drafts, wrong_clock
 from pbp.schedule.digest import nightly
 
 Task = Callable[[], object]
@@ -42,6 +42,7 @@ def of(
 ) -> dict[str, Task]:
     """All but fetching, in order, by the names that the log uses. None needs another to work."""
     return {
+        "checking the clock": partial(wrong_clock.mend_dates, campaign),
         PLAYING: partial(processing.resolve, campaign, progress),
         "posting drafts": partial(timed_drafts.post_due_drafts, campaign),
         "keeping deadlines": partial(deadlines.keep_time, campaign),

@@ -1,7 +1,7 @@
 """Mail that we received, stored raw before anything is done about it."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from hashlib import sha256
 from typing import NamedTuple, Self
 
@@ -27,11 +27,9 @@ FINISHED = (
     InboundStatus.CONFIRMATION,
 )
 """Mail that nothing reads again."""
-LONGEST_WAIT = timedelta(days=1)
-"""No mail is put off for so long. One that seems to be was put off while the clock was fast."""
 
 _NUMBERS = select(Inbound.digest, Inbound.id).where(col(Inbound.digest).in_(bindparam("digests")))
-_TIME_IS_UP = ~col(Inbound.not_before).between(bindparam("after"), bindparam("latest"))
+_TIME_IS_UP = col(Inbound.not_before) <= bindparam("now")
 _READY = or_(col(Inbound.not_before).is_(None), _TIME_IS_UP)
 _DUE = (
     select(Inbound)
@@ -93,11 +91,11 @@ class Inbox:
         return self._session.exec(select(Inbound).where(Inbound.code == code)).first()
 
     def due(self, now: datetime, most: int) -> list[Inbound]:
-        return list(self._session.exec(_DUE, params={**_waiting_times(now), "most": most}))
+        return list(self._session.exec(_DUE, params={"now": now, "most": most}))
 
     def count_due(self, now: datetime) -> int:
         due = select(func.count()).where(Inbound.status == InboundStatus.WAITING, _READY)
-        return self._session.exec(due, params=_waiting_times(now)).one()
+        return self._session.exec(due, params={"now": now}).one()
 
     def put_off(self) -> list[Inbound]:
         """Mail that has been looked at, and is waiting for a later try."""
@@ -107,7 +105,7 @@ class Inbox:
     def unasked(self, now: datetime) -> list[Inbound]:
         """Unproven mail whose author is now due to be asked about it."""
         query = select(Inbound).where(Inbound.status == InboundStatus.UNPROVEN, _TIME_IS_UP)
-        return list(self._session.exec(query.order_by(col(Inbound.id)), params=_waiting_times(now)))
+        return list(self._session.exec(query.order_by(col(Inbound.id)), params={"now": now}))
 
     def unproven(self, senders: list[str], since: datetime) -> list[Inbound]:
         theirs = (col(Inbound.sender).in_(senders), Inbound.received > since)
@@ -151,11 +149,6 @@ class Inbox:
         return self._session.exec(
             select(func.count()).where(col(Inbound.status).in_(statuses))
         ).one()
-
-
-def _waiting_times(now: datetime) -> dict[str, datetime]:
-    """The span of times for which a mail that has been put off is still waiting."""
-    return {"after": now + timedelta.resolution, "latest": now + LONGEST_WAIT}
 
 
 def _digest(raw: bytes) -> str:

@@ -152,10 +152,10 @@ def test_two_games_pointed_at_each_other_fall_silent(new_live, dovecot, smtp):
     ],
 )
 def test_after_a_bad_edit_play_goes_on_and_the_qm_is_told(live, smtp, serve, name, content, cause):
+    (live.folder / "templates" / "mail").mkdir(parents=True)
     server = serve(live)
     path = live.folder / name
     good = path.read_bytes() if path.exists() else b"{{ words }}"
-    path.parent.mkdir(parents=True, exist_ok=True)
     save(path, content)
     (told,) = smtp.wait_for(1)
     assert told.recipient == "qm@players.test" and cause in text_of(told)

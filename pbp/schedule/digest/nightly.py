@@ -89,8 +89,9 @@ def latest_night(tx: Transaction) -> date | None:
 
 
 def _day_due(tx: Transaction) -> date | None:
-    day = latest_night(tx)
-    return day if day and day > (tx.facts[_LAST_DAY] or date.min) else None
+    day, last = latest_night(tx), tx.facts[_LAST_DAY] or date.min
+    # A last day that is still to come was noted while the clock was fast.
+    return None if not day or day <= last <= tx.now.date() else day
 
 
 def _is_worth_waiting(tx: Transaction, day: date) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from pbp.email.inbound import processing
 from pbp.email.protocol import tokens
+from pbp.schedule import wrong_clock
 from pbp.schedule.unread_mail import Unread
 from tests.support.dns import GMAIL, OUTLOOK, Nameserver
 from tests.support.game import ADDRESS
@@ -284,6 +285,7 @@ def test_mail_put_off_while_the_clock_was_fast_does_not_wait_for_that_date(game,
         game.wait(days=365)
         assert game.receive(raw) == "waiting"
     game.wait(days=-365)
+    wrong_clock.mend_dates(game.campaign)
     processing.resolve(game.campaign)
     assert rolls(game) == 1
 

@@ -36,6 +36,7 @@ def upgrade() -> None:
     _mark_private_mail(db, _mark_entries(db))
     _mark_private_calls(db)
     _strip_pictures(db)
+    _empty_finished_mail(db)
     _add_indexes(db)
 
 
@@ -51,6 +52,13 @@ def _add_indexes(db: sa.Connection) -> None:
     )
     search_index.rebuild(db)
     trail_index.rebuild(db)
+
+
+def _empty_finished_mail(db: sa.Connection) -> None:
+    db.exec_driver_sql(
+        "UPDATE raw_mail SET raw = x'' WHERE inbound IN (SELECT id FROM inbound "
+        "WHERE status IN ('played', 'duplicate', 'refused', 'confirmation'))"
+    )
 
 
 def _change_tables() -> None:

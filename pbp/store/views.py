@@ -8,10 +8,10 @@ from heapq import merge
 from itertools import groupby, islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, func
 from sqlmodel import Session, col, select
 
-from pbp.game.audience import OUTSIDER, Reader, may_see
+from pbp.game.audience import Reader, may_see
 from pbp.game.ledger import Change, Draw, Entry, Post
 from pbp.game.names import plainly
 from pbp.game.revisions import Revision
@@ -166,9 +166,9 @@ def sheet_changes(session: Session, after: int = 0) -> list[SheetChange]:
 
 def open_draws(session: Session) -> Iterator[tuple[str, Draw]]:
     """The dice drawn in front of everyone, each time with the member who drew them."""
-    for _, _, entry in _whole_entries(session, '"draws":'):
-        if entry.draws and entry.seen_by(OUTSIDER):
-            yield from ((entry.author, draw) for draw in entry.draws if not draw.secret)
+    fields = select(func.json_extract(EntryRow.entry, "$.author", "$.draws"))  # parsing is the cost
+    for author, draws in map(json.loads, session.connection().scalars(fields)):
+        yield from ((author, Draw(**draw)) for draw in draws or () if not draw["secret"])
 
 
 def _ends_time_as_npc(change: Change) -> bool:

@@ -9,16 +9,17 @@ from typing import Any
 
 from pbp.campaign.campaign import Transaction
 from pbp.commands.characters import sheet_text
+from pbp.commands.notebook.pages import pages
 from pbp.game.ledger import Change
 from pbp.game.sheet import SLOTS, Belief, Sheet
-from pbp.reports.chronicle.outline import Award, Outline
+from pbp.reports.chronicle.outline import EarnedAward, Outline
 from pbp.reports.chronicle.sheet_layout import Row, layout, sections
 from pbp.store import views
 from pbp.store.views import SheetChange
 
 
 @dataclass
-class Held:
+class HeldBelief:
     """A belief, for as long as a character held it."""
 
     belief: Belief
@@ -32,10 +33,11 @@ class Character:
     sheet: Sheet
     players: list[str]
     glance: str
+    description: str
     sections: list[list[str]]
     """The sheet as the ruleset writes it, in runs of lines, less its beliefs."""
-    awards: list[Award]
-    beliefs: dict[str, list[Held]]
+    awards: list[EarnedAward]
+    beliefs: dict[str, list[HeldBelief]]
     counts: dict[str, list[tuple[datetime, int]]]
     """Glory and experience, each time that they changed."""
 
@@ -44,8 +46,21 @@ class Character:
         return layout(self.sections, self.sheet.name)
 
     @property
+    def present_beliefs(self) -> dict[str, HeldBelief]:
+        return {slot: held for slot, held in self._all_beliefs() if not held.ended}
+
+    @property
+    def past_beliefs(self) -> list[tuple[str, HeldBelief]]:
+        """Each with its slot, in the order in which they were taken up."""
+        past = ((slot, held) for slot, held in self._all_beliefs() if held.ended)
+        return sorted(past, key=lambda each: each[1].began.entry)
+
+    def _all_beliefs(self) -> Iterator[tuple[str, HeldBelief]]:
+        return ((slot, held) for slot, history in self.beliefs.items() for held in history)
+
+    @property
     def goal(self) -> Belief | None:
-        return next((held.belief for held in self.beliefs["goal"] if not held.ended), None)
+        return held.belief if (held := self.present_beliefs.get("goal")) else None
 
     @property
     def file(self) -> str:
@@ -58,6 +73,7 @@ def cast(tx: Transaction, outline: Outline) -> list[Character]:
     for each in views.sheet_changes(tx.session):
         history[each.change.key].append(each)
 
+    described = {page.about: page.latest for page in pages(tx.state, outline.reader, "description")}
     characters: list[Character] = []
     for sheet in tx.state.read_all(Sheet).values():
         if sheet.npc:
@@ -71,8 +87,9 @@ def cast(tx: Transaction, outline: Outline) -> list[Character]:
                 sheet=sheet,
                 players=[table.name_of(player) for player in sheet.players],
                 glance=tx.phrase(f"{table.ruleset.name}.glance", sheet=sheet, house=table.house),
+                description=described.get(sheet.key, ""),
                 sections=sections(text),
-                awards=outline.awards[sheet.key],
+                awards=outline.contents.awards.get(sheet.key, []),
                 beliefs=_beliefs([each for each in changes if each.entry not in mistakes]),
                 counts={name: list(_counts(name, changes, mistakes)) for name in ("glory", "xp")},
             )
@@ -86,8 +103,8 @@ def _mistakes(changes: list[SheetChange], undone: dict[int, int]) -> set[int]:
     return {number for pair in undone.items() if pair[1] in entries for number in pair}
 
 
-def _beliefs(changes: list[SheetChange]) -> dict[str, list[Held]]:
-    history: dict[str, list[Held]] = {slot: [] for slot in SLOTS}
+def _beliefs(changes: list[SheetChange]) -> dict[str, list[HeldBelief]]:
+    history: dict[str, list[HeldBelief]] = {slot: [] for slot in SLOTS}
     now: dict[str, Any] = {}
     for _, of_one_entry in groupby(changes, key=lambda each: each.entry):
         for each in (together := list(of_one_entry)):
@@ -101,7 +118,7 @@ def _beliefs(changes: list[SheetChange]) -> dict[str, list[Held]]:
             if last:
                 last.ended = together[0]
             if belief:
-                held.append(Held(belief, together[0]))
+                held.append(HeldBelief(belief, together[0]))
     return history
 
 

@@ -11,7 +11,7 @@ MOST_GRID_LINES = 5
 
 
 @dataclass(frozen=True)
-class Line:
+class ChartLine:
     character: Character
     path: str
     first_x: float
@@ -21,11 +21,15 @@ class Line:
 
 @dataclass(frozen=True)
 class Timeline:
-    lines: list[Line]
+    lines: list[ChartLine]
     grid: list[tuple[int, float]]
     """Each round number, with its height."""
     began: datetime
     ended: datetime
+
+    def shift(self, line: int) -> float:
+        """Lines at one value would hide each other, so each is moved by a few pixels."""
+        return round((line - (len(self.lines) - 1) / 2) * min(3, 12 / len(self.lines)), 1)
 
 
 def timeline(characters: Sequence[Character], counter: str, until: datetime) -> Timeline | None:
@@ -54,7 +58,7 @@ def timeline(characters: Sequence[Character], counter: str, until: datetime) -> 
             (x, first), *later = steps.items()
             path = f"M{x} {y(first)}" + "".join(f"H{x}V{y(value)}" for x, value in later) + "H100"
             last = character.counts[counter][-1][1]
-            lines.append(Line(character, path, x, last, y(last)))
+            lines.append(ChartLine(character, path, x, last, y(last)))
     return Timeline(lines, [(value, y(value)) for value in range(0, top + 1, step)], began, ended)
 
 

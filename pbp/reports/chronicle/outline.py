@@ -2,33 +2,41 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache, partial
 
 from pbp.campaign.campaign import Transaction
 from pbp.commands.outcomes import outcomes
 from pbp.commands.scenes import NumberedScene, all_scenes, scene_of
 from pbp.commands.undo import Standing, undone
-from pbp.game.audience import Reader
+from pbp.game.audience import EVERYONE, TABLE, Reader
 from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
 from pbp.store import views
 
 POSTS_ON_A_PAGE = 40
 WORDS_ON_A_PAGE = 8_000
+PARTS_HELD = 50_000
+"""So much is kept in memory from placing the posts until printing them. The rest is read again."""
 _PROLOGUE = NumberedScene(0, 0, "", None)
 
 
 @dataclass
-class Page:
+class ScenePage:
     file: str
     number: int
+    began: datetime
+    ended: datetime
     posts: list[int] = field(default_factory=list)
-    words: int = 0
+    entries: dict[int, int] = field(default_factory=dict)
+    """Each entry that is shown, with its post."""
+    public_posts: int = 0
+    public_words: int = 0
 
     @property
     def is_full(self) -> bool:
-        return len(self.posts) >= POSTS_ON_A_PAGE or self.words >= WORDS_ON_A_PAGE
+        return self.public_posts >= POSTS_ON_A_PAGE or self.public_words >= WORDS_ON_A_PAGE
 
 
 @dataclass
@@ -38,24 +46,35 @@ class Chapter:
     number: int
     title: str
     opened_by: int | None
-    began: datetime
-    ended: datetime
     first_words: str = ""
-    pages: list[Page] = field(default_factory=list)
+    pages: list[ScenePage] = field(default_factory=list)
 
     @property
     def posts(self) -> int:
         return sum(len(page.posts) for page in self.pages)
 
-    def add(self, post: Post, words: int) -> Page:
-        if not self.pages or self.pages[-1].is_full:
+    @property
+    def began(self) -> datetime:
+        return min(page.began for page in self.pages)
+
+    @property
+    def ended(self) -> datetime:
+        return max(page.ended for page in self.pages)
+
+    def add(self, post: Post, words: int) -> ScenePage:
+        """Only what all the scene's readers see fills a page, so every copy has the same pages."""
+        prose_counts = bool(words) and (bool(post.thread.scene) or not post.thread.is_private)
+        counts = prose_counts or _has_open_note(post)
+        if not self.pages or (counts and self.pages[-1].is_full):
             number = len(self.pages) + 1
             file = f"scene-{self.number}{f'-{number}' if self.pages else ''}.html"
-            self.pages.append(Page(file, number))
+            self.pages.append(ScenePage(file, number, post.at, post.at))
         page = self.pages[-1]
         page.posts.append(post.id)
-        page.words += words
-        self.began, self.ended = min(self.began, post.at), max(self.ended, post.at)
+        page.entries |= {entry.id: post.id for entry in post.entries}
+        page.public_posts += counts
+        page.public_words += words * prose_counts
+        page.began, page.ended = min(page.began, post.at), max(page.ended, post.at)
         if not self.first_words:
             prose = (part.strip() for part in post.parts if isinstance(part, str))
             self.first_words = next(filter(None, prose), "").partition("\n\n")[0]
@@ -63,47 +82,83 @@ class Chapter:
 
 
 @dataclass(frozen=True)
-class Award:
+class EarnedAward:
     entry: int
     at: datetime
     text: str
 
 
-class Outline:
-    """The story as one reader may see it. It keeps numbers, not posts, so that any length fits."""
+@dataclass
+class Contents:
+    """Where every post up to `through` stands. A later export carries on from here."""
 
-    def __init__(self, tx: Transaction, reader: Reader, progress: Callable[[int], object]) -> None:
+    through: int = 0
+    chapters: dict[int, Chapter] = field(default_factory=dict)
+    awards: dict[str, list[EarnedAward]] = field(default_factory=dict)
+    """Those that still stand, by character."""
+    posts: int = 0
+    words: int = 0
+    rolls: int = 0
+
+
+class Outline:
+    """The story as one reader may see it."""
+
+    def __init__(
+        self, tx: Transaction, reader: Reader, contents: Contents, progress: Callable[[int], object]
+    ) -> None:
         self._tx = tx
         self._members = tx.state.read_all(Member)
         self._standings = tx.state.read_all(Standing)
         self.reader = reader
         self.undone = undone(tx.state)
-        self._scenes = all_scenes(tx.table())
-        self._chapters: dict[int, Chapter] = {}
-        self.links: dict[int, str] = {}
-        """To each entry that is shown, by its number."""
-        self.awards: dict[str | None, list[Award]] = defaultdict(list)
-        """Those that still stand, by character."""
-        self.posts = self.words = self.rolls = 0
+        scenes = all_scenes(tx.table())
+        self._scene_of = cache(partial(scene_of, scenes))
+        self._openings = {scene.opened_by for scene in scenes if not scene.split}
+        self._held: dict[str, list[Post]] = defaultdict(list)
+        self._parts_held = 0
 
-        read = 0
-        for post in self.story():
+        self.contents, read = contents, 0
+        for post in self.story(views.Span(after=contents.through)):
             self._add(post)
             progress(post.id - read)
             read = post.id
         progress(tx.ledger.last_post - read)
-        self.chapters = [self._chapters[number] for number in sorted(self._chapters)]
+        contents.through = tx.ledger.last_post
 
-    def story(self, span: views.Span | None = None) -> Iterator[Post]:
+        self.posts, self.words, self.rolls = contents.posts, contents.words, contents.rolls
+        self.chapters = [contents.chapters[number] for number in sorted(contents.chapters)]
+        self.links = {
+            entry: f"{page.file}#post-{post}"
+            for chapter in self.chapters
+            for page in chapter.pages
+            for entry, post in page.entries.items()
+        }
+        """To each entry that is shown, by its number."""
+
+    def story(self, span: views.Span) -> Iterator[Post]:
         """Members' posts less their table talk and slips, and what forum readers brought about."""
         for whole in views.posts(self._tx.session, self.reader, span):
             if whole.author not in self._members:
                 whole = outcomes(whole)
-            told = [entry for entry in whole.entries if _is_story(entry)]
+            told = [entry for entry in whole.entries if entry.notes and entry.is_story]
             post = whole if len(told) == len(whole.entries) else whole.only(told)
             shows_a_picture = post.has_pictures and not _is_table_talk(whole)
             if post.prose or post.entries or shows_a_picture:
                 yield post
+
+    def posts_on(self, chapter: Chapter, page: ScenePage) -> list[Post]:
+        """Each has only its part in this scene, less the opening that the page's heading says."""
+        if len(posts := self._held.pop(page.file, [])) < len(page.posts):
+            story = self.story(views.Span(numbers=tuple(page.posts)))
+            placed = (each for post in story for each in self._by_scene(post))
+            posts = [piece for scene, piece in placed if scene.number == chapter.number]
+        return [
+            post.only(entry for entry in post.entries if entry.id != chapter.opened_by)
+            if page.entries.get(chapter.opened_by or 0) == post.id
+            else post
+            for post in posts
+        ]
 
     def undone_by(self, entry: Entry) -> int | None:
         by = self.undone.get(entry.id)
@@ -118,22 +173,56 @@ class Outline:
         return [number for number in rulings if number in self.links and number > entry.id]
 
     def _add(self, post: Post) -> None:
-        scene = scene_of(self._scenes, post.thread, post.scene) or _PROLOGUE
-        begun = Chapter(scene.number, scene.title, scene.opened_by, post.at, post.at)
-        chapter = self._chapters.setdefault(scene.number, begun)
-        words = len(post.prose.split())
-        link = f"{chapter.add(post, words).file}#post-{post.id}"
-        self.links |= {entry.id: link for entry in post.entries}
-        for entry in (e for e in post.entries if e.is_award and e.id not in self.undone):
-            paid = (note.text for note in entry.notes if note.category == "award")
-            self.awards[entry.character] += (Award(entry.id, post.at, text) for text in paid)
-        self.posts += 1
-        self.words += words
-        self.rolls += sum(len(entry.rolls) for entry in post.entries if not entry.rerules)
+        contents = self.contents
+        for scene, piece in self._by_scene(post):
+            if scene.number not in contents.chapters:
+                contents.chapters[scene.number] = Chapter(
+                    scene.number, scene.title, scene.opened_by
+                )
+            words = len(piece.prose.split())
+            page = contents.chapters[scene.number].add(piece, words)
+            contents.words += words
+            if self._parts_held < PARTS_HELD:
+                self._held[page.file].append(piece)
+                self._parts_held += len(piece.parts)
+        contents.posts += 1
+        for entry in post.entries:
+            contents.rolls += 0 if entry.rerules else len(entry.rolls)
+            if entry.character and entry.is_award and entry.id not in self.undone:
+                paid = (note.text for note in entry.notes if note.category == "award")
+                awards = contents.awards.setdefault(entry.character, [])
+                awards += (EarnedAward(entry.id, post.at, text) for text in paid)
+
+    def _by_scene(self, post: Post) -> list[tuple[NumberedScene, Post]]:
+        """A post's part in each scene. What comes before a `[[scene]]` belongs to the old one."""
+        own = self._scene_of(post.thread, post.scene) or _PROLOGUE
+        if own.split:  # it may also have told the table something
+            at_table = replace(post.in_threads(TABLE.__eq__), thread=TABLE, has_pictures=False)
+            inside = post.in_threads(lambda thread: thread != TABLE)
+            has_words = inside.prose or inside.entries or inside.has_pictures
+            return [(own, inside)] * bool(has_words) + (
+                self._by_scene(at_table) if at_table.entries else []
+            )
+        opened = [entry for entry in post.entries if entry.id in self._openings]
+        if not opened or post.edited:  # an edit's words have no place among the commands
+            return [(own, post)]
+        cuts = [0, *map(post.parts.index, opened), len(post.parts)]
+        scenes = [opened[0].id - 1, *(entry.id for entry in opened)]
+        pieces = [
+            (self._scene_of(TABLE, scene) or _PROLOGUE, replace(post, parts=post.parts[start:end]))
+            for scene, start, end in zip(scenes, cuts, cuts[1:], strict=False)
+        ]
+        *earlier, last = (each for each in pieces if each[1].prose or each[1].entries)
+        return [*((scene, replace(each, has_pictures=False)) for scene, each in earlier), last]
 
 
-def _is_story(entry: Entry) -> bool:
-    return bool(entry.notes) and entry.is_story
+def _has_open_note(post: Post) -> bool:
+    """Whether it has a result that is shown to everyone who reads its scene."""
+    return any(
+        note.audience == EVERYONE or (note.revealable and note.thread == post.thread)
+        for entry in post.entries
+        for note in entry.notes
+    )
 
 
 def _is_table_talk(post: Post) -> bool:

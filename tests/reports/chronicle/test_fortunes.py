@@ -23,10 +23,10 @@ def test_beliefs_are_shown_in_the_order_they_were_held(game):
     book = Chronicle(game)
     assert book.words("index.html", ".hero q") == ["Get home"]
     assert book.words(PIP, ".history li") == [
-        "Find cheese 1 Mar 2027 to 2 Mar 2027",
-        "Find cheese Follow my nose 2 Mar 2027 to 3 Mar 2027",
-        "Get home Since 3 Mar 2027",
+        "Find cheese A goal · 1 Mar 2027 to 2 Mar 2027",
+        "Find cheese Follow my nose A goal · 2 Mar 2027 to 3 Mar 2027",
     ]
+    assert book.words(PIP, "#beliefs .belief") == ["A goal Get home Since 3 Mar 2027"]
 
 
 def test_a_sheet_is_shown_in_the_rulesets_words(game):

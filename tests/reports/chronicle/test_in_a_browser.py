@@ -48,6 +48,7 @@ def book(tmp_path_factory):
     game.qm("[[scene: The End]] [[close]]")
     game.qm(f"[[rule {rolled.id} vs 10]] [[undo {rolled.id + 1}: {MARKUP}]]")
     game.qm(f"[[award Ann goal fulfilled: {MARKUP}]] [[award Bob glory 100 dice 100]]")
+    game.qm(f"[[lore {LONG}: {MARKUP} Ælfric’s inn]] [[premise: {MARKUP}]] [[loot: {LONG}]]")
     game.post("Ann", f"[[whisper qm: {MARKUP}]]")
     yield Chronicle(game, "Ann")
     game.campaign.database.close()
@@ -57,9 +58,9 @@ def book(tmp_path_factory):
 def pages(tab, book):
     surveys = {}
     for page in book.folder.glob("*.html"):
-        requests = tab.open(page, width=390)
+        requests = tab.open(page, width=320)
         surveys[page.as_uri()] = tab.evaluate(SURVEY) | {"requests": requests}
-    assert len(surveys) == 8
+    assert len(surveys) == 10
     return surveys
 
 
@@ -71,7 +72,7 @@ def test_a_page_asks_only_for_the_chronicles_own_files(pages, book):
 
 def test_every_link_resolves_and_every_page_is_linked(pages, book):
     links = {urldefrag(link) for page in pages.values() for link in page["links"]}
-    files = {file.as_uri() for file in book.folder.iterdir() if file.suffix != ".css"}
+    files = {file.as_uri() for file in book.folder.iterdir() if file.suffix not in (".css", ".js")}
     assert {url for url, _ in links} == files
     assert not [(url, place) for url, place in links if place and place not in pages[url]["ids"]]
 
@@ -83,6 +84,22 @@ def test_nothing_overflows_a_phone(pages):
 def test_players_markup_is_shown_and_never_runs(pages):
     assert not any(page["ran"] for page in pages.values())
     assert all(MARKUP in page["words"] for page in pages.values())
+
+
+def test_the_search_works_from_the_folder_and_shows_markup_as_text(tab, book):
+    def found(words):
+        return tab.evaluate(f"""
+            words.value = "{words}"; words.dispatchEvent(new Event("input"));
+            [...document.querySelectorAll("#found a")].map(link => [link.href, link.innerText])""")
+
+    tab.call("Page.setBypassCSP", enabled=False)
+    tab.open(book.folder / "search.html", width=320)
+    ((link, shown),) = found("INN aelfric")
+    assert "notebook.html#lore-" in link and MARKUP in shown
+    assert found("elfric") == []
+    assert any("scene-2.html#post-" in link for link, _ in found("whispers"))
+    assert not any(tab.evaluate(SURVEY)[fault] for fault in ("ran", "spilled", "scrolls"))
+    tab.call("Page.setBypassCSP", enabled=True)
 
 
 def test_the_page_follows_the_readers_colour_scheme(tab, book):

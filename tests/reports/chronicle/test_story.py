@@ -19,9 +19,10 @@ def test_the_story_is_told_by_scene_with_rolls_in_place(game):
     assert book.words("scene-1.html", ".story") == [
         "The door is ajar.",
         f"I climb Climbing 1d12 6 +2 knack = 8 vs 7 success #{climb.id} and look down.",
+        "And so to bed.",
     ]
     assert book.find("scene-1.html", f'#post-{climb.post.id} a[href="#post-{climb.post.id}"]')
-    assert book.words("scene-2.html", ".story") == ["And so to bed. The Attic Morning comes."]
+    assert book.words("scene-2.html", ".story") == ["Morning comes."]
 
 
 def test_a_game_with_no_story_yet_has_a_chronicle(new_game):
@@ -61,6 +62,45 @@ def test_what_was_undone_or_ruled_on_is_marked_and_linked(game):
         f"re-ruled by #{again.id}",
         f"taken back by #{again.id + 1}",
     ]
+
+
+def test_entry_numbers_are_links(game):
+    roll = game.post("Ann", "[[1d6]]")
+    undone = game.qm(f"[[scene: Later]] [[undo {roll.id}: not #999]]").post.entries[1]
+    book = Chronicle(game)
+    assert [(a.text(), a.attributes["href"]) for a in book.find("scene-1.html", ".number")] == [
+        (f"#{roll.id}", f"scene-0.html#post-{roll.post.id}"),
+        (f"#{undone.id}", f"#entry-{undone.id}"),
+    ]
+    assert book.find("scene-1.html", f"#entry-{undone.id}")
+
+
+def test_a_post_has_the_same_address_in_every_copy(game, monkeypatch):
+    monkeypatch.setattr(outline, "POSTS_ON_A_PAGE", 2)
+    game.qm("[[scene: The Larder]] [[clock Alarm 4]]")
+    for text in ["[[whisper qm: a]]", "One.", "[[secret 1d6]]", "Two.", "[[whisper qm: b]]", "Go."]:
+        game.post("Ann", text)
+    game.qm("[[scene Ann: The Mere]] Mist.")
+    game.qm("It lifts. [[cross out Alarm]]", scene="2")
+
+    def addresses(reader):
+        book = Chronicle(game, reader)
+        pages = (page.name for page in book.folder.glob("scene-*.html"))
+        return {(page, post.id) for page in pages for post in book.find(page, "article")}
+
+    assert len(addresses(None)) == 5
+    assert addresses(None) < addresses("Ann") <= addresses("qm")
+
+
+def test_each_copy_has_the_notebook_as_its_reader_knows_it(game):
+    game.qm("[[premise: *Mice* at war]] [[npc Reeve: sour]] [[secret lore Reeve: TRAITOR]]")
+    game.qm("[[loot: 30 pennies]] [[describe Pip: small and brown]]")
+    book = Chronicle(game)
+    assert book.words("notebook.html", "article") == ["Reeve sour", "30 pennies"]
+    assert book.words("index.html", ".premise em") == ["Mice"]
+    assert book.words("character-1.html", ".premise") == ["small and brown"]
+    assert "TRAITOR" not in book
+    assert "Reeve private sour TRAITOR" in Chronicle(game, "qm").words("notebook.html", "article")
 
 
 def test_a_scene_that_was_taken_back_starts_no_chapter(game):
@@ -151,7 +191,7 @@ def test_the_log_numbers_scenes_as_the_chronicle_does(game, pbp):
     slip = game.qm("[[scene: Oops]] Two.")
     game.qm(f"[[undo {slip.id}]] Three.")
     game.qm("[[scene: Slip]] [[scene: The Mill]] Four.")
-    assert Chronicle(game).words("index.html", ".contents h3") == ["The Mill", "The Mill"]
+    assert Chronicle(game).words("index.html", ".contents h3") == ["The Mill", "Slip", "The Mill"]
     words = ("One.", "Two.", "Three.", "Four.")
     for scene, expected in (("1", words[:3]), ("3", words[3:]), ("mill", words)):
         shown = pbp("-C", game.folder, "log", "--scene", scene).stdout

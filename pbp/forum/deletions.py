@@ -1,7 +1,9 @@
 """Noticing that a post has gone from its thread, or has been put back."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from math import inf
 
 from pbp.commands.votes.ballots import Deletion, ThreadPost, around
 from pbp.forum.pages import ThreadPage
@@ -18,36 +20,49 @@ def note_deletions(
     state: State, pages: Sequence[ThreadPage], report: ImportReport, *, is_to_the_end: bool
 ) -> None:
     """A post has gone if a newer page shows the posts on both sides of it, and not it."""
+    pages = [page for page in pages if page.posts]
+    if not pages:
+        return
+    last_shown: dict[int | None, datetime] = {}
+    for page in sorted(pages, key=lambda page: page.seen):
+        last_shown |= dict.fromkeys((post.number for post in page.posts), page.seen)
+    first = min(post.written or page.seen for page in pages for post in page.posts)
+    known = around(state, ThreadPost, first, max(last_shown.values()) + timedelta(days=1))
+    known.sort(key=_place)
     deleted = state.read_all(Deletion)
-    for run in _runs([page for page in pages if page.posts]):
-        posts, seen = [post for page in run for post in page.posts], run[0].seen
-        numbers = list(dict.fromkeys(post.number or 0 for post in posts))
-        if numbers != sorted(numbers):  # sorted by votes, or nested
-            continue
-        shown = {post.number for page in pages if page.seen >= seen for post in page.posts}
-        first = min((post.written for post in posts if post.written), default=seen)
-        known = around(state, ThreadPost, first, seen + timedelta(days=1))
-        known = [post for post in known if post.thread == posts[0].thread]
-        last = None if is_to_the_end and run[-1] is pages[-1] else numbers[-1]
-        gone = [
-            post
-            for post in known
-            if numbers[0] < post.number < (last or post.number + 1)
-            and post.number not in shown
-            and post.seen <= seen
-        ]
-        after_the_first = [post for post in gone if post.number < min(numbers[1:], default=0)]
-        if len(after_the_first) > MOST_AFTER_THE_FIRST:
-            gone = [post for post in gone if post not in after_the_first]
-        for post in gone:
-            if post.key not in deleted:
+
+    for post in known:
+        shown = last_shown.get(post.number)
+        if shown and post.key in deleted and deleted[post.key].noticed < shown:
+            state.remove(deleted[post.key])
+            report.voting_times.add(post.written)
+    for run in _runs(pages):
+        seen = run[0].seen
+        for post in _missing(run, known, is_to_the_end=is_to_the_end and run[-1] is pages[-1]):
+            is_elsewhere = post.number in last_shown and last_shown[post.number] >= seen
+            if post.seen <= seen and not is_elsewhere and post.key not in deleted:
                 state.put(Deletion(key=post.key, noticed=seen))
                 report.deleted += 1
                 report.voting_times.add(post.written)
-        for post in known:
-            if post.key in deleted and post.number in numbers and deleted[post.key].noticed < seen:
-                state.remove(deleted[post.key])
-                report.voting_times.add(post.written)
+
+
+def _place(post: ThreadPost) -> tuple[str, int]:
+    return post.thread, post.number
+
+
+def _missing(
+    run: list[ThreadPage], known: list[ThreadPost], *, is_to_the_end: bool
+) -> list[ThreadPost]:
+    """The known posts that belong on these pages, and are not there."""
+    shown = dict.fromkeys(post.number or 0 for page in run for post in page.posts)
+    numbers, thread = list(shown), run[0].posts[0].thread
+    if numbers != sorted(numbers):  # the page is sorted by votes, or nested
+        return []
+    start = bisect(known, (thread, numbers[0]), key=_place)
+    end = bisect(known, (thread, inf if is_to_the_end else numbers[-1]), key=_place)
+    missing = [post for post in known[start:end] if post.number not in shown]
+    after_the_first = sum(post.number < min(numbers[1:], default=0) for post in missing)
+    return missing[after_the_first:] if after_the_first > MOST_AFTER_THE_FIRST else missing
 
 
 def _runs(pages: list[ThreadPage]) -> Iterator[list[ThreadPage]]:

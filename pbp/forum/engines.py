@@ -54,7 +54,7 @@ XENFORO_1 = ForumEngine(
     body=(".messageText:not(.signature)",),
     number=("[id^='post-']@id",),
     number_pattern=r"post-(\d+)",
-    author=("[data-author]@data-author", ".userText .username"),
+    author=("[data-author]@data-author", ".userText .username", ".username"),
     written=(
         ".datePermalink .DateTime@data-time",
         ".datePermalink .DateTime@title",
@@ -84,7 +84,12 @@ VBULLETIN_3_AND_4 = ForumEngine(
     body=("[id^='post_message_']",),
     number=("[id^='post_message_']@id",),
     number_pattern=r"post_message_(\d+)",
-    author=(".bigusername", ".username", "[id^='postmenu_']:not([id$='_menu'])", ".userinfo a"),
+    author=(
+        ".bigusername",
+        ".username",
+        "[id^='postmenu_']:not([id$='_menu'])",
+        "a[href*='member']",
+    ),
     written=(
         ".postdate .date, .postdate",
         ":has(> a[name^='post']:not(.postcounter))",
@@ -102,6 +107,7 @@ INVISION = ForumEngine(
         ".cAuthorPane_author a, .ipsEntry__username a, .ipsComment_author strong",
         ".cAuthorPane_author, .ipsEntry__username",
         ".author [itemprop='name'], .author.vcard, .normalname, .post_username",
+        "a[href*='/profile/'], a[href*='showuser=']",
     ),
     written=(
         ".ipsComment_meta time, .ipsEntry__meta time, .ipsEntry__header time@datetime",
@@ -142,10 +148,10 @@ NODEBB = ForumEngine(
 
 DISCOURSE = ForumEngine(
     "Discourse",
-    body=("[id^='post_'] .cooked", ".crawler-post .post"),
-    number=("[id^='post_']@id",),
-    number_pattern=r"post_(\d+)",
-    author=(".names [data-user-card]@data-user-card", ".creator [itemprop='name']"),
+    body=("[id^='post_'] .cooked", ".crawler-post .post, .creator ~ .post"),
+    number=("[id^='post_']@id", "span[itemprop='position']"),
+    number_pattern=r"(?:post_|#)?(\d+)",
+    author=(".names [data-user-card]@data-user-card", ".creator [itemprop='name'], .creator b"),
     written=(".post-date [data-time]@data-time", "time@datetime"),
     deleted=".topic-post.deleted, .small-action, .embedded-posts",
     numbers_each_thread=True,

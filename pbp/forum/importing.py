@@ -112,7 +112,7 @@ def _review_ballots(tx: Transaction, before: list[Period], report: ImportReport)
     for period in periods:
         ballot, was = period.ballot, earlier.get(period.ballot.key, period)
         near = set(filter(period.is_near, times))
-        has_moved = was.start != period.start or _cut_short(was) != _cut_short(period)
+        has_moved = (was.start, was.cut_short_at) != (period.start, period.cut_short_at)
         if ballot.closed and (has_moved or not all(map(period.fault, near))):
             report.closed_ballots.add(ballot.key)
         if near:
@@ -122,12 +122,3 @@ def _review_ballots(tx: Transaction, before: list[Period], report: ImportReport)
                 for vote in tally(tx.table(), ballot).uncounted
                 if vote.written in near and (vote.author, vote.written) not in listed
             ]
-
-
-def _cut_short(period: Period) -> object:
-    """Where the next ballot starts, if that is before this one's own end."""
-    return (
-        period.next_start
-        if period.next_start and not period.ballot.is_late(period.next_start)
-        else None
-    )

@@ -21,7 +21,7 @@ _EDITS = re.compile(r"edited (\d{1,6}) times? in total")  # phpBB
 _LOOKS_LIKE_HTML = re.compile(r"<(?:!doctype html|html|body|article|div|li)\b", re.I)
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)([!-~]+)")
 _POSITION = re.compile(r"#?(\d[\d,.]{0,9})")
-_NEXT = "[rel='next'], a.right-box.right"
+_NEXT = "[rel='next'], a.right-box.right, a[class*='next'], .next > a"
 _NOT_THE_BOARDS = "script, style, select, .signature, .postprofile, .userinfo, .poster"
 _FOOTER_LENGTH = 3_000
 
@@ -57,17 +57,16 @@ def read_page(html: str | bytes, zone: tzinfo, seen: datetime, url: str = "") ->
     source = html.encode() if isinstance(html, str) else html
     check_size(source.decode("latin-1"))
     document = LexborHTMLParser(html, encoding=True)
-    for engine in ENGINES:
-        if (outline := _Outline(document, engine)).bodies:
-            break
-    else:
+    outlines = (_Outline(document, engine, body) for engine in ENGINES for body in engine.body)
+    if not (outline := next((each for each in outlines if each.bodies), None)):
         raise _no_posts()
+    engine = outline.engine
 
     edited = outline.parts(engine.edited)  # Invision's is inside the body
     words = outline.take_words()
     named = _own_addresses(document, url, source)
     home = url or next((each.url for each in named), "")
-    links = _links(document, "a, link", home)
+    links = _links(document, document.css("a, link"), home)
     threads = Counter(link.thread for link in links if link.thread)
     thread = next((each.thread for each in named if each.thread), None)
     thread = thread or max(threads, key=threads.__getitem__, default=None)
@@ -97,11 +96,7 @@ def read_page(html: str | bytes, zone: tzinfo, seen: datetime, url: str = "") ->
         )
         for at, number in enumerate(outline.bodies)
     ]
-    # A page that was reached by a post's address may say where it is only by its next link.
-    nexts = [link.offset for link in _links(document, _NEXT, home) if link.thread == thread]
-    least = max(offset + 1, min(nexts, default=0))
-    later = [link for link in links if link.thread == thread and link.offset >= least]
-    later.sort(key=lambda link: (link.offset, len(link.url)))  # the longer ones print or sort
+    later = _later_pages(document, home, thread, offset)
     return ThreadPage(engine.name, site, thread, posts, seen, offset, later, url)
 
 
@@ -119,13 +114,12 @@ class _Outline:
     The search climbs from the body, and stops short of an element that holds another post.
     """
 
-    def __init__(self, document: LexborHTMLParser, engine: ForumEngine) -> None:
-        self._document = document
+    def __init__(self, document: LexborHTMLParser, engine: ForumEngine, body_selector: str) -> None:
+        self._document, self.engine = document, engine
         self._numbers: dict[int, int | None] = {}
         """The number of the post within each element, or None if it holds several."""
         self.bodies: dict[int, LexborNode] = {}
-        bodies = next(filter(None, map(document.css, engine.body)), [])
-        if not bodies:
+        if not (bodies := document.css(body_selector)):
             return
         for selector in engine.number:
             for node, value in self._values(selector):
@@ -137,7 +131,7 @@ class _Outline:
             number = next((self._numbers[at] for at in around if at in self._numbers), None)
             if number is not None and not any(at in deleted for at in around):
                 self.bodies.setdefault(number, body)
-        if not any(self.parts(engine.author)):
+        if not any(self.parts([*engine.author, *SCHEMA_AUTHOR])):
             self.bodies = {}
 
     def take_words(self) -> list[tuple[str, str]]:
@@ -198,9 +192,28 @@ def _own_addresses(document: LexborHTMLParser, url: str, source: bytes) -> list[
     return [read_link(address) for address in (*addresses, *saved_from, url) if address]
 
 
-def _links(document: LexborHTMLParser, selector: str, url: str) -> list[Link]:
+def _later_pages(
+    document: LexborHTMLParser, url: str, thread: str | None, offset: int
+) -> list[Link]:
+    """Only page numbers and “next” count. Links that quote or report a post have offsets too."""
+    numbered = [node for node in document.css("a") if node.text(strip=True).isdecimal()]
+    pages, nexts = (
+        [
+            link
+            for link in _links(document, nodes, url)
+            if link.thread == thread and link.offset > offset
+        ]
+        for nodes in (numbered, document.css(_NEXT))
+    )
+    # A page that was reached by a post's address may say where it is only by its next link.
+    least = min((link.offset for link in nexts), default=0)
+    later = [link for link in (*nexts, *pages) if link.offset >= least]
+    return sorted(later, key=lambda link: (link.offset, len(link.url)))
+
+
+def _links(document: LexborHTMLParser, nodes: list[LexborNode], url: str) -> list[Link]:
     base = document.css_first("base[href]")
-    hrefs = dict.fromkeys(node.attrs.get("href") or "" for node in document.css(selector))
+    hrefs = dict.fromkeys(node.attrs.get("href") or "" for node in nodes)
     links = []
     for href in filter(re.compile(r"\d").search, hrefs):
         try:

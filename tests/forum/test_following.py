@@ -209,4 +209,4 @@ def test_a_game_on_a_forum_needs_no_mailbox_and_no_character(board, pbp, tmp_pat
     run("poll")
     assert "5 × Ford" in run("tally")
     assert "The best of 2" in run("export", "bbcode", "-")
-    assert "mailbox" not in run("status")
+    assert "The thread was last read" in run("status")

@@ -181,3 +181,14 @@ def test_what_an_address_says(address, thread, offset, post):
         offset,
         post,
     )
+
+
+def test_the_next_page_is_not_a_link_that_acts_on_a_post():
+    links = '<a href="?action=reporttm;topic=7.1;msg=1">Report</a> <a href="?topic=7.40">3</a>'
+    links += '<a href="?topic=7.20">2</a> <link rel="next" href="?topic=7.0;prev_next=next">'
+    html = OTHER_ENGINES["SMF"](Said(1, "Ann", "Hm.")).replace("</body>", links)
+    page = read(html, "https://board.example/index.php?topic=7.0")
+    assert (page.later[0].url, page.pages_after) == (
+        "https://board.example/index.php?topic=7.20",
+        2,
+    )

@@ -21,7 +21,7 @@ def quest(game):
 
 
 def test_a_ballot_opened_in_mid_vote_counts_from_the_last_update(quest):
-    import_pages(quest, thread_of(*ROUNDS))
+    import_pages(quest, thread_of(*ROUNDS, "Bede: Or:\n[ ] Hide"))
     quest.wait(days=3)
     quest.qm("[[ballot: What now?]]")
     assert standings(quest) == {"Flee": ["A", "B", "C"]}
@@ -121,3 +121,11 @@ def test_the_qms_chatter_is_no_story_and_mails_no_one(quest):
     chapter = "Bede: " + "The river rose. " * 70
     import_pages(quest, thread_of(chapter, "Bede: Choose.\n[X] Ford", first=3))
     assert len(quest.sent("ann")) == 2
+
+
+def test_two_updates_in_one_day_go_to_two_ballots_though_the_second_is_opened_days_later(quest):
+    first = quest.qm("[[ballot: Which way?]]").id
+    import_pages(quest, thread_of(*ROUNDS))
+    quest.wait(days=3)
+    quest.qm("[[ballot early: And now?]]")
+    assert (list(standings(quest, first)), list(standings(quest))) == (["Ford"], ["Flee"])

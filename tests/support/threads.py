@@ -222,6 +222,11 @@ OTHER_ENGINES = {
         <meta itemprop="datePublished" content="{at:%Y-%m-%dT%H:%M:%S.000Z}">
         <div component="post/content"><p>{words}</p></div><div>{sig}</div></li>"""
     ),
+    "Discourse 2": _engine(
+        """<div><div class="creator"><b itemprop="author">{who}</b>
+        <time datetime="{at:%Y-%m-%dT%H:%M:%SZ}"></time><span itemprop="position">#{n}</span></div>
+        <div class="post"><p>{words}</p></div></div>"""
+    ),
     "Discourse": _engine(
         """<div id="post_{n}" class="crawler-post"><span class="creator"><span itemprop="name">
         {who}</span></span><time datetime="{at:%Y-%m-%dT%H:%M:%SZ}"></time>

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 
 from pbp.commands.votes.ballots import Method
 from pbp.commands.votes.choices import Choice, Marker
-from pbp.commands.votes.ranking import InstantRunoff, Ranking, head_to_head, schulze_defeats
+from pbp.commands.votes.ranking import (
+    InstantRunoff,
+    Ranking,
+    favourites,
+    head_to_head,
+    schulze_defeats,
+)
+from pbp.commands.votes.voters import Voter
 
 MAX_RANKED = 50
 
@@ -57,8 +64,8 @@ class Contest:
     """Two options, each with the number of voters who put it above the other."""
 
 
-Markers = Mapping[Option, Mapping[int, Marker]]
-"""For each option, how each voter marked it. A voter is their place in the list of voters."""
+Markers = Mapping[Option, Mapping[Voter, Marker]]
+"""For each option, how each voter marked it."""
 
 
 def decide(markers: Markers, method: Method, favoured: Collection[str]) -> Contest:
@@ -86,31 +93,34 @@ def _contest(options: list[Option], ahead: list[Option], favoured: Collection[st
     return Contest(options[0].task, options, winners, by_casting_vote=bool(chosen and ahead[1:]))
 
 
-def _rankings(markers: Markers) -> list[Ranking]:
+def _rankings(markers: Markers) -> Mapping[Voter, Ranking]:
     """A tick is a first place, and scores rank in their order, after any ranks."""
-    rankings: dict[int, dict[str, int]] = defaultdict(dict)
+    rankings: dict[Voter, dict[str, int]] = defaultdict(dict)
     for option, marked in markers.items():
         for voter, marker in marked.items():
             if not marker.against:
                 is_score = marker.score is not None
                 rankings[voter][option.key] = 200 - marker.points if is_score else marker.rank or 1
-    return list(rankings.values())
+    return rankings
 
 
 def _runoff(
     options: dict[str, Option],
-    rankings: list[Ranking],
+    rankings: Mapping[Voter, Ranking],
     every: list[Option],
     favoured: Collection[str],
 ) -> Contest:
-    runoff = InstantRunoff(list(options), rankings)
+    runoff = InstantRunoff(list(options), list(rankings.values()))
     ahead = [option for key, option in options.items() if key in runoff.winners]
     winners = _contest(every, ahead, favoured).winners
     counts = runoff.rounds(None if winners[1:] else winners[0].key)
     rounds = []
     for votes, following in zip(counts, [*counts[1:], counts[-1]], strict=True):
         for key, number in votes.items():
-            options[key].points = round(float(number), 2)
+            options[key].points, options[key].voters = round(float(number), 2), []
+        for voter, ranking in rankings.items():  # each keeps the voters of its last round
+            for key in favourites(ranking, votes):
+                options[key].voters.append(voter.name)
         standing = sorted(map(options.__getitem__, votes), key=lambda option: -option.points)
         dropped = [option.label for option in standing if option.key not in following]
         rounds.append(RunoffRound([(each.label, each.points) for each in standing], dropped))
@@ -121,11 +131,11 @@ def _runoff(
 
 def _schulze(
     options: dict[str, Option],
-    rankings: list[Ranking],
+    rankings: Mapping[Voter, Ranking],
     every: list[Option],
     favoured: Collection[str],
 ) -> Contest:
-    preferred = head_to_head(list(options), rankings)
+    preferred = head_to_head(list(options), list(rankings.values()))
     defeats = schulze_defeats(list(options), preferred)
     for key, option in options.items():
         option.points = len(options) - 1 - defeats[key]

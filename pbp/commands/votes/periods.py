@@ -46,6 +46,13 @@ class Period:
         posted = self.update.written if self.update else self.ballot.start
         return (posted or self.ballot.opened) + moratorium
 
+    @property
+    def cut_short_at(self) -> datetime | None:
+        """Where the next ballot starts, if that is before this one's own end."""
+        return (
+            None if not self.next_start or self.ballot.is_late(self.next_start) else self.next_start
+        )
+
     def is_near(self, written: datetime) -> bool:
         """Whether a vote is this ballot's, or lies beside it and is no other's."""
         is_earlier = self.near_from is not None and written < self.near_from
@@ -58,7 +65,7 @@ class Period:
         return "late" if self.ballot.is_late(written) or not self.is_near(written) else None
 
     def offers(self, choice: Choice) -> bool:
-        return any(wording(choice.words) == wording(each.words) for each in self.offered)
+        return wording(choice.words) in _options(self.offered)
 
 
 class Periods:
@@ -113,6 +120,7 @@ class Periods:
             if abs(bisect(self._times, update.written) - place) <= 1
             and self._owner(update) == place
         ]
+        own = [each for at, each in enumerate(own) if not _adds_to(each, own[:at])]
         return max(
             own, key=lambda u: (_fit(u, ballot), -abs(u.written - ballot.opened)), default=None
         )
@@ -124,7 +132,12 @@ class Periods:
             ballot = self._leading[place]
             fit, is_timely = _fit(update, ballot), self._is_timely(update, place)
             is_asked_first = fit == _Fit.SAME_OPTIONS and update.written < ballot.opened
-            claim = (fit, is_timely, -abs(update.written - ballot.opened))
+            claim = (
+                fit,
+                is_timely,
+                self._is_due(update, place),
+                -abs(update.written - ballot.opened),
+            )
             is_exported = fit >= _Fit.EXPORTED and not ballot.is_late(update.written)
             may_start = is_exported or is_asked_first or (is_timely and fit != _Fit.UNLIKE)
             if may_start or fit == _Fit.SAME_OPTIONS:  # a reminder is no later ballot's either
@@ -138,19 +151,39 @@ class Periods:
             return is_soon and not ballot.is_late(written)
         return not place or ballot.early or (is_soon and self._leading[place - 1].is_late(written))
 
+    def _is_due(self, update: ForumUpdate, place: int) -> bool:
+        """Whether this ballot was opened early, and the one before has had its own update."""
+        if not place or not self._leading[place].early:
+            return False
+        opened = self._leading[place - 1].opened
+        soon = (each for each in self._updates if abs(each.written - opened) <= SOON)
+        return opened < update.written and any(each.written < update.written for each in soon)
+
     def _next_update(
         self, ballot: Ballot, start: datetime | None, offered: list[Choice]
     ) -> ForumUpdate | None:
         if ballot.start or ballot.is_counted_the_old_way:
             return None
-        known = {wording(choice.words) for choice in offered}
+        known = _options(offered)
         for update in self._updates:
             if update.written > (start or ballot.opened) and ballot.key not in update.ballots:
-                options = {wording(choice.words) for choice in update.offered}
+                options = _options(update.offered)
                 asks_anew = update.is_threadmark or bool(known and len(options) > 1)
                 if asks_anew and not options & known:
                     return update
         return None
+
+
+def _adds_to(update: ForumUpdate, earlier: list[ForumUpdate]) -> bool:
+    """Whether it only adds an option to an earlier update, or repeats those of a threadmark."""
+    if update.is_threadmark or update.ballots or not earlier:
+        return False
+    repeats = earlier[-1].is_threadmark and _options(update.offered) & _options(earlier[-1].offered)
+    return len(update.offered) == 1 or bool(repeats)
+
+
+def _options(offered: list[Choice]) -> set[str]:
+    return {wording(choice.words) for choice in offered}
 
 
 def _fit(update: ForumUpdate, ballot: Ballot) -> _Fit:
@@ -158,7 +191,7 @@ def _fit(update: ForumUpdate, ballot: Ballot) -> _Fit:
         return _Fit.CHOSEN
     if update.ballots:
         return _Fit.EXPORTED if ballot.key in update.ballots else _Fit.UNLIKE
-    known = {wording(choice.words) for choice in ballot.offered}
+    known = _options(ballot.offered)
     for choice in update.offered:
         if wording(choice.words) in known or is_part_of(choice.words, ballot.question):
             return _Fit.SAME_OPTIONS

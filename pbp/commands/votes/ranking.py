@@ -1,9 +1,9 @@
 """Counting ranked votes, by instant runoff or by Schulze's method. Neither uses chance."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
-from itertools import accumulate, groupby
+from itertools import accumulate
 
 Ranking = Mapping[str, int]
 """One voter's rank for each option that they ranked. The lowest is best, and ranks may be equal."""
@@ -21,7 +21,10 @@ class InstantRunoff:
 
     def __init__(self, options: Sequence[str], rankings: Sequence[Ranking]) -> None:
         self._options = tuple(options)
-        self._ballots = Counter(_tiers(ranking) for ranking in rankings)
+        self._ballots = [
+            (dict(ranks), voters)
+            for ranks, voters in Counter(frozenset(each.items()) for each in rankings).items()
+        ]
         self._winners: dict[tuple[str, ...], set[str]] = {}
         self.winners = self._winners_among(self._options)
 
@@ -52,11 +55,11 @@ class InstantRunoff:
     def _votes(self, standing: tuple[str, ...]) -> Votes:
         votes = dict.fromkeys(standing, Fraction())
         piles: Counter[frozenset[str]] = Counter()
-        for tiers, voters in self._ballots.items():
-            piles[_favourites(tiers, votes)] += voters
-        for favourites, voters in piles.items():
-            for option in favourites:
-                votes[option] += Fraction(voters, len(favourites))
+        for ranking, voters in self._ballots:
+            piles[favourites(ranking, votes)] += voters
+        for sharing, voters in piles.items():
+            for option in sharing:
+                votes[option] += Fraction(voters, len(sharing))
         return votes
 
     def _next_rounds(self, votes: Votes) -> list[tuple[str, ...]]:
@@ -77,20 +80,18 @@ class InstantRunoff:
     def _unlinked(self, last: set[str], votes: Votes) -> set[str]:
         """Those of the last that share no voter with another, so that their order cannot matter."""
         unlinked = set(last)
-        for tiers in self._ballots:
-            shared = last & frozenset().union(*tiers)
-            if len(shared) > 1 and last & _favourites(tiers, votes):
+        for ranking, _ in self._ballots:
+            shared = last.intersection(ranking)
+            if len(shared) > 1 and last & favourites(ranking, votes):
                 unlinked -= shared
         return unlinked
 
 
-def _tiers(ranking: Ranking) -> tuple[frozenset[str], ...]:
-    ordered = sorted(ranking, key=ranking.__getitem__)
-    return tuple(frozenset(tier) for _, tier in groupby(ordered, key=ranking.__getitem__))
-
-
-def _favourites(tiers: Sequence[frozenset[str]], standing: Votes) -> frozenset[str]:
-    return next(filter(None, (tier.intersection(standing) for tier in tiers)), frozenset())
+def favourites(ranking: Ranking, standing: Collection[str]) -> frozenset[str]:
+    """The options that this voter ranks highest of those still standing."""
+    left = {option: rank for option, rank in ranking.items() if option in standing}
+    best = min(left.values(), default=0)
+    return frozenset(option for option, rank in left.items() if rank == best)
 
 
 def head_to_head(options: Sequence[str], rankings: Sequence[Ranking]) -> Counter[tuple[str, str]]:

@@ -11,7 +11,7 @@ from pbp.commands.votes.choices import Choice, Marker, Reason, exact_wording, wo
 from pbp.commands.votes.contests import Contest, Option, SubVote, decide
 from pbp.commands.votes.likeness import resembled
 from pbp.commands.votes.periods import Period, Periods
-from pbp.commands.votes.voters import Turnout, Uncounted
+from pbp.commands.votes.voters import Turnout, Uncounted, Voter
 from pbp.game.table import Table
 
 OPTIONS_COMPARED = 25
@@ -67,8 +67,8 @@ def tally(table: Table, ballot: Ballot, by: Grouping | None = None) -> Tally:
     by = by or ballot.by or ("block" if ballot.is_counted_the_old_way else "nested")
     options = _Options(period, backing, by)
 
-    markers: dict[Option, dict[int, Marker]] = defaultdict(dict)
-    for place, voter in enumerate(turnout.voters):
+    markers: dict[Option, dict[Voter, Marker]] = defaultdict(dict)
+    for voter in turnout.voters:
         counted = []
         for choice in backing.choices.get(voter, ()):
             if reason := unfit(choice.marker, ballot):
@@ -76,15 +76,15 @@ def tally(table: Table, ballot: Ballot, by: Grouping | None = None) -> Tally:
             elif ballot.method != "plain" or choice.marker.is_support:
                 counted.append(choice)
         for option, choice in options.backed_by(counted):
-            is_first = place not in markers[option]
-            markers[option].setdefault(place, choice.marker)
+            is_first = voter not in markers[option]
+            markers[option].setdefault(voter, choice.marker)
             if choice.marker.is_support or choice.marker.rank:
                 option.voters += [voter.name] * is_first
                 options.add_sub_votes(option, choice, voter.name)
     for voter, choice in backing.unled:
         turnout.leave_out(voter, choice, "no_leader")
 
-    by_task: dict[str, dict[Option, dict[int, Marker]]] = defaultdict(dict)
+    by_task: dict[str, dict[Option, dict[Voter, Marker]]] = defaultdict(dict)
     for option in filter(markers.__contains__, options.every):
         rivals = by_task[wording(option.task)]
         option.task = next(iter(rivals), option).task
@@ -93,7 +93,7 @@ def tally(table: Table, ballot: Ballot, by: Grouping | None = None) -> Tally:
     favoured = [options.key_now(key) for key in ballot.favoured]
     return Tally(
         ballot,
-        voters=len({place for marked in markers.values() for place in marked}),
+        voters=len({voter for marked in markers.values() for voter in marked}),
         contests=[decide(rivals, ballot.method, favoured) for rivals in by_task.values()],
         offered=options.offered,
         uncounted=turnout.uncounted,

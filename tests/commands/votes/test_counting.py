@@ -99,6 +99,7 @@ def test_a_ranked_ballot_shows_each_round(quest):
     closing = quest.qm("[[close]]")
     assert "“Y” wins, with 4 votes." in closing
     assert "Round 1: X 3, Y 3, Z 1. Dropped: Z.\nRound 2: Y 4, X 3." in closing
+    assert standings(quest) == {"Y": list("DEFG"), "X": list("ABC"), "Z": ["F"]}
 
 
 def test_a_tied_runoff_waits_for_the_casting_vote_and_the_chronicle_says_so(quest):

@@ -13,15 +13,16 @@ from votelib.evaluate.sequential import TransferableVoteSelector
 from pbp.commands.votes.choices import TICK, Choice, Marker
 from pbp.commands.votes.contests import Option, decide
 from pbp.commands.votes.ranking import InstantRunoff
+from pbp.commands.votes.voters import Voter
 
 OPTIONS = "ABCDE"
 
 
 def ours(method, ballots):
-    markers = {}
+    markers, everyone = {}, {Voter(str(n), None): ballot for n, ballot in enumerate(ballots)}
     for name in OPTIONS:
-        marked = {voter: ballot[name] for voter, ballot in enumerate(ballots) if name in ballot}
-        voters = [str(voter) for voter, marker in marked.items() if marker.is_support]
+        marked = {voter: ballot[name] for voter, ballot in everyone.items() if name in ballot}
+        voters = [voter.name for voter, marker in marked.items() if marker.is_support]
         markers[Option(name, Choice(words=name), "", name, [], voters)] = marked
     return decide(markers, method, favoured=())
 

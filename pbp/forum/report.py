@@ -30,3 +30,8 @@ class ImportReport:
     other_threads: list[str] = field(default_factory=list)
     voting_times: set[datetime] = field(default_factory=set)
     """When each post was written whose vote has been cast, changed or taken away."""
+
+    @property
+    def late(self) -> int:
+        """How many votes came after a ballot's end, and so may answer a question that has none."""
+        return sum(vote.reason in ("late", "next_update") for vote in self.uncounted)

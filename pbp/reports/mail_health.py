@@ -7,7 +7,9 @@ from datetime import datetime, timedelta
 from pbp.campaign.campaign import Transaction
 from pbp.email.inbound import restore_gap
 from pbp.email.outages import Trouble, last_worked, trouble
+from pbp.forum.bookmark import Bookmark, bookmark
 from pbp.store.inbox import HELD
+from pbp.forum.bookmark import Bookmark, bookmark
 from pbp.store.tables import Inbound, InboundStatus, Outbound, OutboundStatus
 
 SHOWN = 5
@@ -31,6 +33,9 @@ class Health:
     restored: restore_gap.Holding | None
     room_left: int | None
     """Megabytes, if the disk is nearly full. A full one could not record that itself."""
+    has_mailbox: bool
+    forum: Bookmark | None
+    """How far the thread has been read, if the game follows one."""
 
 
 def health(tx: Transaction) -> Health:
@@ -53,4 +58,6 @@ def health(tx: Transaction) -> Health:
         ],
         restored=restore_gap.holding(tx),
         room_left=room if room < ROOM_NEEDED else None,
+        has_mailbox=tx.settings.has_mailbox,
+        forum=bookmark(tx) if tx.settings.forum.thread else None,
     )

@@ -2,14 +2,16 @@
 
 import json
 from itertools import pairwise
-from threading import Event, Thread
+from threading import Event
 
 import pytest
 
+from pbp.campaign.settings import NO_MAIL
 from pbp.forum import client
 from pbp.refusal import Refusal
 from pbp.schedule.digest import nightly
 from pbp.server import tasks
+from pbp.server.scheduler import Scheduler
 from tests.support.threads import Board, Said, left_out, standings, xenforo
 
 
@@ -173,16 +175,20 @@ def test_after_a_403_the_qm_is_told_once_and_we_stay_away(followed, board, pbp):
     assert voters(followed) == list(range(1, 8))
 
 
-def test_a_hanging_forum_does_not_hold_up_a_post(followed, board):
+def test_a_hanging_forum_holds_up_neither_a_post_nor_the_server(new_game, board):
+    game = new_game(forum={"thread": board.url()}, **NO_MAIL)
+    game.qm("[[ballot: Which way?]]")
     asked, release = Event(), Event()
-    board.before_answering = lambda: (asked.set(), release.wait(10))
-    follower = Thread(target=look, args=[followed])
-    follower.start()
-    assert asked.wait(10)
-    followed.mail("Bob", "[X] Hill")
-    assert standings(followed) == {"Hill": ["Bob"]}
-    release.set()
-    follower.join()
+    board.before_answering = lambda: (asked.set(), release.wait(20))
+    with Scheduler([game.folder]) as scheduler:
+        (worker,) = scheduler._workers
+        assert asked.wait(10)
+        assert "is counted" in game.post("Bob", "[X] Hill")
+        worker.wake()
+        assert worker.task.idle.wait(5)
+        release.set()
+        assert worker._follower.idle.wait(10)
+    assert len(standings(game)["Ford"]) == 7
 
 
 def test_the_qms_digest_has_the_tally_and_the_text_to_paste(followed, board):
@@ -209,4 +215,4 @@ def test_a_game_on_a_forum_needs_no_mailbox_and_no_character(board, pbp, tmp_pat
     run("poll")
     assert "5 × Ford" in run("tally")
     assert "The best of 2" in run("export", "bbcode", "-")
-    assert "The thread was last read" in run("status")
+    assert "Forum\n  Last looked at" in run("status")

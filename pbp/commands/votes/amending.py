@@ -37,9 +37,8 @@ def recount(
         raise Refusal(
             f"Ballot #{ballot.key} is still open. [[tally]] counts it; [[close]] ends it."
         )
-    if method or by or from_:
-        ballot.method, ballot.start = method or ballot.method, from_ or ballot.start
-        ballot.by = by or ballot.by or "nested"
+    ballot.method, ballot.start = method or ballot.method, from_ or ballot.start
+    ballot.by = by or ballot.grouping
     if ballot.closed:
         declare(table, ballot, again=True)
     else:

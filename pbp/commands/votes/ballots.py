@@ -39,11 +39,13 @@ class Ballot(Record):
     """For how long after its start, or until when, no vote counts."""
     method: Method = "plain"
     by: Grouping | None = None
-    """A ballot that an older pbp closed has none, and is still counted as it was then."""
+    """A ballot that an older pbp closed has none. Until a recount, its result stays as it was."""
     offered: list[Choice] = []
     """The vote lines in the post that opened it."""
     excluded: list[str] = []
     """The names of those whose votes do not count."""
+    retracted: list[int] = []
+    """The posts that had been taken back when it closed. One that is taken back later counts."""
     merged: dict[str, str] = {}
     """Each option that the QM merged away, and the one that it now counts as."""
     favoured: list[str] = []
@@ -52,6 +54,10 @@ class Ballot(Record):
     @property
     def is_counted_the_old_way(self) -> bool:
         return self.by is None and self.closed is not None
+
+    @property
+    def grouping(self) -> Grouping:
+        return self.by or ("block" if self.closed else "nested")
 
     @property
     def ended(self) -> datetime | None:

@@ -10,6 +10,7 @@ from pbp.commands.votes.likeness import merge_suggestion
 from pbp.commands.votes.tallying import Tally, tally
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.requests import Request
+from pbp.game.revisions import Revision
 from pbp.game.table import Table
 from pbp.refusal import Refusal
 
@@ -49,7 +50,9 @@ def merges_for(count: Tally) -> list[str]:
 
 
 def close_ballot(table: Table, ballot: Ballot) -> None:
-    ballot.by, ballot.closed = ballot.by or "nested", table.now.astimezone(UTC)
+    ballot.by, ballot.closed = ballot.grouping, table.now.astimezone(UTC)
+    revisions = table.state.read_all(Revision).values()
+    ballot.retracted = [int(each.key) for each in revisions if each.retracted]
     if voting := table.state.get(Voting, ballot.key):
         table.state.remove(voting)
     declare(table, ballot, again=False)

@@ -64,8 +64,7 @@ def tally(table: Table, ballot: Ballot, by: Grouping | None = None) -> Tally:
     period = periods.of(ballot)
     turnout = Turnout(table, period, periods.beside(ballot))
     backing = Backing(period, turnout.voters)
-    by = by or ballot.by or ("block" if ballot.is_counted_the_old_way else "nested")
-    options = _Options(period, backing, by)
+    options = _Options(period, backing, by or ballot.grouping)
 
     markers: dict[Option, dict[Voter, Marker]] = defaultdict(dict)
     for voter in turnout.voters:

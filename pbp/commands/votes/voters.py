@@ -15,11 +15,12 @@ from pbp.commands.votes.ballots import (
     time_key,
     vote_key,
 )
-from pbp.commands.votes.choices import TICK, Choice, Reason, wording
+from pbp.commands.votes.choices import Choice, Reason, wording
 from pbp.commands.votes.forum_names import linked, reader_key
 from pbp.commands.votes.periods import Period, Periods, meant_for
 from pbp.game.members import Member
 from pbp.game.names import fold
+from pbp.game.revisions import Revision
 from pbp.game.table import Table
 
 _FURTHEST_AHEAD = timedelta(days=366)
@@ -61,6 +62,7 @@ class Turnout:
         """With `only`, no one else's votes are read, which is quicker."""
         self._period, self._beside, self._ballot = period, beside, period.ballot
         self._deleted = table.state.read_all(Deletion)
+        self._revisions = table.state.read_all(Revision)
         self._members = table.state.read_all(Member)
         # Links are read now, so that one made after the vote still counts.
         self._by_key = {**self._members, **linked(self._members.values())}
@@ -76,8 +78,9 @@ class Turnout:
                 is_late = self._ballot.is_past_deadline(cast.written)
                 self._take(self._voter(vote), cast, "late" if is_late else None)
         last = period.next_start or table.now + _FURTHEST_AHEAD
-        is_on_the_forum = not only or only.forum_names
-        posts = around(table.state, ForumVote, period.near_from, last) if is_on_the_forum else []
+        # A ballot that an older pbp closed has its forum votes among the others, above.
+        has_none = self._ballot.is_counted_the_old_way or (only and not only.forum_names)
+        posts = [] if has_none else around(table.state, ForumVote, period.near_from, last)
         posts = [
             post for post in posts if is_wanted(post) and period.is_near(post.casts[0].written)
         ]
@@ -125,8 +128,6 @@ class Turnout:
         deletion = self._deleted.get(time_key(written))
         if deletion and not (self._ballot.closed and self._ballot.closed <= deletion.noticed):
             fault = fault or "deleted"
-        if self._ballot.is_counted_the_old_way and any(c.marker != TICK for c in cast.choices):
-            return
         own = self._own_lines(voter, cast)
         update = self._period.next_update
         if update and written > update.written and not any(map(self._period.offers, own)):
@@ -150,6 +151,11 @@ class Turnout:
     def _take(self, voter: Voter, cast: Cast, fault: Reason | None) -> None:
         if voter.member and voter.member.is_qm:
             return
+        if revision := self._revisions.get(str(cast.post)):  # its old words must not be shown
+            cast = cast.model_copy(update={"misses": []})
+            if revision.retracted and cast.choices and self._was_retracted_in_time(cast):
+                self._note(voter, cast, "", "deleted")
+                return
         fault = fault or fault_of(self._period, voter.names, cast.written)
         if fault and cast.choices:
             self._note(voter, cast, _first_line(cast), fault)
@@ -158,6 +164,9 @@ class Turnout:
         if cast.choices and fault in (None, "moratorium"):
             voter.casts.append(cast)
             voter.drafts += [cast] * bool(fault)
+
+    def _was_retracted_in_time(self, cast: Cast) -> bool:
+        return not self._ballot.closed or cast.post in self._ballot.retracted
 
     def _note(self, voter: Voter, cast: Cast, line: str, reason: Reason) -> None:
         post = self._posts.get((voter, cast.written))

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -209,9 +210,23 @@ def test_no_vote_is_cast_in_private(quest):
     assert (standings(quest), left_out(quest)) == ({}, [])
 
 
-def test_a_ballot_closed_by_an_older_pbp_keeps_its_result(quest):
-    count(quest, "A: [X] Re-arm\n-[X] now", "B: [X] Re-arm", "C: [X] Rearm", "D: [1] Rearm")
+def test_a_retracted_post_takes_its_vote_with_it_until_the_ballot_closes(quest):
+    quest.qm("[[ballot: Which way?]]")
+    for name, text in [("Ann", "[X] Hill\n[] Rude"), ("Ann", "[[retract]]"), ("Bob", "[X] Ford")]:
+        quest.post(name, text)
+    assert not re.search("Hill|Rude", quest.qm("[[close]]").text)
+    quest.post("Bob", "[[retract]]")
+    assert (standings(quest), left_out(quest)) == ({"Ford": ["Bob"]}, [("Ann", "deleted")])
+
+
+def test_a_ballot_closed_by_an_older_pbp_keeps_its_result_until_a_recount(quest):
+    number = quest.qm("[[ballot: Which way?]]").id
+    quest.post("Ann", "[X] Re-arm")
+    quest.post("Bob", "[X] Rearm")
     with quest.campaign.write() as tx:
-        ballot = tx.state.get(Ballot, str(quest.number))
-        ballot.by, ballot.closed = None, quest.now + timedelta(seconds=1)
-    assert standings(quest) == {"Re-arm (now)": ["A"], "Re-arm": ["B"], "Rearm": ["C"]}
+        ballot = tx.state.get(Ballot, str(number))
+        ballot.by, ballot.closed = None, quest.now + timedelta(hours=1)
+    assert f"pbp recount {number}" in import_pages(quest, thread_of("C: [X] Rearm"))
+    assert standings(quest) == {"Re-arm": ["Ann"], "Rearm": ["Bob"]}
+    quest.qm("[[recount]]")
+    assert standings(quest) == {"Re-arm": ["Ann", "Bob", "C"]}

@@ -74,7 +74,7 @@ def listed(text: str) -> Markup:
 def excerpt(source: str, length: int) -> str:
     """The opening words of some Markdown, as plain text."""
     html = to_html(source[: length * 5])
-    words = Markup(re.sub(r"(?s)<s>.*?</s>", "", html)).striptags()
+    words = Markup(re.sub(r"(?s)<(s|table)>.*?</\1>", "", html)).striptags()
     words = re.sub(r" (?=[,.;](?: |$))", "", words)  # where a roll stood
     if len(words) <= length and len(source) <= length * 5:
         return words

@@ -28,7 +28,7 @@ def help_(table: Table, command: str = "") -> None:
     else:
         first = _first_commands(table)
         listed = {example.split()[0] for example, _ in first}
-        others = sorted(each.name for each in verbs if each.name not in listed)
+        others = sorted({each.name for each in verbs} - listed)
         table.reply("help.first", first=first, others=others)
 
 

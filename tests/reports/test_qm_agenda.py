@@ -21,7 +21,8 @@ def test_status_and_the_digest_offer_the_same_commands(game):
     claim = game.post("Ann", "[[claim goal fulfilled]]").id
     game.qm("[[turn 48h]]")
     with game.campaign.write() as tx:
-        failed, bounced, *_ = tx.outbox.at(OutboundStatus.QUEUED)
+        failed, bounced = tx.outbox.queued("receipt")
+        bounced.raw = None  # as it is once it has been sent
         failed.status, bounced.status = OutboundStatus.FAILED, OutboundStatus.BOUNCED
     game.receive(game.letter("Bob", "Unsigned."))
     game.receive(game.letter("Zed", "A stranger."))

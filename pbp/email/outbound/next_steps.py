@@ -42,6 +42,14 @@ class NextSteps:
     tap: str
     """A mailto: link that lacks only the words of its body."""
 
+    @property
+    def is_pressing(self) -> bool:
+        return not all(step.can_wait for step in self.steps)
+
+    @property
+    def has_commands(self) -> bool:
+        return any(step.commands for step in self.steps)
+
 
 def next_steps(
     tx: Transaction, reader: Member, thread: Thread, beside: Iterable[Post] = ()

@@ -21,6 +21,7 @@ from pbp.game.members import FIRST_QM, Member
 from pbp.game.ruleset import Ruleset
 from pbp.game.state import State
 from pbp.game.table import Dice, Table
+from pbp.refusal import Refusal
 from pbp.store.addresses import AddressBook
 from pbp.store.database import Database
 from pbp.store.facts import Facts
@@ -98,15 +99,33 @@ class Transaction:
         self.settings = campaign.settings
         self.session = session
         self.now = campaign.clock().astimezone(campaign.settings.zone)
-        self.facts = Facts(session)
-        self.address_book = AddressBook(session)
-        self.inbox = Inbox(session)
-        self.outbox = Outbox(session)
-        self.seeds = Seeds(session)
+        self._open_stores()
         self.after_commit: list[Callable[[], None]] = []
         """Work that cannot be done inside a transaction, for once it is committed."""
         self.events: list[str] = []
         """For the log, once they are committed. They hold nothing that anyone wrote."""
+
+    def _open_stores(self) -> None:
+        self.facts = Facts(self.session)
+        self.address_book = AddressBook(self.session)
+        self.inbox = Inbox(self.session)
+        self.outbox = Outbox(self.session)
+        self.seeds = Seeds(self.session)
+        for cached in ("ledger", "chain", "state"):
+            vars(self).pop(cached, None)
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """A refusal takes back all that was done within this, and the transaction can go on."""
+        self.save()
+        events, after_commit = list(self.events), list(self.after_commit)
+        try:
+            with self.session.begin_nested():
+                yield
+        except Refusal:
+            self.events, self.after_commit = events, after_commit
+            self._open_stores()
+            raise
 
     @cached_property
     def ledger(self) -> Ledger:

@@ -139,24 +139,6 @@ def _counterpart(option: Param, verb: Verb) -> str:
     raise Refusal(f"“--{option.word}” is no option of “{verb.name}”.")
 
 
-def _as_in_a_post(command: Command) -> str:
-    """How the log shows a command that was given in the shell."""
-    head, text = split_free_text(command.rest)
-    verbatim = any(param.form is Form.VERBATIM for param in command.verb.params)
-    pieces = [*(p for p in PREFIXES if p in command.prefixes), command.verb.name, head.strip()]
-    for param in command.verb.params:
-        if value := command.options.get(param.name):
-            if param.form is Form.TEXT:
-                text = f"{text} {value}".strip()
-            elif param.form is Form.WORDS:
-                pieces.append(str(value))
-            else:
-                pieces += [param.word] if value is True else [param.word, str(value)]
-    pieces += ["as", command.acting_as] if command.acting_as else []
-    ending = f" {command.rest[len(head) :]}" if verbatim else f": {text}"
-    return " ".join(filter(None, pieces)) + (ending if text else "")
-
-
 def _check_options(ruleset: Ruleset, verb: Verb, words: list[str]) -> None:
     """Taken for words, a mistyped `--secret` would be published along with the secret."""
     options = [*verb.keywords, "as", "scene", *PREFIXES]
@@ -189,7 +171,7 @@ def obey(
     if isinstance(command, str):
         typed = Typed(cleaned(command).strip())
     else:
-        typed = Typed(_as_in_a_post(command), command=command)
+        typed = Typed(command.as_typed, command=command)
     post, _ = post_from_shell(campaign, [typed], author, scene=scene)
     if post.entries[0].refused:
         raise Refusal(post.entries[0].notes[0].text)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from pbp.commands.calls.call import Answer, Call, answer, call_for, pool_for
+from pbp.commands.calls.call import Answer, Ask, Call, answer, call_for, pool_for
 from pbp.commands.calls.plain_dice import as_called, spelt_out
 from pbp.commands.repeats import flag_if_repeated
 from pbp.dice.notation import Expression
@@ -79,7 +79,11 @@ class Attempt(Generic[S]):
         """The arguments that the QM gave this verb in the call. They beat the player's."""
         if not self.call or self.sheet is None:
             return {}
-        return look_up(self.table, self.call.asked[self.sheet.key].command).values
+        return look_up(self.table, self._ask(self.call, self.sheet).command).values
+
+    def _ask(self, call: Call, sheet: Sheet) -> Ask:
+        asked = call.asked[sheet.key]
+        return asked.choice(self.table.entry.verb, self.topic) or asked
 
     def modifiers(self, mod: int) -> list[Modifier]:
         """The QM's modifier from the call, and the author's own, each shown as theirs."""
@@ -113,7 +117,7 @@ class Attempt(Generic[S]):
             raise Refusal(f"#{self.call.key} is a pooled roll. It is one roll each.")
         called, bonus = None, 0
         if self.call and self.sheet is not None:
-            called = self.call.asked[self.sheet.key].topic
+            called = self._ask(self.call, self.sheet).topic
             first, bonus = as_called(called, first)
         of = {"modifiers": by_hand(self.table, bonus)} if bonus else {}
         rolls = [self.table.throw(first.roll, self.audience, **self._as_called(of))]

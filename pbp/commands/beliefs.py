@@ -8,9 +8,9 @@ from pbp.game.house import Reward
 from pbp.game.members import Role
 from pbp.game.names import fold
 from pbp.game.requests import Request
-from pbp.game.sheet import Belief, Event, Sheet, Slot
+from pbp.game.sheet import Belief, Event, Sheet, Slot, handle
 from pbp.game.table import Table
-from pbp.game.values import Text, between
+from pbp.game.values import Characters, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
@@ -67,6 +67,7 @@ def belief(table: Table, slot: Slot, *, declaration: Text) -> None:
     declared, was = Belief.read(declaration), sheet.beliefs.get(slot)
     if not declared.declaration:
         raise Refusal("Put the belief before the | and the plan after it.")
+    table.ruleset.check_belief(table, sheet, slot, declaration)
     sheet.beliefs[slot] = declared
     table.tell(sheet.audience, "beliefs.declared", sheet=sheet, slot=slot, belief=declared, was=was)
 
@@ -86,38 +87,62 @@ def claim(table: Table, slot: Slot, event: Event, *, reason: Text = "") -> None:
     BeliefClaim.open(table, character=sheet.key, **dict(deed))
 
 
-@verb(by=Role.QM)
+@verb(by=Role.QM, aliases=("reward",), synonyms={"experience": "xp", "die": "dice"})
 def award(
     table: Table,
-    who: Sheet,
+    who: Characters,
     slot: Slot | None = None,
     event: Event | None = None,
     *,
     glory: Payment | None = None,
     dice: Payment | None = None,
+    xp: Annotated[int, between(1, 9999)] = 0,
     reason: Text = "",
 ) -> None:
-    """Pay one character Experience Dice and Glory, for a belief or for any deed.
+    """Pay one character, several or all in Experience Dice and Glory, for a belief or any deed.
 
     A belief pays the house amounts unless you name others, and settles the player's claim on it.
+    Each character rolls their own dice. “xp” pays points with no roll.
 
-    [[award Aelfstan goal fulfilled: at last]] [[award Aelfstan glory 1 dice 2: held the ford]]
+    [[award Aelfstan goal fulfilled: at last]] [[award all glory 1 dice 2: held the ford]]
     """
-    if slot and event:
-        if claimed := _claim_meant(table, who, slot, event):
-            table.move_to(claimed.thread, words=reason)
-            asked, claimed.event = claimed.event, event
-            claimed.grant(table, glory, dice, reason)
-            if asked != event:
-                table.tell(who.audience, "beliefs.rejudged", claim=claimed, asked=asked)
-        else:
-            _deed(table, who, slot, event, reason).reward(table, who, glory, dice, reason)
-    elif slot or event:
+    if bool(slot) != bool(event):
         raise Refusal("Name the belief and what became of it, such as “goal fulfilled”.")
-    elif glory or dice:
-        _pay(table, who, glory or 0, dice or 0, reason, None)
-    else:
+    if not (slot or glory or dice or xp):
         raise Refusal("Name a belief (“goal fulfilled”) or an amount (“glory 1 dice 2”).")
+    if slot and xp:
+        raise Refusal("A belief pays “dice”. Give “xp” in an award of its own.")
+    first, *others = who
+    # Each has an entry of their own, which can be undone by itself.
+    for sheet in others:
+        if slot and event and not _claim_meant(table, sheet, slot, event):
+            _deed(table, sheet, slot, event, reason)  # refuses now, before anyone is paid
+        arguments = table.invocation.arguments | {"who": handle(sheet.key)}
+        own = table.invocation.model_copy(update={"arguments": arguments})
+        table.follow_up(own, by=table.author.key)
+    if slot and event:
+        _award_belief(table, first, slot, event, glory, dice, reason)
+    else:
+        _pay(table, first, glory or 0, dice or 0, reason, None, xp)
+
+
+def _award_belief(
+    table: Table,
+    who: Sheet,
+    slot: Slot,
+    event: Event,
+    glory: int | None,
+    dice: int | None,
+    reason: str,
+) -> None:
+    if not (claimed := _claim_meant(table, who, slot, event)):
+        _deed(table, who, slot, event, reason).reward(table, who, glory, dice, reason)
+        return
+    table.move_to(claimed.thread, words=reason)
+    asked, claimed.event = claimed.event, event
+    claimed.grant(table, glory, dice, reason)
+    if asked != event:
+        table.tell(who.audience, "beliefs.rejudged", claim=claimed, asked=asked)
 
 
 def _gist(belief: Belief) -> str:
@@ -145,13 +170,15 @@ def _deed(table: Table, sheet: Sheet, slot: Slot, event: Event, reason: str) -> 
     return Deed(key=str(table.entry.id), slot=slot, event=event, belief=held, reason=reason)
 
 
-def _pay(table: Table, sheet: Sheet, glory: int, dice: int, reason: str, paid: Deed | None) -> None:
+def _pay(
+    table: Table, sheet: Sheet, glory: int, dice: int, reason: str, paid: Deed | None, xp: int = 0
+) -> None:
     table.credit(sheet)
     rolls = []
     if dice:
         keep = f"experience:{sheet.key}"
         rolls.append(table.roll(f"{dice}d6", sheet.audience, keep=keep, label="Experience Dice"))
-    points = sum(roll.total for roll in rolls)
+    points = xp + sum(roll.total for roll in rolls)
     sheet.xp += points
     sheet.glory += glory
     table.tell(

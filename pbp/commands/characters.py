@@ -1,5 +1,6 @@
 """Characters: showing them, correcting them, and who plays them."""
 
+import re
 from itertools import count
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -17,6 +18,12 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
 S = TypeVar("S", bound=Sheet)
+
+_PREAMBLE = re.compile(
+    r"^(?:(?:an?|my|new|me|myself|player|character|char|hero|pc|sheet|please|one)(?:,? +|$))*"
+    r"(?:(?:called|named) +)?",
+    re.I,
+)
 
 
 class Leave(Record):
@@ -202,3 +209,8 @@ def retire(table: Table, *, dead: bool = False, reason: Text = "") -> None:
     if not table.by_qm:
         table.state.ensure(SteppedDown, table.author.key)
     table.tell(retired.audience, "characters.retired", sheet=retired, reason=reason)
+
+
+def without_preamble(words: str) -> str:
+    """In `create a new character called Osgar`, only the last word is a choice."""
+    return _PREAMBLE.sub("", words, count=1)

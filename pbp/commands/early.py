@@ -52,7 +52,7 @@ def play_held(table: Table, sheet: Sheet) -> bool:
         author = table.name_of(turn.held[0].member)
         table.credit(sheet)
         table.tell(
-            EVERYONE, "table.posted_early", category="caption", name=sheet.name, author=author
+            EVERYONE, "table.posted_early", category="byline", name=sheet.name, author=author
         )
     for held in turn.held:
         table.follow_up(held.command, by=held.member)

@@ -1,14 +1,15 @@
 """Plain dice."""
 
 import re
+from typing import Annotated
 
 from pbp.commands.attempts import Attempt
-from pbp.dice.notation import parse
+from pbp.dice.notation import looks_like_dice, parse
 from pbp.game.audience import with_qm
 from pbp.game.grammar import SECRETLY
 from pbp.game.names import fold, nearest
 from pbp.game.table import Table
-from pbp.game.values import Verbatim
+from pbp.game.values import LINE, Free
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
@@ -18,8 +19,15 @@ _HINTS_AT_SECRECY = re.compile(
 )
 
 
+def _dice(table: Table, words: str) -> str:
+    """Refused here, “roll notice” can still be understood some other way."""
+    if not looks_like_dice(words):
+        parse(words)
+    return str(LINE.read(table, words))
+
+
 @verb(roll=True, aliases=("r", "dice"))
-def roll(table: Table, dice: Verbatim) -> None:
+def roll(table: Table, dice: Annotated[str, Free(_dice, verbatim=True)]) -> None:
     """Roll any dice. The word “roll” can be left out.
 
     Add “vs” and a number for a verdict, and a label after #. Start any roll with “secret” to show

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-from pbp.commands.attempts import Attempt
-from pbp.commands.calls.call import Answer, Call, answer
+from pbp.commands.calls.call import Answer, Ask, Call, answer
 from pbp.commands.undo import Past, Standing, check_it_stands, past_entry
 from pbp.commands.undo import void as strike_out
 from pbp.dice.roll import Modifier, Roll
+from pbp.game.arguments import look_up
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience, narrowed
 from pbp.game.ledger import Change, Entry, Trail
 from pbp.game.members import Role
@@ -33,6 +33,7 @@ class Ruling:
     audience: Audience
     call: Call | None = None
     """The call that this ruling makes the roll answer."""
+    ask: Ask | None = None
 
     @classmethod
     def on(cls, table: Table, entry: Entry, place: int = 1) -> Self:
@@ -59,24 +60,21 @@ class Ruling:
 
     def turn_to(self, topic: str) -> None:
         """Make it a roll on another skill or attribute, which a call may have been waiting for."""
-        wanted = (self.roll.basis["verb"], fold(topic))
+        wanted = (str(self.roll.basis["verb"]), fold(topic))
         # Everyone in a pool rolls the same dice, in the open.
         poolable = self.audience == EVERYONE and not any(m.by_hand for m in self.roll.modifiers)
         for call in self.table.state.read_all(Call).values():
-            ask = call.asked.get(self.entry.character or "")
+            asked = call.asked.get(self.entry.character or "")
+            ask = asked and asked.choice(*wanted)
             awaited = int(call.key) < self.entry.id and self._answerer(call) not in call.answers
-            if ask and (ask.verb, ask.topic) == wanted and awaited and (poolable or not call.pool):
-                self.call = self.table.state.get(Call, call.key)
+            if ask and awaited and (poolable or not call.pool):
+                self.call, self.ask = self.table.state.get(Call, call.key), ask
                 return
 
     @property
     def terms(self) -> dict[str, Any]:
         """The arguments that the QM gave in that call."""
-        if not self.call:
-            return {}
-        return Attempt(
-            self.table, self.table.sheet(self.entry.character or ""), "", self.call
-        ).terms
+        return look_up(self.table, self.ask.command).values if self.ask else {}
 
     def give(self, ruled: Roll, *, vs: int | None, mod: int | None, reason: str) -> Roll:
         """Put the new reading on the record. `mod` replaces what the QM or the player added."""

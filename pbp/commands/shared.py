@@ -10,6 +10,7 @@ from pbp.commands import (
     early,
     help,
     importing,
+    meanings,
     revising,
     rolls,
     rulings,
@@ -35,4 +36,5 @@ VERBS = (
 
 def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
     whole = ruleset.including([*VERBS, *more], after_post=[casting.cast_votes])
-    return replace(whole, opens_thread=scenes.splits_the_party)
+    meant = (meanings.called_rolls, meanings.other_names, *ruleset.meanings)
+    return replace(whole, meanings=meant, opens_thread=scenes.splits_the_party)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from pbp.game import sheet_secrets
@@ -11,11 +12,11 @@ from pbp.game.dry_run import trial_table
 from pbp.game.grammar import may_be_secret, read_command
 from pbp.game.invocation import Invocation
 from pbp.game.ledger import Entry
+from pbp.game.meaning import meant_by, with_advice
 from pbp.game.members import Member, Presence, Role
-from pbp.game.names import Misspelt
 from pbp.game.prefixes import HIDING
 from pbp.game.scene import as_it_is_now
-from pbp.game.splitting import Part, Typed, WithheldProse
+from pbp.game.splitting import Part, Typed, Unbracketed, WithheldProse
 from pbp.game.table import Table
 from pbp.game.verbs import Verb
 from pbp.refusal import Refusal
@@ -42,6 +43,8 @@ def play(table: Table, parts: Sequence[Part]) -> Played:
                 played += _run(table, part)
             case WithheldProse():
                 played += _enter(table, None, partial(_withhold, table, part))
+            case Unbracketed():
+                played += _enter(table, None, partial(_point_out, table, part))
             case prose:
                 played.append(prose)
     _mark_presence(table, played)
@@ -53,8 +56,24 @@ def rehearse(table: Table, commands: Sequence[Typed]) -> None:
     trial = trial_table(table)
     for typed in commands:
         _begin(trial, typed.text)
-        _obey(trial, typed)
+        _obey_as_meant(trial, typed)
         trial.state.settle()
+
+
+def try_out(table: Table, typed: Typed) -> Entry | Refusal:
+    """What one command would do. Nothing is kept, and no real dice are drawn."""
+    trial = trial_table(table)
+    entry = _begin(trial, typed.text)
+    try:
+        (_obey if typed.command else _obey_as_meant)(trial, typed)
+        entry.changes = trial.state.settle()
+    except Refusal as refusal:
+        return refusal
+    return entry
+
+
+def _refusal_of(table: Table, typed: Typed) -> Refusal | None:
+    return outcome if isinstance(outcome := try_out(table, typed), Refusal) else None
 
 
 def _open_thread(table: Table, typed: Typed, *others: Typed) -> list[Entry]:
@@ -90,7 +109,7 @@ def _after_post(table: Table, played: Played) -> Played:
 def _run(table: Table, command: Typed | Invocation) -> list[Entry]:
     text = command.text if isinstance(command, Typed) else command.typed
     faulty = isinstance(command, Typed) and bool(command.fault)
-    return _enter(table, text, partial(_obey, table, command), secret=faulty)
+    return _enter(table, text, partial(_obey_as_meant, table, command), secret=faulty)
 
 
 def _begin(table: Table, command: str | None) -> Entry:
@@ -130,6 +149,18 @@ def _enter(
         entries += _run(table, follow_up.invocation)
     table.author, table.thread = author, thread
     return entries
+
+
+def _obey_as_meant(table: Table, command: Typed | Invocation) -> None:
+    try:
+        _obey(table, command)
+    except Refusal:
+        was_read = bool(table.invocation.verb)
+        if was_read or isinstance(command, Invocation) or command.fault:
+            raise
+        if not (meant := meant_by(table, command, partial(_refusal_of, table))):
+            raise
+        _obey(table, replace(command, command=meant))
 
 
 def _obey(table: Table, command: Typed | Invocation) -> None:
@@ -208,8 +239,12 @@ def _withhold(table: Table, part: WithheldProse) -> None:
     table.tell(with_qm(table.author.key), "table.withheld", words=words, secret=True)
 
 
+def _point_out(table: Table, part: Unbracketed) -> None:
+    table.entry.aside = True
+    table.reply("table.unbracketed", words=part.text, category="lookup")
+
+
 def _refuse(table: Table, refusal: Refusal, *, secret: bool) -> None:
-    table.refusals += 1
     table.state.abandon()
     secret = secret or table.hidden_to != EVERYONE
     table.hidden_to, table.follow_ups = EVERYONE, []
@@ -217,10 +252,9 @@ def _refuse(table: Table, refusal: Refusal, *, secret: bool) -> None:
     entry.refused, entry.notes, entry.draws, entry.relies_on = True, [], [], []
     entry.character = entry.undoes = entry.rerules = None
     entry.who = table.author.name
-    command, reason = " ".join((entry.command or "").split()), str(refusal)
-    if isinstance(refusal, Misspelt) and refusal.typed in command and len(command) < 200:
-        mended = command.replace(refusal.typed, refusal.meant, 1)
-        reason = f"{refusal.problem} Did you mean [[{mended}]]?"
+    command = " ".join((entry.command or "").split())
+    reason = with_advice(refusal, command, partial(_refusal_of, table))
+    table.refusals += 1
     secret = secret or may_be_secret(table.ruleset, command)
     audience = with_qm(table.author.key)
     table.tell(audience, "table.refused", command=command, reason=reason, secret=secret)

@@ -10,7 +10,7 @@ from pbp.game.members import Role
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.prefixes import HIDING, PREFIXES
 from pbp.game.ruleset import Ruleset
-from pbp.game.verbs import Verb
+from pbp.game.verbs import Form, Verb
 from pbp.refusal import Refusal
 
 SECRETLY = (
@@ -44,39 +44,53 @@ class Command:
     def is_hidden(self) -> bool:
         return not self.prefixes.isdisjoint(HIDING)
 
+    @property
+    def as_typed(self) -> str:
+        """How it would be written in a post. This is only for showing."""
+        head, text = split_free_text(self.rest)
+        verbatim = any(param.form is Form.VERBATIM for param in self.verb.params)
+        pieces = [*(p for p in PREFIXES if p in self.prefixes), self.verb.name, head.strip()]
+        for param in self.verb.params:
+            if value := self.options.get(param.name):
+                if param.form is Form.TEXT:
+                    text = f"{text} {value}".strip()
+                elif param.form is Form.WORDS:
+                    pieces.append(str(value))
+                else:
+                    pieces += [param.word] if value is True else [param.word, str(value)]
+        pieces += ["as", self.acting_as] if self.acting_as else []
+        ending = f" {self.rest[len(head) :]}" if verbatim else f": {text}"
+        return " ".join(filter(None, pieces)) + (ending if text else "")
 
-def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
+
+def split_prefixes(text: str) -> tuple[frozenset[str], str]:
+    """Words such as `secret` that open a command, and the rest of it."""
     text = _ROLL_BEFORE_PREFIX.sub("", text)
     prefixes: set[str] = set()
-    while (opening := _OPENING.match(text)) and fold(opening[1]) in PREFIXES:
-        if fold(opening[1]) in prefixes:
-            break
+    while (opening := _OPENING.match(text)) and fold(opening[1]) in PREFIXES.keys() - prefixes:
         prefixes.add(fold(opening[1]))
         text = text[opening.end(1) :]
+    return frozenset(prefixes), text
+
+
+def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
+    prefixes, text = split_prefixes(text)
+    opening = _OPENING.match(text)
     assert opening
     hushed = prefixes | {"secret"} if _TAGGED_SECRET.search(text) else prefixes
     for end in (opening.end(), opening.end(1)):
         if verb := ruleset.vocabulary.get(fold(text[:end])):
-            if verb.name == "roll" and not looks_like_dice(text[end:]):
-                _guess(ruleset, text, f"There are no dice in “{text[end:].strip()}”.")
-            return Command(verb, frozenset(hushed if verb.roll else prefixes), text[end:])
+            return Command(verb, hushed if verb.roll else prefixes, text[end:])
     if looks_like_dice(text):
-        return Command(ruleset.vocabulary["roll"], frozenset(hushed), text)
+        return Command(ruleset.vocabulary["roll"], hushed, text)
     if not opening[1]:
         raise Refusal("That command is empty. For a secret, write [[whisper qm: your words]].")
     known = [name for name, verb in ruleset.vocabulary.items() if verb.by <= role]
     problem = f"There is no command called “{opening[1]}”."
-    _guess(ruleset, text, problem)
     for typed, cutoff in ((opening[0].strip(), 0.9), (opening[1], 0.65)):
         if meant := nearest(typed, [*known, *HIDING], cutoff):
             raise Misspelt(problem, typed, meant)
     raise Refusal(f"{problem} [[help]] lists them.")
-
-
-def _guess(ruleset: Ruleset, text: str, problem: str) -> None:
-    typed = " ".join(text[:200].split())
-    if meant := ruleset.guess(typed):
-        raise Misspelt(problem, typed, meant)
 
 
 def split_free_text(text: str) -> tuple[str, str]:

@@ -21,13 +21,18 @@ Category = Literal[
     "award",
     "notebook",
     "lookup",
+    "byline",
+    "hit",
+    "miss",
+    "fall",
 ]
 """What sort of thing a note tells of, so that a digest can place it without knowing the rules.
 
 `speech` is someone's own words, `presence` their going away or coming back, and `turn` whose turn
 it is. `held` is a command that waits for its turn. A `caption` only names the dice beside it, and
 an `answer` says which call they answer. `notebook` is words written there, and a `lookup` is a
-copy of older words for someone who asked, which only their receipt shows.
+copy of older words for someone who asked, which only their receipt shows. A `byline` says whose
+early turn follows. A blow is a `hit`, a `miss` or, if it puts someone out of the fight, a `fall`.
 """
 
 

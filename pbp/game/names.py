@@ -26,6 +26,7 @@ _LETTERS = {
     "ƿ": "w",
 }
 _ORNATE = re.compile(f"[\u0300-\u036f'’ʼ{''.join(_LETTERS)}]")
+_NOT_OWN = re.compile(r" (?:of|the|son|daughter) |['’]s |[,(]", re.I)
 _NOT_WORD = re.compile(r"[^\w\s]|_")
 
 
@@ -93,9 +94,15 @@ def matching(typed: str, named: Sequence[tuple[str, T]]) -> list[tuple[str, T]]:
     ]
 
 
+def without_title(typed: str, named: Sequence[tuple[str, T]]) -> list[tuple[str, T]]:
+    """`Cuthbert` is Brother Cuthbert. What follows `of` or `the` may well be someone else."""
+    wanted = f" {fold(typed)} "
+    return [pair for pair in named if wanted in f"{fold(_NOT_OWN.split(pair[0])[0])} "]
+
+
 def find(what: str, typed: str, named: Sequence[tuple[str, T]]) -> T:
-    """The one who goes by a name: in full, or by an unambiguous start such as a first name."""
-    if not (matches := matching(typed, named)):
+    """The one who goes by a name: in full, by an unambiguous start, or without a title."""
+    if not (matches := matching(typed, named) or without_title(typed, named)):
         raise no_one_called(what, typed, named)
     if any(thing != matches[0][1] for _, thing in matches):
         options = " or ".join(dict.fromkeys(name for name, _ in matches))

@@ -7,7 +7,7 @@ refusal or a foe's figures may be, and each carries the tag.
 import re
 from collections.abc import Sequence
 
-from pbp.game.splitting import Part, Typed, WithheldProse
+from pbp.game.splitting import Part, WithheldProse
 
 _TAG = re.compile(r"private[\s>]+#\d")
 _PARAGRAPH_END = re.compile(r"(\n\s*\n)")
@@ -35,4 +35,10 @@ def _paragraphs(parts: Sequence[Part]) -> list[list[Part]]:
 
 
 def _text(part: Part) -> str:
-    return part if isinstance(part, str) else part.text if isinstance(part, Typed) else part.prose
+    return (
+        part
+        if isinstance(part, str)
+        else part.prose
+        if isinstance(part, WithheldProse)
+        else part.text
+    )

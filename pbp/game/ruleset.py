@@ -12,6 +12,7 @@ from pbp.game.turn_order import TurnOrder
 from pbp.game.typed_sheet import TypedSheet
 
 if TYPE_CHECKING:
+    from pbp.game.grammar import Command
     from pbp.game.table import Table
     from pbp.game.verbs import Verb
 
@@ -34,8 +35,10 @@ class Ruleset:
     """The sections of a typed sheet, each with the other headings that it goes by."""
     objections: Callable[["Table", Any], list[str]] = lambda table, sheet: []
     """What the rules have against an imported sheet, given who else is at the table."""
-    guess: Callable[[str], str | None] = lambda text: None
-    """The command probably meant by one with no verb, such as a bare skill, or a `roll` of one."""
+    meanings: tuple[Callable[["Table", str], list["Command"]], ...] = ()
+    """Each gives the commands that some unreadable words, such as a bare skill, may stand for."""
+    check_belief: Callable[["Table", Any, str, str], None] = lambda table, sheet, slot, words: None
+    """Refuses a belief that the rules do not allow."""
     on_glory: Callable[["Table", Any], None] = lambda table, sheet: None
     """Called with a sheet whose Glory has changed."""
     on_set: Callable[["Table", Any, Any], None] = lambda table, was, sheet: None

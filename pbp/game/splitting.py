@@ -76,7 +76,14 @@ class WithheldProse:
     prose: str
 
 
-Part = str | Typed | WithheldProse
+@dataclass(frozen=True)
+class Unbracketed:
+    """Words of the prose that would be a command in brackets. Their author is told so."""
+
+    text: str
+
+
+Part = str | Typed | WithheldProse | Unbracketed
 _Span = tuple[int, int, Typed]
 
 

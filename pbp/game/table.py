@@ -21,7 +21,7 @@ from pbp.game.house import House
 from pbp.game.invocation import Invocation
 from pbp.game.ledger import Category, Change, Draw, Entry, History, Note
 from pbp.game.members import FIRST_QM, Member, Role
-from pbp.game.names import QM_NAMES, find, matching, no_one_called
+from pbp.game.names import QM_NAMES, find, matching, without_title
 from pbp.game.ruleset import Ruleset
 from pbp.game.scene import as_it_is_now, thread_of
 from pbp.game.sheet import Sheet, handle
@@ -181,7 +181,8 @@ class Table:
         for named in (_named(living), _named(sheets), by_player):
             if matching(name, named):
                 return self.sheet(find("character", name, named))
-        raise no_one_called("character", name, _named(sheets))
+        named = _named(living) if without_title(name, _named(living)) else _named(sheets)
+        return self.sheet(find("character", name, named))
 
     @overload
     def sheet(self, key: str) -> Sheet: ...

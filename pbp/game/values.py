@@ -49,6 +49,7 @@ class Free(Reads):
 
 def between(low: int, high: int) -> Reads:
     def read(table: "Table", word: str) -> int:
+        word = str(NUMBER_WORDS.get(word.lower(), word))
         if not re.fullmatch(r"[-+#]?\d{1,12}", word):
             raise Refusal(f"“{word}” should be a whole number.")
         if not low <= (number := int(word.removeprefix("#"))) <= high:
@@ -87,7 +88,8 @@ def characters(table: "Table", words: str) -> list[Sheet]:
     return list(found.values())
 
 
-Text = Annotated[str, Free(_line)]
+LINE = Free(_line)
+Text = Annotated[str, LINE]
 """A line of free text, however the mail client wrapped it."""
 Passage = Annotated[str, Free(lambda table, text: _within(MAX_PASSAGE, text))]
 """Free text that keeps its lines."""

@@ -9,16 +9,30 @@ from pbp.game.revisions import Revision
 from pbp.posting import drafts, notifying, pictures, previews
 from pbp.posting.playing import play
 from pbp.posting.submission import Submission
+from pbp.posting.unbracketed import bracketed
+from pbp.posting.unsent import check_is_whole
 
 
 def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]:
-    """Returns the post as its author may see it, and where its pictures went."""
+    """Returns the post as its author may see it, and where its pictures went.
+
+    Raises `Unsent` for a QM's story with a command that is refused.
+    """
     author, previewed = submission.author, None
     if requests := previews.requests_in(tx, submission):
         previewed = previews.try_out(tx, submission, requests)
         submission = replace(submission, parts=requests, pictures=())
     submission = drafts.set_aside(tx.campaign.ruleset, submission)
-    post = play(tx, submission, previewed)
+    # A forum post is public already, and an order or a draft was checked before it was played.
+    if is_fresh := submission.source in ("mail", "shell"):
+        table = replace(tx.table(author), thread=submission.thread)
+        submission = replace(submission, parts=bracketed(table, submission.parts))
+    if is_fresh and author.is_qm:
+        with tx.all_or_nothing():
+            post = play(tx, submission, previewed)
+            check_is_whole(submission, post)
+    else:
+        post = play(tx, submission, previewed)
     attached, sent = pictures.keep(tx, post, submission.pictures)
     tx.notify(*notifying.notifications(tx, submission, post, attached, sent))
     if revised := _revised_by(post):

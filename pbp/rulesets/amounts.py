@@ -7,7 +7,7 @@ from pbp.dice.roll import Roll
 from pbp.game.audience import Audience
 from pbp.game.house import checked
 from pbp.game.table import Table
-from pbp.game.values import Reads
+from pbp.game.values import NUMBER_WORDS, Reads
 from pbp.refusal import Refusal
 
 MOST = 9_999
@@ -23,6 +23,7 @@ def plain_dice(typed: str) -> str:
 
 def _amount(typed: object) -> str:
     plain = str(typed).lower().replace(" ", "")
+    plain = str(NUMBER_WORDS.get(plain, plain))
     if looks_like_dice(plain):
         plain_dice(plain)
     elif not (plain.isdecimal() and len(plain) <= len(str(MOST))):

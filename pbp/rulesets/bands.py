@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from pbp.game.arguments import parse_command
 from pbp.game.grammar import Command
@@ -12,6 +12,8 @@ from pbp.game.table import Table
 from pbp.game.verbs import Form, Verb
 from pbp.refusal import Refusal
 from pbp.rulesets.things import Lot, lot, parts, singular, without_article
+
+T = TypeVar("T")
 
 LONGEST_KIND = LONGEST_NAME - len(" 999")
 
@@ -92,3 +94,14 @@ def names_of_foe(name: str) -> list[str]:
 def kind_of(name: str) -> str:
     """`Wolf 2` is a `Wolf`."""
     return re.sub(r" \d+$", "", name)
+
+
+def endings(named: Iterable[tuple[str, T]]) -> list[tuple[str, T]]:
+    """Each name without its first words: `Ketil the Raider Chief` is also `Chief`."""
+    return [
+        (" ".join(words[at:]), one)
+        for name, one in named
+        for words in [name.split()]
+        for at in range(1, len(kind_of(name).split()))
+        if words[at].lower() not in ("the", "of")
+    ]

@@ -49,7 +49,7 @@ def test_a_command_reads_alike_however_it_is_typed(game, typed):
 )
 def test_a_slip_gets_the_right_form(game, typed, advice):
     before = game.sheet("Pip")
-    assert advice in game.refused("Ann", f"[[{typed}]]")
+    assert advice in game.refused("Ann", f"[[{typed}]]", unknown=True)
     assert game.sheet("Pip") == before
 
 

@@ -74,7 +74,10 @@ class RandomGame:
         quote = "".join(f"> {line}\n" for line in mail.text.splitlines())
         subject = f"Re: {mail.message['Subject']}"
         text = f"{prose} {command}\n\n{quote}"
-        assert self.game.mail(author, text, replying_to=mail, Subject=subject) == "played"
+        fate = self.game.mail(author, text, replying_to=mail, Subject=subject)
+        if fate == "refused" and author in QMS:  # sent back whole, for its slip
+            return
+        assert fate == "played"
         with self.game.campaign.read() as tx:
             self.prose.append((tx.ledger.last_post, author, prose, mail))
 

@@ -153,10 +153,14 @@ class Game:
     def qm(self, text, dice=None, **options):
         return self.post("qm", text, dice, **options)
 
-    def refused(self, name, text):
-        """Post one command, expect it to be refused with no dice drawn, and return why."""
+    def refused(self, name, text, *, unknown=False):
+        """Post one command, expect it to be refused with no dice drawn, and return why.
+
+        A test's own typo would be refused too, so one that means its verb to be `unknown` says so.
+        """
         (entry,) = self.attempt(name, text, dice=[]).post.entries
         assert entry.refused, entry
+        assert unknown or "There is no command called" not in entry.notes[0].text, entry
         return entry.notes[0].text
 
     def import_sheet(self, player, text):

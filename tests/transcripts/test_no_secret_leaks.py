@@ -83,6 +83,6 @@ def test_no_secret_reaches_an_outsider(new_game, pbp, tmp_path):
     without_hashes = re.sub(r"[0-9a-f]{16,}|\d+\.\d+|<\d[^@>]*@", "", " ".join(outside))
     assert re.findall(f".{{0,60}}(?:{MARKERS.pattern})", without_hashes, re.I) == []
 
-    # The search would have found them: the QM sees them all.
-    planted = set(MARKERS.findall(" ".join(ANNS_SECRETS + QMS_SECRETS))) - {"zqpreview"}
+    # The search would have found them: the QM sees all that were sent.
+    planted = set(MARKERS.findall(" ".join(ANNS_SECRETS + QMS_SECRETS))) - {"zqpreview", "zqslip"}
     assert planted <= set(MARKERS.findall(run("log", "--json")))

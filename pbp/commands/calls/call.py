@@ -19,6 +19,19 @@ class Ask(BaseModel):
     verb: str
     topic: str
     command: Invocation
+    others: list["Ask"] = []
+    """Rolls that will do instead."""
+
+    @property
+    def choices(self) -> list["Ask"]:
+        return [self, *self.others]
+
+    def choice(self, verb: str | None, topic: str) -> "Ask | None":
+        """The choice that this roll would answer."""
+        for ask in (ask for ask in self.choices if ask.verb == verb):
+            if same_dice(ask.topic, topic) if verb == "roll" else topic == ask.topic:
+                return ask
+        return None
 
 
 class Answer(BaseModel):
@@ -54,13 +67,17 @@ class Call(Request):
     """In an opposed roll, the characters on the other side."""
     pool: PooledRoll | None = None
 
+    def open_to(self, character: str, member: str) -> list[Ask]:
+        """The rolls with which this character, played by this member, may still answer."""
+        answered = (member if self.pool else character) in self.answers
+        return [] if answered or character not in self.asked else self.asked[character].choices
+
     def owed_by(self, table: Table, member: str) -> list[str]:
         own = table.characters_of(member)
         return [
             ask.command.typed + (f" as {sheet.name}" if len(own) > 1 and ask.verb != "roll" else "")
             for sheet in own
-            if (ask := self.asked.get(sheet.key))
-            and (member if self.pool else sheet.key) not in self.answers
+            for ask in self.open_to(sheet.key, member)[:1]
         ]
 
     def grant(self, table: Table) -> None:
@@ -123,10 +140,8 @@ def _asking(table: Table, topic: str) -> Iterator[tuple[Call, str, Ask]]:
     """Each character of whom a call that the author knows of asks for this roll, or one like it."""
     for call in table.state.read_all(Call).values():
         for key, ask in call.asked.items() if may_see(table.author, call.audience) else ():
-            if ask.verb == table.entry.verb and (
-                same_dice(ask.topic, topic) if ask.verb == "roll" else topic == ask.topic
-            ):
-                yield call, key, ask
+            if chosen := ask.choice(table.entry.verb, topic):
+                yield call, key, chosen
 
 
 def answer(table: Table, call: Call, by: str, given: Answer) -> None:

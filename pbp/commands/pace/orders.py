@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from pbp.commands.pace.absence import absence_of
 from pbp.game.audience import TABLE, Thread, with_qm
-from pbp.game.engine import rehearse
-from pbp.game.grammar import read_command
+from pbp.game.engine import rehearse, try_out
+from pbp.game.ledger import Entry
 from pbp.game.names import Misspelt, fold
 from pbp.game.privacy_requests import privacy_request
 from pbp.game.splitting import Part, Typed, split_post
@@ -102,8 +102,8 @@ def _check(table: Table, words: str, commands: list[Typed]) -> None:
         )
     try:
         for command in commands:
-            if (verb := read_command(table.ruleset, command.text, table.author.role).verb).aside:
-                raise Refusal(f"“{verb.name}” is no part of the story. Send it by itself.")
+            if isinstance(tried := try_out(table, command), Entry) and tried.aside:
+                raise Refusal(f"“{tried.verb}” is no part of the story. Send it by itself.")
         rehearse(table, commands)
     except Misspelt:
         raise

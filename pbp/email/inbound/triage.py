@@ -22,12 +22,14 @@ from pbp.email.inbound.senders import (
     prove,
     retire_exposed_keys,
 )
-from pbp.email.inbound.submissions import submission_from
+from pbp.email.inbound.submissions import origin_of, submission_from
 from pbp.email.protocol.lists import ListLetter
 from pbp.email.protocol.reading import Letter, MachineEvidence
+from pbp.game.audience import Thread
 from pbp.game.members import Member
 from pbp.posting.accepting import accept
 from pbp.posting.submission import Submission
+from pbp.posting.unsent import Unsent
 from pbp.refusal import Refusal
 from pbp.store.tables import Inbound, InboundStatus
 
@@ -144,7 +146,10 @@ def _from_member(
     elif mail.released or not loops.hold_if_looping(tx, mail, post):
         if copies:
             copies.supersede()
-        _play(tx, mail, with_remarks(tx, post, letter.body(), closing))
+        try:
+            _play(tx, mail, with_remarks(tx, post, letter.body(), closing))
+        except Unsent as unsent:
+            _send_back(tx, mail, letter, post, unsent)
 
 
 def _play(tx: Transaction, mail: Inbound, post: Submission) -> None:
@@ -166,3 +171,19 @@ def _refuse(
 ) -> None:
     mail.status = InboundStatus.REFUSED
     unplayed.tell_author(tx, mail, letter, member, kind, **facts)
+
+
+def _send_back(
+    tx: Transaction, mail: Inbound, letter: Letter, post: Submission, unsent: Unsent
+) -> None:
+    mail.status = InboundStatus.REFUSED
+    thread = Thread.with_qms(post.author) if unsent.has_secrets else post.thread
+    tx.send_notice(
+        post.author.key,
+        "table.unsent",
+        thread=thread,
+        origin=origin_of(tx, mail, letter, thread) if thread == post.thread else None,
+        reasons=unsent.reasons,
+        text=letter.body().text,
+        has_secrets=thread != post.thread,
+    )

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, ClassVar
 
-from pbp.commands.characters import enrol, may_create
+from pbp.commands.characters import enrol, may_create, without_preamble
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.names import fold
 from pbp.game.sheet import LONGEST_NAME
@@ -41,6 +41,7 @@ def _skill_list(table: Table, words: str) -> list[Skill]:
 
 
 def _name_and_scores(table: Table, words: str) -> tuple[str, dict[Attribute, int]]:
+    words = without_preamble(words)
     first_score = re.search(r"\S+\s+\d|\S*\d|$", words)
     assert first_score
     name, scores = words[: first_score.start()], fold(words[first_score.start() :]).split()
@@ -93,7 +94,7 @@ def create(
         _roll_scores(table, unborn, name)
         return
     if not unborn:
-        raise Refusal("The scores are rolled first. Send [[create]], and assign them after_commit.")
+        raise Refusal("The scores are rolled first. Send [[create]], and assign them afterwards.")
 
     _check_choices(table, unborn, scores, golden, skills or [])
     if (name := name or unborn.name) in ("", _NO_NAME):

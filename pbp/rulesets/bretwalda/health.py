@@ -19,7 +19,7 @@ def set_hit_points(table: Table, sheet: Hero, hp: int) -> None:
     if bool(was) != bool(sheet.hp):
         witnesses = EVERYONE if is_fighting(table, sheet) else sheet.audience
         kind = "bretwalda_heroes.rose" if sheet.hp else "bretwalda_heroes.fell"
-        table.tell(witnesses, kind, sheet=sheet)
+        table.tell(witnesses, kind, sheet=sheet, category="event" if sheet.hp else "fall")
 
 
 @verb(by=Role.QM, aliases=("damage", "hurt"))

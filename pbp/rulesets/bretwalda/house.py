@@ -12,8 +12,7 @@ from pbp.game.names import fold
 from pbp.rulesets.amounts import PlainDice
 from pbp.rulesets.attributes import AnyAttribute, Attribute
 from pbp.rulesets.bretwalda.terms import SCORES, Skill, skill_called
-
-UNARMED = "unarmed"
+from pbp.rulesets.weapons import UNARMED
 
 _USUAL_ATTRIBUTES: dict[Skill, Attribute] = {
     "battle-craft": "str",

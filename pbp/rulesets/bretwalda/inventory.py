@@ -2,11 +2,20 @@
 
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.table import Table
-from pbp.game.values import Text
+from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.bretwalda.hero import Hero
-from pbp.rulesets.things import Things, counted_in_words, item_called, listing, lots, same_thing
+from pbp.rulesets.bretwalda.hero import Hero, hero, heroes
+from pbp.rulesets.giving import COINS, comrade_called, is_a_gift_of_the_qm
+from pbp.rulesets.things import (
+    Things,
+    counted_in_words,
+    item_called,
+    listing,
+    lots,
+    same_thing,
+    words_of,
+)
 
 MAX_KINDS = 200
 MAX_COUNT = 999_999
@@ -39,7 +48,7 @@ def _recounted(sheet: Hero, held: str) -> str:
     return item
 
 
-@verb(aliases=("gain",))
+@verb(aliases=("gain", "pick up"))
 def take(table: Table, things: Things, *, how: Text = "") -> None:
     """Add to your inventory. Commas or “and” separate several things.
 
@@ -62,18 +71,49 @@ def drop(table: Table, things: Things, *, how: Text = "") -> None:
     table.tell(sheet.audience, "bretwalda_heroes.dropped", sheet=sheet, things=left, how=how)
 
 
+@verb(aliases=("spend",))
+def pay(table: Table, things: Things, *, to: str = "", how: Text = "") -> None:
+    """Pay from your inventory. A comrade who is paid gains what you lose.
+
+    [[pay 2 pennies to the ferryman]]
+    """
+    sheet = table.actor(Hero)
+    things = _in_coin_held(sheet, things)
+    if comrade := comrade_called(table, to):
+        give.run(table, things, to=[comrade], how=how)
+        return
+    paid = [listing(remove(sheet, item, n), n) for item, n in lots(things, sheet.inventory)]
+    table.tell(
+        sheet.audience, "bretwalda_heroes.paid", name=sheet.name, things=paid, to=to, how=how
+    )
+
+
+def _in_coin_held(sheet: Hero, things: str) -> str:
+    """`2 pence`, or just `2`, is two of the only coins that the hero has."""
+    coins = [item for item in sheet.inventory if set(words_of(item)[-1:]) & COINS]
+    amount, _, coin = things.partition(" ")
+    if len(coins) == 1 and set(words_of(coin)) <= COINS:
+        return f"{amount} {counted_in_words(coins[0]).name}" if coin or amount.isdigit() else things
+    return things
+
+
 @verb()
-def give(table: Table, things: Things, *, to: Hero, how: Text = "") -> None:
+def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> None:
     """Hand things from your inventory to another character.
+
+    The QM's come from nowhere, and may go to several or to all.
 
     [[give 6 arrows to Aelfstan]]
     """
-    sheet = table.actor(Hero)
-    if to.key == sheet.key or to.status != "active":
+    if is_a_gift_of_the_qm(table, to):
+        for each in heroes(table, to):
+            given = [add(each, item, count) for item, count in lots(things, each.inventory)]
+            table.tell(each.audience, "table.given", name=each.name, things=given, how=how)
+        return
+    sheet, taker = table.actor(Hero), hero(table, to[0].key)
+    if taker.key == sheet.key or taker.status != "active":
         raise Refusal("Give it to another living character, or use “drop”.")
-    given = [
-        add(to, remove(sheet, item, count), count) for item, count in lots(things, sheet.inventory)
-    ]
-    offstage = (sheet.npc and to.npc) or any(one.npc and not one.known for one in (sheet, to))
+    given = [add(taker, remove(sheet, item, n), n) for item, n in lots(things, sheet.inventory)]
+    offstage = (sheet.npc and taker.npc) or any(not one.is_known for one in (sheet, taker))
     audience: Audience = QM_ONLY if offstage else EVERYONE
-    table.tell(audience, "bretwalda_heroes.gave", sheet=sheet, things=given, to=to, how=how)
+    table.tell(audience, "bretwalda_heroes.gave", sheet=sheet, things=given, to=taker, how=how)

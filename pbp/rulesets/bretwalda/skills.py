@@ -10,6 +10,7 @@ from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.rulesets.attributes import AnyAttribute, Attribute
+from pbp.rulesets.bretwalda.battle.turns import binds_now
 from pbp.rulesets.bretwalda.hero import Hero
 from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.terms import SKILLS, Skill
@@ -70,13 +71,16 @@ def check(
     """Use a skill: 2d6, plus its level (-1 if untrained), plus an attribute modifier.
 
     Each skill has a usual attribute, or you can name another. “near” takes 1 off, for a skill that
-    is close but not quite right. Whatever the QM's call says beats what you say.
+    is close but not quite right. Whatever the QM's call says beats what you say. In a fight,
+    Heal spends your Main action.
 
     [[check hunt]] [[check battle-craft str vs 8]] [[check shoot near mod +1]]
     """
     attempt = Attempt.of(table, Hero, skill)
     sheet, called = attempt.sheet, attempt.terms
     table.limit(sheet.hp > 0 or attempt.call is not None, f"{sheet.name} is down.")
+    if skill == "heal" and not binds_now(table, sheet, called=attempt.call is not None):
+        return
     made = Check.by(
         sheet,
         skill,

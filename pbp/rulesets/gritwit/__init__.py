@@ -3,13 +3,14 @@
 from pbp.game.ruleset import Ruleset
 from pbp.game.verbs import verbs_in
 from pbp.rulesets.gritwit import (
+    beliefs,
     blows,
     checks,
     creation,
     drafts,
     equipment,
     followers,
-    guesses,
+    meanings,
     muster,
     reading,
     rounds,
@@ -35,7 +36,8 @@ RULESET = Ruleset(
         *verbs_in(checks, skills, followers, equipment, creation, specials),
         *verbs_in(muster, blows, turns, rounds, wounds, rulings),
     ),
-    guess=guesses.guess,
+    meanings=(meanings.meanings,),
+    check_belief=beliefs.check_belief,
     on_set=wounds.die_at_the_limit,
     owed_by=owed_by,
     turn_order=rounds.Waves.of,

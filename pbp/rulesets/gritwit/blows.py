@@ -8,27 +8,27 @@ from typing import Annotated, Any
 from pbp.commands.attempts import by_hand, whose
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.members import Role
-from pbp.game.names import choose, fold
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.amounts import Amount, average, points
+from pbp.rulesets.amounts import Amount, points
 from pbp.rulesets.gritwit.checks import Bonus, Edge, Trial, helping
 from pbp.rulesets.gritwit.conflict import Combatant, Fray, Someone
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.turns import CombatTurn
-from pbp.rulesets.things import kinds_in, without_article
+from pbp.rulesets.weapons import UNARMED, Armoury
 
-UNARMED = "unarmed"
+
+def armoury(house: GritWitHouse) -> Armoury:
+    return Armoury({**house.weapons, UNARMED: house.unarmed_harm}, missiles=("bow",))
 
 
 def _weapon(table: Table, words: str) -> str:
-    weapons = [*table.rules(GritWitHouse).weapons, UNARMED]
-    last = fold(words).rpartition(" ")[2]  # “rusty sword”, but not the “2 sword” of “wolf 2 sword”
-    described = last in weapons and not any(map(str.isdigit, words))
-    return choose("weapon", last if described else without_article(words), weapons)
+    turn = CombatTurn.of(table) if table.acting_as or not table.by_qm else None
+    sheet = turn.fray.sheet(turn.one) if turn else None
+    return armoury(table.rules(GritWitHouse)).called(words, sheet.inventory if sheet else ())
 
 
 @verb()
@@ -44,8 +44,8 @@ def attack(
 ) -> None:
     """Attack in a Fight: a check on the better of STR and DEX, for your weapon's harm.
 
-    Left out, the foe is the first still standing and the weapon is your best. You need not wait
-    for your turn: an early attack is kept, unrolled, until it comes.
+    Left out, the foe is the first still standing and the weapon is the one in your hand, or
+    else your best. You need not wait for your turn: an early attack is kept until it comes.
 
     [[attack]] [[attack wolf 2 dagger adv: from behind]]
     """
@@ -90,7 +90,9 @@ def _strike(
     edge = Edge().given(whose(table), adv=adv, dis=dis)
     if sheet := fray.sheet(one):
         on = sheet.best_of(house.attack_with if fray.fight else house.argue_with)
-        weapon, harm = _armed(table, sheet, weapon) if fray.fight else ("", house.argument_harm)
+        harm = house.argument_harm
+        if fray.fight:
+            weapon, harm = _armed(table, sheet, weapon, one.in_hand)
         attribute, score, edge = str(on), sheet.attributes[on], edge.laden(sheet, house)
     else:
         assert one.figures
@@ -98,6 +100,8 @@ def _strike(
     if turn.held():
         return
     turn.spend()
+    if weapon not in ("", UNARMED):
+        one.in_hand = weapon
 
     audience = one.audience
     trial = Trial("attack" if fray.fight else "argue", one.character, attribute)
@@ -138,15 +142,13 @@ def _target(fray: Fray, one: Combatant, named: Combatant | None) -> Combatant:
     return named
 
 
-def _armed(table: Table, sheet: Adventurer, named: str) -> tuple[str, str]:
-    """The weapon that is named or else the best carried, and its harm."""
-    house = table.rules(GritWitHouse)
-    harms = {**house.weapons, UNARMED: house.unarmed_harm}
-    carried = [kind for item in sheet.inventory for kind in kinds_in(item, house.weapons)]
-    carried.append(UNARMED)
-    weapon = named or max(carried, key=lambda name: average(harms[name]))
-    table.limit(weapon in carried, f"{sheet.name} carries no {weapon}.")
-    return weapon, harms[weapon]
+def _armed(table: Table, sheet: Adventurer, named: str, in_hand: str | None) -> tuple[str, str]:
+    """The weapon that is named, or else the one last used, or else the best; and its harm."""
+    arms = armoury(table.rules(GritWitHouse))
+    kept = in_hand if in_hand and arms.is_to_hand(in_hand, sheet.inventory) else None
+    weapon = named or kept or arms.best(sheet.inventory) or UNARMED
+    table.limit(arms.is_to_hand(weapon, sheet.inventory), f"{sheet.name} carries no {weapon}.")
+    return weapon, arms.dice(weapon)
 
 
 def land(fray: Fray, target: Combatant, harm: int, entry: int) -> None:

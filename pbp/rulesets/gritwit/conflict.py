@@ -12,13 +12,13 @@ from pydantic import BaseModel, NonNegativeInt
 
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.invocation import Invocation
-from pbp.game.names import find, matching, no_one_called
+from pbp.game.names import matching, no_one_called
 from pbp.game.sheet import Name
 from pbp.game.state import Record
 from pbp.game.table import Table
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
-from pbp.rulesets.bands import kind_of, names_of_foe, readings
+from pbp.rulesets.bands import endings, kind_of, names_of_foe, readings
 from pbp.rulesets.gritwit.house import Foe, GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.wounds import set_wounds
@@ -56,6 +56,8 @@ class Combatant(BaseModel):
     acted_in_post: int = 0
     moved: int = 0
     """The latest round in which they moved."""
+    in_hand: str | None = None
+    """The weapon that they last attacked with."""
     order: Invocation | None = None
     second_order: Invocation | None = None
     last_blow: LastHarm | None = None
@@ -162,14 +164,15 @@ class Fray:
         """“Wolf” is the first of the wolves that is up or, failing that, still standing."""
         names = [(name, one) for one in self.everyone for name in self._names(one)]
         for words in readings(typed):
-            found = matching(words, names)
-            if len({kind_of(name) for name, _ in found}) == 1:
-                alike = [one for name, one in names if kind_of(name) == kind_of(found[0][0])]
+            found = matching(words, names) or matching(words, endings(names))
+            if len(kinds := {kind_of(one.name) for _, one in found}) == 1:
+                alike = [one for one in self.everyone if kind_of(one.name) in kinds]
                 ones = [found[0][1]] if words[-1:].isdigit() else alike
                 return min(ones, key=lambda one: (not self.stands(one), one not in self.up))
             if found:
-                return find("combatant", words, found)
-        raise no_one_called(f"one in the {self.title}", typed, names)
+                raise Refusal(f"“{typed}” could be {' or '.join(sorted(kinds))}. Say which.")
+        known = [(name, one) for name, one in names if one.foe or self.table.by_qm]
+        raise no_one_called(f"one in the {self.title}", typed, known)
 
     def _names(self, one: Combatant) -> list[str]:
         if one.foe and not one.character:

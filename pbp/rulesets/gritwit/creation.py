@@ -2,7 +2,7 @@
 
 from typing import Annotated, cast
 
-from pbp.commands.characters import enrol, may_create
+from pbp.commands.characters import enrol, may_create, without_preamble
 from pbp.game.audience import QMS, audience_key
 from pbp.game.grammar import quoted
 from pbp.game.names import choose, fold
@@ -19,11 +19,15 @@ from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import MAX_SCORE, Adventurer
 from pbp.rulesets.gritwit.skills import FIRST_RANK, check_skill_limit, skill_called, skills_in_play
 from pbp.rulesets.gritwit.specials import check_special_limit
-from pbp.rulesets.things import without_article
 
 
-def _class(table: Table, words: str) -> str:
-    return choose("class", without_article(words), CLASSES)
+def _class_and_name(table: Table, words: str) -> tuple[str, str]:
+    """`a fighter called Brannoc` gives both, and `a character` neither."""
+    left = without_preamble(words).split()
+    for length in (1, 2):
+        if (class_ := fold(" ".join(left[:length])).replace(" ", "-")) in CLASSES:
+            return class_, without_preamble(" ".join(left[length:]))
+    return choose("class", " ".join(left), CLASSES) if left else "", ""
 
 
 def _skills(table: Table, words: str) -> list[str]:
@@ -34,11 +38,12 @@ def _skills(table: Table, words: str) -> list[str]:
     return list(dict.fromkeys(skill_called(table, name) for name in names))
 
 
+ClassAndName = Annotated[tuple[str, str], Reads(_class_and_name, greedy=True)]
 Score = Annotated[int, between(1, MAX_SCORE)]
 
 
 @verb(public=True)
-def create(table: Table, class_: Annotated[str, Reads(_class)] = "", *, name: Text = "") -> None:
+def create(table: Table, class_: ClassAndName = ("", ""), *, name: Text = "") -> None:
     """Start a fighter, specialist, bard, magic-user or hopeless. The reply says what comes next.
 
     The scores and the silver are rolled once. Until “ready”, you can send this again to change
@@ -46,6 +51,10 @@ def create(table: Table, class_: Annotated[str, Reads(_class)] = "", *, name: Te
 
     [[create fighter]] [[create bard: Mirela Voss]]
     """
+    _create(table, class_[0], name or class_[1])
+
+
+def _create(table: Table, class_: str, name: str) -> None:
     member = _maker(table)
     draft = _open_draft(table, member)
     if draft or class_:

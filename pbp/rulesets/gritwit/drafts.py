@@ -53,6 +53,12 @@ class Guided(Record):
     text: str = ""
 
 
+def comrades(table: Table, own: str | None) -> list[Adventurer]:
+    """The other living heroes, with those who are still being made."""
+    sheets = table.state.read_all(Adventurer).values()
+    return [s for s in sheets if s.key != own and not s.npc and s.status == "active"]
+
+
 def guide(table: Table) -> None:
     """Once for a post, however many steps it took, say what is left to do."""
     for draft in table.state.read_all(CharacterDraft).values():
@@ -65,6 +71,7 @@ def guide(table: Table) -> None:
             "sheet": sheet,
             "house": table.house,
             "say_who": must_say_who,
+            "comrade": next((s.name for s in comrades(table, draft.character)), ""),
         }
         guided = table.state.ensure(Guided, draft.key)
         if guided.text != (text := table.phrase("gritwit_creation.guide", facts)):

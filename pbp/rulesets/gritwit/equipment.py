@@ -3,15 +3,17 @@
 from typing import Annotated, Any
 
 from pbp.game.names import Misspelt, choose, nearest
+from pbp.game.sheet import Sheet
 from pbp.game.table import Table
-from pbp.game.values import Reads, Text, between
+from pbp.game.values import Characters, Reads, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.rulesets.giving import COINS, comrade_called, is_a_gift_of_the_qm
 from pbp.rulesets.gritwit.checks import check_ready
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.items import Gear, lots
 from pbp.rulesets.gritwit.sheet import Adventurer
-from pbp.rulesets.things import Things, item_called, same_thing
+from pbp.rulesets.things import Things, item_called, listing, same_thing, words_of
 
 
 def _lots(table: Table, sheet: Adventurer, things: str) -> list[Gear]:
@@ -87,12 +89,18 @@ def drop(table: Table, things: Things, *, reason: Text = "") -> None:
     _tell(table, sheet, "gritwit.dropped", lots=dropped, reason=reason)
 
 
+def _coin(table: Table, words: str) -> str:
+    """There is only one kind of money, whatever it is called."""
+    return "silver" if set(words_of(words)) <= COINS else choose("coin", words, ["silver"])
+
+
 @verb(aliases=("spend",))
 def pay(
     table: Table,
     amount: Annotated[int, between(1, 10**9)],
-    silver: Annotated[str, Reads(lambda table, word: choose("coin", word, ["silver"]))] = "",
+    silver: Annotated[str, Reads(_coin)] = "",
     *,
+    to: str = "",
     reason: Text = "",
 ) -> None:
     """Spend silver on something that is not on the equipment list.
@@ -100,23 +108,38 @@ def pay(
     [[pay 3 silver: beds for the night]]
     """
     sheet = table.actor(Adventurer)
+    if comrade := comrade_called(table, to):
+        _hand_over(table, comrade, [Gear("silver", amount)])
+        return
     _remove(sheet, Gear("silver", amount))
-    _tell(table, sheet, "gritwit.paid", amount=amount, reason=reason)
+    _tell(table, sheet, "gritwit.paid", amount=amount, payee=to, reason=reason)
 
 
 @verb()
-def give(table: Table, things: Things, *, to: Adventurer) -> None:
-    """Hand things or silver to a comrade.
+def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> None:
+    """Hand things or silver to a comrade. The QM's come from nowhere, and may go to all.
 
     [[give rope, 10 silver to Mirela]]
     """
-    sheet = check_ready(table, table.actor(Adventurer))
-    if sheet.npc or not to.in_party or to.key == sheet.key:
+    if not is_a_gift_of_the_qm(table, to):
+        _hand_over(table, to[0], _lots(table, table.actor(Adventurer), things), how)
+        return
+    for sheet in (table.sheet(each.key, Adventurer) for each in to):
+        given = _lots(table, sheet, things)
+        for each in given:
+            _add(sheet, each)
+        listed = [listing(each.name, each.quantity) for each in given]
+        table.tell(sheet.audience, "table.given", name=sheet.name, things=listed, how=how)
+
+
+def _hand_over(table: Table, to: Sheet, things: list[Gear], how: str = "") -> None:
+    sheet, taker = check_ready(table, table.actor(Adventurer)), table.sheet(to.key, Adventurer)
+    if sheet.npc or not taker.in_party or taker.key == sheet.key:
         raise Refusal("Things are given from one of the party to another. Otherwise use “drop”.")
-    given = [_remove(sheet, each) for each in _lots(table, sheet, things)]
+    given = [_remove(sheet, each) for each in things]
     for each in given:
-        _add(to, each)
-    _tell(table, sheet, "gritwit.gave", lots=given, to=to)
+        _add(taker, each)
+    _tell(table, sheet, "gritwit.gave", lots=given, to=taker, how=how)
 
 
 def _priced(table: Table, wanted: list[Gear]) -> tuple[list[Gear], int]:

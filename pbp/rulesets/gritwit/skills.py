@@ -43,17 +43,18 @@ def skills_in_play(table: Table) -> list[str]:
     """Those that the author may know of, so none that only an NPC has."""
     sheets = table.state.read_all(Adventurer).values()
     calls = [c for c in table.state.read_all(Call).values() if may_see(table.author, c.audience)]
+    asks = (ask for call in calls for asked in call.asked.values() for ask in asked.choices)
     return [
         *(skill for sheet in sheets if table.by_qm or not sheet.npc for skill in sheet.skills),
         *table.rules(GritWitHouse).knowledge_skills,
         *TALENTS,
-        *(ask.topic for call in calls for ask in call.asked.values() if ask.verb == "test"),
+        *(ask.topic for ask in asks if ask.verb == "test"),
     ]
 
 
 def skill_called(table: Table, words: str) -> str:
     """Any name will do, but a near miss is queried: it would be rolled at the wrong rank."""
-    typed, insisted = re.subn(r"\s+exactly$", "", words, flags=re.I)
+    typed, insisted = re.subn(r"\s+exactly$", "", re.sub(r"(?i)^for\s+", "", words), flags=re.I)
     known, wanted = skills_in_play(table), fold(typed)
     if skill := same_thing(typed, known):
         return skill

@@ -134,7 +134,7 @@ def test_an_absence_with_no_date_ends_with_a_post_or_with_back(game):
     ],
 )
 def test_an_order_is_checked_when_filed(game, words, advice):
-    assert advice in game.refused("Ann", f"[[order: {words}]]")
+    assert advice in game.refused("Ann", f"[[order: {words}]]", unknown=True)
     assert "no standing order" in game.post("Ann", "[[order]]")
 
 

@@ -73,7 +73,7 @@ def test_training_goes_one_step_at_a_time_to_level_four(game):
 
 
 @pytest.mark.parametrize(
-    "command", ["shame Hild", "atone Aelfstan", "heal Aelfstan", "harm Hild 1"]
+    "command", ["shame Hild", "atone Aelfstan", "heal Aelfstan 3", "harm Hild 1"]
 )
 def test_these_are_the_qms(game, command):
     assert "Only the QM" in game.refused("Ann", f"[[{command}]]")

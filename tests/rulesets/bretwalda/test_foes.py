@@ -100,4 +100,4 @@ def test_one_of_two_foes_can_be_singled_out(game, words, name):
 
 
 def test_a_figure_in_words_is_no_foe(game):
-    assert "whole number" in game.refused("qm", "[[foes wolf, hp six]]")
+    assert "whole number" in game.refused("qm", "[[foes wolf, hp lots]]")

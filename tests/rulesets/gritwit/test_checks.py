@@ -80,9 +80,9 @@ def test_trying_again_with_advantage_is_flagged(game):
 
 
 def test_a_skill_is_not_an_attribute(game):
-    assert "[[test stealth]]" in game.refused("Ann", "[[check stealth]]")
+    assert "Stealth test" in game.post("Ann", "[[check stealth]]", dice=[3])
     assert "[[check dexterity]]" in game.refused("Ann", "[[check dexterty]]")
-    assert "[[check dex]]" in game.refused("Ann", "[[test dex]]")
+    assert "DEX check" in game.post("Ann", "[[test dex]]", dice=[9])
 
 
 def test_an_npcs_roll_is_for_the_qm_alone(game):

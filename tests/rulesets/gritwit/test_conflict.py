@@ -184,7 +184,7 @@ def test_no_turn_waits_for_one_who_is_away_unless_all_are(fight):
 def test_no_turn_waits_for_a_player_who_has_left_and_the_last_is_the_qms(fight):
     fight.post("Ann", "[[leave]]")
     fight.qm("[[next]] [[player remove Bob]]")
-    assert "turn for Hob Tanner" in fight.qm("[[status]]")
+    assert "attack Wolf 1 as Hob Tanner" in fight.qm("[[status]]")
 
 
 @pytest.mark.parametrize(

@@ -16,11 +16,12 @@ from pbp.rulesets.attributes import AnyAttribute
 from pbp.rulesets.bretwalda.battle.blows import Blow
 from pbp.rulesets.bretwalda.battle.fight import Fight, Target, current_fight, pick
 from pbp.rulesets.bretwalda.battle.turns import acts_now, fighting
-from pbp.rulesets.bretwalda.battle.weapons import OwnWeapon, Weapon, carried, wielded
+from pbp.rulesets.bretwalda.battle.weapons import OwnWeapon, Weapon, armoury, wielded
 from pbp.rulesets.bretwalda.hero import Hero
-from pbp.rulesets.bretwalda.house import UNARMED, HouseRules
+from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.skills import CHECK_DICE, Check
 from pbp.rulesets.bretwalda.terms import Skill
+from pbp.rulesets.weapons import UNARMED
 
 
 class AskedInstant(Request):
@@ -55,8 +56,9 @@ def attack(
     """Spend your Main action on an attack. Post it early, and it is rolled when your turn comes.
 
     “wolf” means the wolf that you are fighting, or else the first still standing; “wolf 2” means
-    that one alone. With no weapon named, you use your best. A blow that is not shot or “thrown”
-    locks you in melee. An “instant” attack comes out of turn, if the QM allows it.
+    that one alone. With no weapon named, you use the one in your hand, or else your best. A blow
+    that is not shot or “thrown” locks you in melee. An “instant” attack comes out of turn, if the
+    QM allows it.
 
     [[attack wolf seax]] [[attack wolf 2 spear thrown skill shoot]] [[attack]]
     """
@@ -65,10 +67,11 @@ def attack(
     enemy = pick(table, fight, sheet.key, target)
     _check_target(table, fight, sheet, enemy, instant=instant)
     table.limit(
-        weapon in (None, UNARMED, *carried(sheet, house)),
+        not weapon or armoury(house).is_to_hand(weapon, sheet.inventory),
         f"{sheet.name} carries no {weapon}. To pick one up: [[take {weapon}]].",
     )
-    arm = wielded(sheet, house, weapon, close=instant or fight.in_melee(sheet.key, enemy.key))
+    fighter = fight.fighters[sheet.key]
+    arm = wielded(sheet, house, weapon, in_hand=fighter.in_hand, free_blow=instant)
     thrown = thrown or (skill == "shoot" and not arm.missile)
     fitting = arm.skills(thrown)
     table.limit(skill in (None, *fitting), f"That attack uses {' or '.join(fitting).title()}.")
@@ -76,6 +79,8 @@ def attack(
 
     if not (_is_allowed_instant(table, fight, sheet) if instant else acts_now(table, fight, sheet)):
         return
+    if not (instant or thrown or arm.name == UNARMED):
+        fighter.in_hand = arm.name
     if not (instant or thrown or arm.missile):
         fight.engage(sheet.key, enemy.key)
     check = Check.by(sheet, skill, named_attribute=attribute, near=near)
@@ -142,15 +147,17 @@ def _strike(
     rolls = [roll, *table.state.put(blow).strike(table, roll)]
     table.rely_on(sheet, "skills", check.skill)
     enemy.hp = max(enemy.hp - blow.damage, 0)
+    fell = bool(blow.hp_before and not enemy.hp)
     table.tell(
         EVERYONE,
         "bretwalda_battle.attacked",
+        category="fall" if fell else "hit" if blow.damage else "miss",
         rolls=[] if sheet.npc else rolls,
         sheet=sheet,
         enemy=enemy,
         weapon=weapon.name,
         damage=blow.damage,
-        fell=blow.hp_before and not enemy.hp,
+        fell=fell,
         instant=instant,
         how=how,
     )

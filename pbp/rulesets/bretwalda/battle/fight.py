@@ -10,7 +10,7 @@ from pbp.game.state import Record
 from pbp.game.table import Table
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
-from pbp.rulesets.bands import kind_of, names_of_foe, readings
+from pbp.rulesets.bands import endings, kind_of, names_of_foe, readings
 from pbp.rulesets.bretwalda.hero import Hero, hero
 
 Side = Literal["heroes", "foes"]
@@ -33,6 +33,8 @@ class Fighter(BaseModel):
     """By round, so that undoing an action is no concern of later rounds."""
     reminded_in: int | None = None
     """The last round in which they were told that a turn was left half taken."""
+    in_hand: str | None = None
+    """The weapon that they last attacked with."""
     will_attack: bool = False
     """The QM has told this foe to attack when its turn comes."""
 
@@ -161,21 +163,16 @@ def _named(table: Table, words: str) -> list[str]:
         if fight.fighters[sheet.key].fleeting
         for name in names_of_foe(sheet.name)[1:]
     ]
-    endings = [
-        (name.split(maxsplit=dropped)[-1], key)
-        for name, key in names
-        if fight.fighters[key].fleeting
-        for dropped in range(1, len(kind_of(name).split()))
-    ]
     for wanted in readings(words):
-        if found := matching(wanted, names) or matching(wanted, endings):
+        if found := matching(wanted, names) or matching(wanted, endings(names)):
             meant = [hero(table, key) for _, key in found]
             kinds = {kind_of(sheet.name) for sheet in meant}
             if len(kinds) > 1:
                 raise Refusal(f"“{words}” could be {' or '.join(sorted(kinds))}. Say which.")
             alike = [sheet for sheet in sheets if kind_of(sheet.name) in kinds]
             return [sheet.key for sheet in (meant if wanted[-1].isdigit() else alike)]
-    raise no_one_called("fighter", words, names)
+    foes = [pair for pair in names if fight.fighters[pair[1]].side == "foes"]
+    raise no_one_called("fighter", words, names if table.by_qm else foes)
 
 
 Target = Annotated[list[str], Reads(_named)]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pbp.game.audience import QM_ONLY
 from pbp.game.members import Role
-from pbp.game.names import fold
+from pbp.game.names import fold, without_title
 from pbp.game.table import Table
 from pbp.game.values import Reads, Verbatim, between
 from pbp.game.verbs import verb
@@ -100,6 +100,10 @@ def _with_own_sheet(table: Table, fight: Fight, arguments: dict[str, Any]) -> He
     if arguments.keys() == {"name"}:
         with suppress(Refusal):
             sheet = hero(table, table.character(arguments["name"]).key)
+            if without_title(arguments["name"], [(sheet.name, sheet)]) and not (
+                sheet.npc and arguments["name"][0].isupper()
+            ):
+                return None  # “foes wolf” is no call for a hero named Grey Wolf
             fighter = fight.fighters.get(sheet.key)
             return None if sheet.status != "active" or (fighter and fighter.fleeting) else sheet
     return None

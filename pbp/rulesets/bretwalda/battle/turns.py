@@ -4,12 +4,13 @@ from pbp.commands.early import EarlyTurn, hold_for_turn
 from pbp.game.arguments import verb_of
 from pbp.game.table import Table
 from pbp.refusal import Refusal
-from pbp.rulesets.bretwalda.battle.fight import Action, Fight, current_fight
+from pbp.rulesets.bretwalda.battle.fight import Action, Fight, current_fight, is_fighting
 from pbp.rulesets.bretwalda.hero import Hero
 
 _SPENDS: dict[str, Action] = {
     "attack": "main",
     "act": "main",
+    "check": "main",  # only Heal is ever spent or held
     "disengage": "main",
     "move": "move",
     "flee": "move",
@@ -61,6 +62,17 @@ def acts_now(table: Table, fight: Fight, sheet: Hero) -> bool:
         )
     hold_for_turn(table, sheet)
     return False
+
+
+def binds_now(table: Table, sheet: Hero, *, called: bool) -> bool:
+    """Binding a wound in a fight is a Main action. A roll that the QM calls for never waits."""
+    if not is_fighting(table, sheet):
+        return True
+    fight = current_fight(table)
+    has_main = sheet.key in fight.up and not has_acted(fight.spent(sheet.key))
+    if fight.fighters[sheet.key].fled or (called and not has_main):
+        return True
+    return acts_now(table, fight, sheet)
 
 
 def planned(table: Table, sheet: Hero) -> list[Action]:

@@ -3,19 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pbp.game.names import unknown
 from pbp.game.table import Table
 from pbp.game.values import Reads
-from pbp.refusal import Refusal
-from pbp.rulesets.amounts import average
 from pbp.rulesets.bretwalda.hero import Hero
-from pbp.rulesets.bretwalda.house import UNARMED, HouseRules
+from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.terms import Skill
-from pbp.rulesets.things import kinds_in, words_of
+from pbp.rulesets.weapons import UNARMED, Armoury
 
 ATTACK_SKILLS: tuple[Skill, ...] = ("battle-craft", "shoot", "smite")
-
-_BARE = (["fist"], ["foot"], ["feet"], ["hand"], ["bare", "hand"])
 
 
 @dataclass(frozen=True)
@@ -34,44 +29,33 @@ class Weapon:
         return ("battle-craft", "shoot") if thrown else ("battle-craft",)
 
 
-def carried(sheet: Hero, house: HouseRules) -> list[str]:
-    return [kind for item in sheet.inventory for kind in kinds_in(item, house.weapons)]
+def armoury(house: HouseRules) -> Armoury:
+    return Armoury(house.weapons, house.missile_weapons)
 
 
 def weapon_called(table: Table, typed: str) -> str:
-    house, wanted = table.rules(HouseRules), words_of(typed)
-    if wanted in _BARE:
-        return UNARMED
-    for kind in house.weapons:
-        if wanted == words_of(kind):
-            return kind
-    raise unknown("weapon", typed, house.weapons)
+    return armoury(table.rules(HouseRules)).called(typed)
 
 
 def _own_weapon(table: Table, typed: str) -> str:
-    """A kind of weapon, or one by its name in the actor's inventory."""
-    house, wanted = table.rules(HouseRules), words_of(typed)
-    if typed[:1].isdecimal():  # what is left of "wolf 9"
-        raise Refusal(f"No such foe has the number {typed.split()[0]}. [[round]] lists them.")
-    if wanted not in map(words_of, house.weapons):
-        for item in table.actor(Hero).inventory:
-            kinds = kinds_in(item, house.weapons)
-            if kinds and wanted and wanted == words_of(item)[: len(wanted)]:
-                return kinds[0]
-    return weapon_called(table, typed)
+    inventory = table.actor(Hero).inventory if table.acting_as or not table.by_qm else {}
+    return armoury(table.rules(HouseRules)).called(typed, inventory)
 
 
 OwnWeapon = Annotated[str, Reads(_own_weapon)]
 
 
-def wielded(sheet: Hero, house: HouseRules, named: str | None, *, close: bool) -> Weapon:
-    """The weapon named, or else the best that is carried, and no missile at close quarters."""
-
-    def merit(kind: str) -> tuple[bool, float]:
-        return not (close and kind in house.missile_weapons), average(house.weapons[kind])
-
-    kind = named or max(carried(sheet, house), key=merit, default=None)
+def wielded(
+    sheet: Hero, house: HouseRules, named: str | None, *, in_hand: str | None, free_blow: bool
+) -> Weapon:
+    """The weapon named, or else the one last used, or else the best. A free blow is never shot."""
+    arms = armoury(house)
+    if in_hand and not arms.is_to_hand(in_hand, sheet.inventory):
+        in_hand = None
+    kind = named or in_hand or arms.best(sheet.inventory)
+    if free_blow and not named and kind in arms.missiles:
+        kind = arms.best(sheet.inventory, "hand") or kind
     if sheet.damage and not named:
-        return Weapon(kind, sheet.damage, kind in house.missile_weapons)
+        return Weapon(kind, sheet.damage, kind in arms.missiles)
     kind = kind or UNARMED
-    return Weapon(kind, house.weapons[kind], kind in house.missile_weapons)
+    return Weapon(kind, arms.dice(kind), kind in arms.missiles)

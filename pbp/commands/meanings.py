@@ -1,0 +1,86 @@
+"""What short commands mean in any game: `[[roll]]` while a call is open, or `[[hp]]`."""
+
+import re
+
+from pbp.commands.calls.call import Ask, Call
+from pbp.game.arguments import look_up
+from pbp.game.audience import EVERYONE, may_see, with_qm
+from pbp.game.grammar import Command, split_free_text
+from pbp.game.names import fold
+from pbp.game.table import Table
+
+_ANY_ROLL = ("roll", "r", "dice")
+_FILLER = ("for", "a", "an", "my", "the", "it", "that", "call", "saving", "throw", "skill")
+_ASKS_TO_SEE = re.compile(r"(?:(?:show|view|see|list|check|get|send|whats?|is|are|me|my|the) )*")
+_ON_THE_SHEET = re.compile(
+    r"(?:(?P<whose>.+?)s? )??(?:(?:char(?:acter)? )?sheet|character|hero|stats?|hp|hit ?points"
+    r"|health|wounds|inv(?:entory)?|items|gear|equipment|money|silver|xp|experience|glory|level"
+    r"|beliefs|talents|spells|specials)(?: (?:of |for )?(?P<who>\D+))?"
+)
+_NEW_CHARACTER = re.compile(
+    r"(?i)(?:(?:make|new|start|build|generate|roll(?: up)?) )(?:(?:an?|my|new) )*"
+    r"(?:character|char|hero|pc|stats|scores|attributes)\b(?P<rest>.*)"
+)
+
+
+def called_rolls(table: Table, text: str) -> list[Command]:
+    """The rolls asked of the author that fit what little was typed."""
+    head = split_free_text(text)[0]
+    calls = [c for c in table.state.read_all(Call).values() if may_see(table.author, c.audience)]
+    own = table.characters_of(table.author.key)
+    found: dict[str, Command] = {}
+    for call in calls:
+        for sheet in own:
+            for ask in call.open_to(sheet.key, table.author.key):
+                if (terms := _terms_after(table, head, ask)) is not None:
+                    rest = " ".join([_topic_as_typed(table, ask), *terms]) + text[len(head) :]
+                    whose = sheet.name if len(own) > 1 else None
+                    verb = table.ruleset.vocabulary[ask.verb]
+                    command = Command(verb, frozenset(), rest, acting_as=whose)
+                    found.setdefault(command.as_typed, command)
+    if len(found) > 1 and any(call.audience != EVERYONE for call in calls):
+        table.hide(with_qm(table.author.key))  # the question that follows would name them
+    return list(found.values())
+
+
+def _terms_after(table: Table, head: str, ask: Ask) -> list[str] | None:
+    """What the author adds to this roll, such as `+1`. None if their words are not about it."""
+    naming = {ask.verb, *_ANY_ROLL, *fold(ask.topic).split()}
+    words = head.split()
+    named = False
+    while words and (parts := set(fold(words[0]).split())) and parts <= {*naming, *_FILLER}:
+        if words[0][0] in "+-":
+            break
+        named |= not naming.isdisjoint(parts)
+        words.pop(0)
+    keywords = {*table.ruleset.vocabulary[ask.verb].spellings, "vs", "as"}
+    is_terms = not words or words[0].lower() in keywords or words[0][0] in "+-"
+    return words if named and is_terms else None
+
+
+def _topic_as_typed(table: Table, ask: Ask) -> str:
+    if ask.verb == "roll" or not ask.topic:
+        return ask.topic
+    given = look_up(table, ask.command).invocation.arguments
+    params = table.ruleset.vocabulary[ask.verb].params
+    return next((str(given[param.name]) for param in params if param.name in given), ask.topic)
+
+
+def other_names(table: Table, text: str) -> list[Command]:
+    """Asking to make a character, or to see something."""
+    vocabulary = table.ruleset.vocabulary
+    if "create" in vocabulary and (making := _NEW_CHARACTER.fullmatch(text)):
+        return [Command(vocabulary["create"], frozenset(), making["rest"])]
+    words = fold(text)
+    wanted = _ASKS_TO_SEE.sub("", words, count=1)
+    if wanted != words and wanted in LOOKING and wanted in vocabulary:
+        return [Command(vocabulary[wanted], frozenset(), "")]
+    if part := _ON_THE_SHEET.fullmatch(wanted):
+        whose = part["whose"] if re.search(r"['’]", text) else part["who"]
+        if whose or not part["whose"]:
+            return [Command(vocabulary["sheet"], frozenset(), whose or "")]
+    return []
+
+
+LOOKING = ("help", "sheet", "status", "round", "recap", "party", "map", "tally", "prices")
+"""The verbs that only show their author something."""

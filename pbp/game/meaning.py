@@ -1,0 +1,113 @@
+"""What was meant by a command that cannot be read as it stands.
+
+One meaning is obeyed, and two are asked about. A misspelling is never obeyed: its correction is
+offered, once a dry run has shown that it works.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from pbp.game.audience import with_qm
+from pbp.game.grammar import SECRETLY, Command, read_command, split_prefixes
+from pbp.game.names import Misspelt, fold
+from pbp.game.rephrasing import readable
+from pbp.game.splitting import Typed
+from pbp.game.table import Table
+from pbp.refusal import Refusal
+
+TryOut = Callable[[Typed], Refusal | None]
+"""Runs a command with nothing kept, and gives its refusal if there is one."""
+
+MAX_SLIPS = 3
+LONGEST_SHOWN = 200
+
+_HINTS_AT_SECRECY = re.compile(
+    rf"{SECRETLY}|\b(?:secret\w*|priv\w*|blind\w*|hidden|whisper\w*|only|[qgd]ms?)\b"
+)
+_LEAD_IN = re.compile(
+    r"\s*(?:please\s+)?(?:(?:i(?:['’]ll|\s+will)?|let\s+me|let['’]?s)\s+)?"
+    r"(?:(?:want|try|attempt)\s+to\s+)?",
+    re.I,
+)
+
+
+def hints_at_secrecy(text: str) -> bool:
+    return _HINTS_AT_SECRECY.search(fold(split_prefixes(text)[1])) is not None
+
+
+def meant_by(table: Table, typed: Typed, try_out: TryOut) -> Command | None:
+    """The one command that these words can mean, if there is one."""
+
+    def works(command: Command) -> bool:
+        return not try_out(Typed(command.as_typed, command=command))
+
+    meanings = _meanings(table, typed)
+    if len(meanings) > 1:
+        meanings = [each for each in meanings if works(each)] or meanings[:1]
+    if len(meanings) > 1:
+        raise Refusal(f"That could be {_either(meanings)}. Send the one that you mean.")
+    if not meanings:
+        return None
+    (meant,) = meanings
+    if hints_at_secrecy(typed.text) and not (meant.is_hidden or meant.verb.private):
+        hidden = replace(meant, prefixes=meant.prefixes | {"secret"})
+        if tried := [each for each in (meant, hidden) if works(each)]:
+            table.hide(with_qm(table.author.key))
+            raise Refusal(f"It may be meant as a secret, so say which: {_either(tried)}.")
+        return None
+    return meant
+
+
+def _either(commands: list[Command]) -> str:
+    return " or ".join(f"[[{each.as_typed}]]" for each in commands)
+
+
+def _meanings(table: Table, typed: Typed) -> list[Command]:
+    prefixes, words = split_prefixes(typed.text)
+    bare = _LEAD_IN.sub("", words, count=1)
+    with suppress(Refusal):
+        command = typed.command or read_command(table.ruleset, bare)
+        # “I leave” is no wish to unsubscribe.
+        is_action = command.verb not in table.ruleset.added_verbs or command.verb.roll
+        allowed = command.verb.by <= table.author.role
+        command = replace(command, prefixes=command.prefixes | prefixes)
+        if allowed and (is_action or bare == words.lstrip()):
+            if read := readable(table, command):
+                return [read]
+            if not command.verb.roll:  # only a roll is often asked for by another's verb
+                return [] if bare == words.lstrip() else [command]
+    for meanings_of in table.ruleset.meanings if len(bare) <= 2 * LONGEST_SHOWN else ():
+        if found := meanings_of(table, " ".join(bare.split())):
+            found = [replace(each, prefixes=each.prefixes | prefixes) for each in found]
+            return [readable(table, each) or each for each in found]
+    return []
+
+
+def with_advice(refusal: Refusal, text: str, try_out: TryOut) -> str:
+    """Why a command was refused and, if it was misspelt, the command that would run."""
+    if not isinstance(refusal, Misspelt):
+        return str(refusal)
+    slip: Refusal | None = refusal
+    for _ in range(MAX_SLIPS):
+        if not isinstance(slip, Misspelt):
+            break
+        if (mended := _mended(text, slip)) == text:
+            return refusal.problem
+        text, slip = mended, try_out(Typed(mended))
+    if slip:
+        problem = slip.problem if isinstance(slip, Misspelt) else slip
+        return f"{refusal.problem} The nearest, “{refusal.meant}”, would not run either. {problem}"
+    if len(text) > LONGEST_SHOWN:
+        return str(refusal)
+    return f"{refusal.problem} Did you mean [[{text}]]?"
+
+
+def _mended(text: str, slip: Misspelt) -> str:
+    """The slip is found as a whole word if it can be, whatever its case and spacing."""
+    words = r"\W+".join(map(re.escape, slip.typed.split()))
+    for pattern in (rf"(?<!\w){words}(?!\w)", words):
+        if found := re.search(pattern, text, re.I):
+            return text[: found.start()] + slip.meant + text[found.end() :]
+    return text

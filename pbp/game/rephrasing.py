@@ -1,0 +1,98 @@
+"""The right verb, with its words put as people speak: `award 1 glory to Hild for the ford`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from pbp.game.arguments import parse_command
+from pbp.game.grammar import Command, split_free_text
+from pbp.game.names import fold
+from pbp.game.table import Table
+from pbp.game.values import NUMBER_WORDS
+from pbp.game.verbs import Form, Param, Verb
+from pbp.refusal import Refusal
+
+_FILLER = re.compile(
+    r"(?<!\S)(?:the|an?|my|his|her|with|using|for|to|at|on|by|of|each|please|and(?= \d)|skill|roll"
+    r"|check|test|save|saving|throw|points?|damage|hp|hit|belief|claim|number|again|now)(?!\S)",
+    re.I,
+)
+_OPENS_A_REMARK = re.compile(
+    r"(?<!\S)(?:to|towards?|for|on|at|in|into|from|past|through|over|under|behind|up|down|around"
+    r"|across|along|out|away|back|if|because|while|the|an?|my|his|her)(?!\S)",
+    re.I,
+)
+_WORD = re.compile(r"\S+")
+
+
+def readable(table: Table, command: Command) -> Command | None:
+    """The command as it is or, failing that, the nearest way of putting it that can be read."""
+    for each, has_remark in _phrasings(command):
+        with suppress(Refusal):
+            given = parse_command(table, each).values
+            if not has_remark or _has_its_object(each.verb, given):
+                return each
+    return None
+
+
+def _has_its_object(verb: Verb, given: dict[str, object]) -> bool:
+    """A mistyped target must not pass for a remark, and leave the default target to be hit."""
+    first = next((param for param in verb.params if param.form is Form.WORDS), None)
+    return "where" in given or bool(first and first.name in given)
+
+
+def _phrasings(command: Command) -> Iterator[tuple[Command, bool]]:
+    """Each comes with whether some of its words were set aside as a remark."""
+    verb, (head, text) = command.verb, split_free_text(command.rest)
+    yield command, False
+    if len(head) > 500 or verb.clause or any(param.form is Form.VERBATIM for param in verb.params):
+        return
+    free = next((p for p in verb.params if p.form is Form.TEXT), None)
+    if not verb.private:
+        for each in _rearranged(command, head):
+            yield replace(each, rest=each.rest + command.rest[len(head) :]), False
+    if text or not free or free.name in command.options:
+        return
+    for before, remark in _cuts(verb, free, head):
+        with_text = replace(command, options={**command.options, free.name: remark})
+        for each in _rearranged(with_text, before):
+            yield each, not free.required
+
+
+def _cuts(verb: Verb, free: Param, head: str) -> Iterator[tuple[str, str]]:
+    """Where a colon may have been left out. After a name it could be anywhere, so none is tried."""
+    positional = [param for param in verb.params if param.form is Form.WORDS]
+    takes_a_list = any(param.reads.greedy for param in positional)
+    if free.required and all(param.choices for param in positional):
+        for word in list(_WORD.finditer(head))[len(positional) :][:1]:
+            yield head[: word.start()], head[word.start() :].strip()
+    elif not (free.required or verb.private) and (verb.roll or not takes_a_list):
+        terms = {*verb.spellings, *NUMBER_WORDS, "as", "with", "using", "advantage", "disadvantage"}
+        for found in _OPENS_A_REMARK.finditer(head):
+            remark = head[found.start() :].strip()
+            if terms.isdisjoint(fold(remark).split()) and not re.search(r"\d", remark):
+                yield head[: found.start()], remark
+
+
+def _rearranged(command: Command, head: str) -> Iterator[Command]:
+    verb, head = command.verb, " ".join(head.split())
+    orders = [head]
+    if swapped := re.fullmatch(r"(?i)(.+?) (?:to|at|on) (.+?)( as .+)?", head):
+        orders.append(f"{swapped[2]} {swapped[1]}{swapped[3] or ''}")
+
+    def unless_keyword(filler: re.Match[str]) -> str:
+        return filler[0] if filler[0].lower() in verb.spellings and filler[0] != "skill" else ""
+
+    def keyword_first(pair: re.Match[str]) -> str:
+        return f"{pair[2]} {pair[1]}" if pair[2].lower().strip(",") in verb.spellings else pair[0]
+
+    plain = [_FILLER.sub(unless_keyword, each) for each in orders]
+    amounts = [re.sub(r"(?<!\S)([-+]?\d+) +([^\s,]+),?", keyword_first, each) for each in plain]
+    for each in dict.fromkeys([*orders, *plain, *amounts]):
+        yield replace(command, rest=each, quoted_words=())
+    if "to" in verb.keywords and "to" not in command.options:  # give Hild the rope
+        words = head.split()
+        for at in reversed(range(1, min(len(words), 6))):
+            options = {**command.options, "to": " ".join(words[:at])}
+            yield replace(command, rest=" ".join(words[at:]), options=options, quoted_words=())

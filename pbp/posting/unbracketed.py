@@ -1,0 +1,142 @@
+"""Commands that were typed with single brackets, or none: `check notice`, `[create]`.
+
+One that can only be a command is run. One that probably is, or that may hold a secret, is kept from
+the others and refused. One that may well be story is published, and its author is told.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from pbp.commands.meanings import LOOKING
+from pbp.game.audience import EVERYONE
+from pbp.game.engine import try_out
+from pbp.game.grammar import Command, read_command, split_free_text
+from pbp.game.ledger import Entry
+from pbp.game.meaning import hints_at_secrecy
+from pbp.game.names import fold
+from pbp.game.prefixes import PREFIXES
+from pbp.game.rephrasing import readable
+from pbp.game.splitting import Part, Typed, Unbracketed
+from pbp.game.table import Table
+from pbp.refusal import Refusal
+
+MAX_TRIED = 30
+SIGN_OFF = 3
+"""With no more words than this beside them, commands are the whole post."""
+
+_SETTLING = ("approve", "deny")
+_PLAIN_BY_THEMSELVES = (*LOOKING, "attack", "argue", "check", "save", "done", "create", "ooc")
+_SINGLE = re.compile(r"(?<![\[\]!])\[([^\[\]\n]{2,300})\](?![(\[\]])")
+_LINE = re.compile(r"^[^\S\n]*(\S.{0,300}?)[^\S\n]*$", re.M)
+_LAST_SENTENCE = re.compile(r"(?<=[.!?] )([^.!?\n]{4,60}\.?)$", re.M)
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    part: int
+    start: int
+    end: int
+    text: str
+    is_set_apart: bool
+    """It has a line or brackets to itself, and is not quoted speech."""
+
+
+def bracketed(table: Table, parts: Sequence[Part]) -> list[Part]:
+    """The post's parts, with what was meant as a command made into one."""
+    prose = sum(len(part.split()) for part in parts if isinstance(part, str))
+    suspects = list(islice(_suspects(table, parts, is_short=prose <= SIGN_OFF), MAX_TRIED))
+    alone = prose - sum(len(each.text.split()) for each in suspects) <= SIGN_OFF
+    pieces: list[list[Part]] = [[part] for part in parts]
+    remarks: list[Part] = []
+    for each in reversed(suspects):
+        match _judged(table, each, alone=alone and each.is_set_apart), pieces[each.part][0]:
+            case Typed() as typed, str(text):
+                pieces[each.part][:1] = [text[: each.start], typed, text[each.end :]]
+            case Unbracketed() as remark, _:
+                remarks.insert(0, remark)
+    return [part for piece in pieces for part in piece if part] + remarks
+
+
+def _suspects(table: Table, parts: Sequence[Part], *, is_short: bool) -> Iterator[_Suspect]:
+    """In order, and never overlapping."""
+    openers = {name.split()[0] for name in table.ruleset.vocabulary} | PREFIXES.keys()
+
+    def opens_as_one(text: str) -> bool:
+        return is_short or fold(text[:20]).removeprefix("i ").partition(" ")[0] in openers
+
+    for at, part in enumerate(parts):
+        if not isinstance(part, str):
+            continue
+        singles = [m for m in _SINGLE.finditer(part) if f"[/{m[1]}]".lower() not in part.lower()]
+        lines = [m for m in _LINE.finditer(part) if m.start() or not at]
+        reached = 0
+        for found in sorted([*singles, *lines, *_LAST_SENTENCE.finditer(part)], key=re.Match.start):
+            is_single = found.re is _SINGLE
+            is_whole = is_single or found.end() < len(part) or at == len(parts) - 1
+            text = found[1].strip()
+            if found.start() < reached or not is_whole or "[" in text or not opens_as_one(text):
+                continue
+            reached, quoted = found.end(), text[0] in "\"“'‘«*_"
+            is_set_apart = not quoted and found.re is not _LAST_SENTENCE
+            yield _Suspect(at, *found.span(), text, is_set_apart)
+
+
+def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracketed | None:
+    text, command = suspect.text, None
+    with suppress(Refusal):
+        command = read_command(table.ruleset, text, table.author.role)
+    if command and command.verb.by > table.author.role:
+        return None
+    tried = try_out(table, Typed(text))
+    if isinstance(tried, Entry) and not hints_at_secrecy(text):
+        if _is_sure(tried, text, alone=alone):
+            return Typed(text)
+        if _was_asked_for(tried):
+            return Unbracketed(text.rstrip(".!?…"))
+    if not (command and suspect.is_set_apart):
+        return None
+    has_figure = bool(re.search(r"\d", split_free_text(text)[0]))
+    is_sentence = text[-1] in ".!?…" and not split_free_text(text)[1]
+    if isinstance(tried, Refusal):
+        is_whole = readable(table, command) == command and not is_sentence
+        if _is_secret(command, text) or (alone and (is_whole or (has_figure and not is_sentence))):
+            return Typed(text, f"It looks like a command, though it has no [[ ]]. {tried}")
+        return None
+    if readable(table, command) != command:  # “Note the tracks” is no note
+        return None
+    hides = any(note.audience != EVERYONE for note in tried.notes) and not command.verb.roll
+    if _is_secret(command, text) or (hides and has_figure) or (alone and not is_sentence):
+        return Typed(
+            text,
+            f"It looks like a command, so it was kept from the others. To run it, send [[{text}]]. "
+            "If it is story, put it in quotation marks.",
+        )
+    return Unbracketed(text.rstrip(".")) if alone or not is_sentence else None
+
+
+def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
+    """Whether it does what a mail has asked for, or is by itself and can mean nothing else."""
+    if text[-1] in "!?…" and tried.verb != "ooc":
+        return False
+    first, *others = fold(text).split()
+    is_named = first in (tried.verb, "roll")
+    if _was_asked_for(tried):
+        return is_named or (alone and not others)
+    if tried.verb == "create" and tried.draws and len(others) > 1:  # “Create a diversion”
+        return False
+    return alone and tried.verb in _PLAIN_BY_THEMSELVES and (is_named or tried.verb in LOOKING)
+
+
+def _was_asked_for(tried: Entry) -> bool:
+    return tried.verb in _SETTLING or any(note.category == "answer" for note in tried.notes)
+
+
+def _is_secret(command: Command, text: str) -> bool:
+    """A `preview` counts, since its post was not meant to go out."""
+    is_preview = command.verb.name == "preview" and len(text.split()) == 2
+    return (
+        command.is_hidden or is_preview or (command.verb.private and bool(split_free_text(text)[1]))
+    )

@@ -1,0 +1,45 @@
+"""What is meant by `dex`, `roll stealth`, `shoot the wolf` or `persuade the reeve`."""
+
+import re
+
+from pbp.game.grammar import Command
+from pbp.game.names import Misspelt
+from pbp.game.table import Table
+from pbp.rulesets.attributes import ATTRIBUTE_NAMES
+from pbp.rulesets.gritwit.blows import argue, armoury, attack
+from pbp.rulesets.gritwit.checks import check
+from pbp.rulesets.gritwit.equipment import drop
+from pbp.rulesets.gritwit.followers import morale
+from pbp.rulesets.gritwit.house import GritWitHouse
+from pbp.rulesets.gritwit.sheet import Adventurer
+from pbp.rulesets.gritwit.skills import skills_in_play, test
+from pbp.rulesets.gritwit.specials import cast, special_called
+from pbp.rulesets.guessing import blow_meant, opening_word, roll_meant
+
+_ANY_SKILL = re.compile(r"(?P<verb>roll(?: for)?|check) [^\W\d_]{4,}(?: [^\W\d_]+)?", re.I)
+
+
+def meanings(table: Table, text: str) -> list[Command]:
+    first, rest = opening_word(text)
+    own = [table.sheet(sheet.key, Adventurer) for sheet in table.characters_of(table.author.key)]
+    if first in ("persuade", "convince"):
+        return [Command(argue, frozenset(), rest)]
+    if first in ("roll", "check") and opening_word(rest.strip())[0] == "morale":
+        return [Command(morale, frozenset(), opening_word(rest.strip())[1])]
+    named = rest if first == "use" else text
+    if any(special_called(sheet, named) for sheet in own):
+        return [Command(cast, frozenset(), named)]
+    if blow := blow_meant(text):
+        manner, words = blow
+        inventory = [item for sheet in own for item in sheet.inventory]
+        weapon = armoury(table.rules(GritWitHouse)).implied(manner, words, inventory)
+        return [Command(attack, frozenset(), words, weapon if own else {})]
+    rolls = {**dict.fromkeys(skills_in_play(table), test), **dict.fromkeys(ATTRIBUTE_NAMES, check)}
+    if found := roll_meant(text, rolls):
+        return found
+    if first in ("lose", "eat"):
+        return [Command(drop, frozenset(), rest)]
+    # Any word can be a skill, so one that no one has is only offered.
+    if unknown := _ANY_SKILL.fullmatch(text):
+        raise Misspelt("That is no attribute, and no skill in play.", unknown["verb"], test.name)
+    return []

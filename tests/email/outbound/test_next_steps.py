@@ -1,6 +1,7 @@
 """A reader who has seen only the mail in front of them can do what it asks."""
 
 import re
+from email import message_from_bytes, policy
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -13,6 +14,7 @@ from pbp.store import views
 from pbp.store.tables import InboundStatus
 from tests.support.bretwalda import AELFSTAN, HILD
 from tests.support.game import ADDRESS
+from tests.support.gritwit import HOB, ISOLDE
 
 
 def latest(game, member, kind=None):
@@ -69,6 +71,7 @@ def test_each_kind_of_mail_has_the_roll_that_is_owed(game):
         ("bretwalda", (AELFSTAN, HILD), "[[ballot: Where?]]\n[X] The ford\n[X] The hill: at dawn"),
         ("bretwalda", (AELFSTAN, HILD), "[[ballot: Ford or hill?]] [[call all save mental]]"),
         ("bretwalda", (), "Make your heroes."),
+        ("gritwit", (HOB, ISOLDE), "[[fight 2 wolves grit 50 score 12]]"),
         ("gritwit", (), "Make your heroes."),
     ],
 )
@@ -131,6 +134,24 @@ def test_a_tap_in_a_private_mail_stays_in_its_thread(game):
     private, thread = latest(game, "ann"), last_post(game).entries[0].thread
     assert thread.is_private
     assert tap(game, "Ann", private, "[[dare climbing]]", " Unseen.").thread == thread
+
+
+def test_an_unsigned_tap_is_played_in_its_thread_once_it_is_confirmed(game):
+    game.qm("[[call Pip dare climbing privately]]")
+    subject = taps(latest(game, "ann"))["[[dare climbing]]"]
+    unsigned = game.letter("Ann", "Unseen. [[dare climbing]]", Subject=subject)
+    assert game.receive(unsigned) == InboundStatus.UNPROVEN
+    game.receive(game.letter("Ann", "yes", replying_to=latest(game, "ann", "confirm")))
+    assert (last_post(game).prose, last_post(game).thread.players) == ("Unseen.", ("ann",))
+
+
+def test_nothing_offered_runs_from_a_quote_in_html(game):
+    game.qm("[[call Pip dare climbing]]")
+    relay = latest(game, "ann")
+    reply = message_from_bytes(game.letter("Ann", "", replying_to=relay), policy=policy.SMTP)
+    reply.set_content(f"<div>Pip dithers.</div><hr>{relay.html}", subtype="html")
+    game.receive(reply.as_bytes())
+    assert (last_post(game).prose[:12], last_post(game).entries) == ("Pip dithers.", [])
 
 
 def test_a_threads_number_admits_no_one_else(game):

@@ -112,9 +112,10 @@ def _post(table: Table, member: Member) -> Iterator[Owed]:
 def _vote(table: Table, member: Member) -> Iterator[Owed]:
     for ballot in awaiting(table, member):
         deadline = ballot.deadline and local(table, table.author, ballot.deadline)
+        facts = {"number": ballot.key, "deadline": deadline, "method": ballot.method}
         options = [each.words for each in ballot.offered[:OPTIONS_OFFERED]]
         yield Owed(
-            table.phrase("status.owed_vote", {"number": ballot.key, "deadline": deadline}),
+            table.phrase("status.owed_vote", facts),
             [table.phrase("status.vote_for", {"option": option}) for option in options or [""]],
             request=ballot.key,
             question=ballot.question,

@@ -70,6 +70,7 @@ def test_each_kind_of_mail_has_the_roll_that_is_owed(game):
         ("bretwalda", (AELFSTAN, HILD), "[[harm Hild 99]]"),
         ("bretwalda", (AELFSTAN, HILD), "[[ballot: Where?]]\n[X] The ford\n[X] The hill: at dawn"),
         ("bretwalda", (AELFSTAN, HILD), "[[ballot: Ford or hill?]] [[call all save mental]]"),
+        ("bretwalda", (AELFSTAN, HILD), "[[ballot ranked: Where?]]\n[X] Ford\n[X] Hill"),
         ("bretwalda", (), "Make your heroes."),
         ("gritwit", (HOB, ISOLDE), "[[fight 2 wolves grit 50 score 12]]"),
         ("gritwit", (), "Make your heroes."),

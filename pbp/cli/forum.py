@@ -11,10 +11,11 @@ import click
 from pbp.campaign.campaign import Campaign
 from pbp.cli.terminal import open_campaign, progress, say
 from pbp.forum import exporting
-from pbp.forum.exporting import Forum, Reach
+from pbp.forum.exporting import Reach
 from pbp.forum.files import files_in, read_file
 from pbp.forum.importing import import_posts
 from pbp.forum.links import is_url
+from pbp.forum.markdown_to_bbcode import Forum
 from pbp.forum.pages import ThreadPage
 from pbp.forum.posts import ForumPost
 from pbp.forum.report import ImportReport

@@ -13,7 +13,7 @@ from pbp.commands.votes.balloting import asked_for
 from pbp.commands.votes.results import tally_facts
 from pbp.forum import marks
 from pbp.forum.bookmark import ENGINE
-from pbp.forum.markdown_to_bbcode import as_bbcode
+from pbp.forum.markdown_to_bbcode import Forum, as_bbcode
 from pbp.forum.public_names import PublicNames
 from pbp.game.audience import OUTSIDER
 from pbp.game.escaping import inert
@@ -27,8 +27,8 @@ _EXPORTED = Fact("forum.exported", tuple[int, int])
 _ROLL_TO_TYPE = re.compile(r"⟨⟨(\d*d[\d%][\w +-]*)⟩⟩")
 """Readers copy a called roll, so it must keep its real brackets."""
 
-Forum = Literal["phpbb", "xenforo"]
-"""What stock phpBB knows, XenForo knows too."""
+_FORUMS: dict[str | None, Forum] = {"XenForo": "xenforo", "phpBB": "phpbb"}
+
 News = Literal["update", "results"]
 Reach = Literal["new", "again", "all"]
 
@@ -116,16 +116,16 @@ def _for_the_forum(post: Post, kind: News) -> Post | None:
 
 
 def _render(tx: Transaction, name: str, forum: Forum | None, /, **context: Any) -> str:
-    forum = forum or ("xenforo" if tx.facts[ENGINE] == "XenForo" else "phpbb")
+    forum = forum or _FORUMS.get(tx.facts[ENGINE])
     names = PublicNames(tx.state)
 
     def story(post: Post, show: Callable[[Entry], str]) -> str:
         parts = [names.within_story(part) if isinstance(part, str) else part for part in post.parts]
-        return as_bbcode(parts, show, by_qm=post.by_qm, is_xenforo=forum == "xenforo")
+        return as_bbcode(parts, show, by_qm=post.by_qm, forum=forum)
 
     text = tx.campaign.templates.render(
         f"bbcode/{name}.txt",
-        forum=forum,
+        forum=forum or "phpbb",
         opening=marks.opening(tx.settings.name),
         closing=marks.CLOSING,
         inert=lambda text: inert(names.within(text)),

@@ -15,6 +15,7 @@ from pbp.forum.pages import ThreadPage
 from pbp.forum.report import ImportReport
 from pbp.refusal import Refusal
 
+MOST_PAGES_BACK = 3
 REREAD_AFTER = timedelta(days=1)
 """How often the pages of an open ballot are read again, for edits and deletions."""
 
@@ -46,9 +47,11 @@ def follow(
         place = _first_to_read(tx, mark) if reread else max(len(mark.pages) - 1, 0)
 
     fetched = fetch(campaign, mark.pages[place].url if place else thread, progress)
-    while place and _has_shifted(fetched, mark.pages[place]):
-        place -= 1
-        fetched = fetch(campaign, mark.pages[place].url if place else thread, progress)
+    first_wanted = mark.pages[place].first_post if place else None
+    for _ in range(min(place, MOST_PAGES_BACK)):
+        if _starts_after(fetched, first_wanted):
+            place -= 1
+            fetched = fetch(campaign, mark.pages[place].url if place else thread, progress)
     problem = fetched.problem
     report = import_posts(campaign, fetched.pages, new_thread=True, is_to_the_end=not problem)
 
@@ -89,8 +92,8 @@ def _first_to_read(tx: Transaction, mark: Bookmark) -> int:
     return max(len(mark.pages) - 1, 0)
 
 
-def _has_shifted(fetched: Fetched, before: PageRead) -> bool:
+def _starts_after(fetched: Fetched, post: int | None) -> bool:
     """Deleting posts moves later ones back a page, where we would miss any that are new."""
     if not fetched.pages or not fetched.pages[0].posts:
         return isinstance(fetched.problem, NoSuchPage)
-    return fetched.pages[0].posts[0].number != before.first_post
+    return (fetched.pages[0].posts[0].number or 0) > (post or 0)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pbp.campaign.markdown import SLOT, SLOTS, has_fence, unwrapped, with_slots
 from pbp.commands.votes.vote_lines import offered_line
@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_ANY_FORUM = {
+Forum = Literal["phpbb", "xenforo"]
+"""What stock phpBB knows, XenForo knows too."""
+
+_STOCK_PHPBB = {
     "strong": ("[b]", "[/b]"),
     "em": ("[i]", "[/i]"),
     "s": ("~~", "~~"),  # stock phpBB has no strike-through, tables or spoilers
@@ -32,14 +35,14 @@ _ANY_FORUM = {
     "td": ("", ""),
     "details": ('[quote="{}"]', "[/quote]"),
 }
-_XENFORO = _ANY_FORUM | {
-    "s": ("[s]", "[/s]"),
+_MOST_FORUMS = _STOCK_PHPBB | {
     "table": ("[table]\n", "[/table]\n\n"),
     "tr": ("[tr]", "[/tr]\n"),
     "th": ("[th]", "[/th]"),
     "td": ("[td]", "[/td]"),
     "details": ("[spoiler={}]", "[/spoiler]"),
 }
+_XENFORO = _MOST_FORUMS | {"s": ("[s]", "[/s]")}
 _RULE = "— · —"
 _TASK = re.compile(r"\[([a-z]+)(?: [\w ]*)?\]", re.I)
 _DETAILS = re.compile(r"<details[^<>]*>\s*(?:<summary>([^<>]*)</summary>)?|(</details>)", re.I)
@@ -51,9 +54,9 @@ _SLACK = re.compile(r"\n+(?=\[/quote\])|(?<=\n)\n+(?=\[/list\]|\[\*\])|(?<=\n\n)
 
 
 def as_bbcode(
-    parts: Iterable[str | Entry], show: Callable[[Entry], str], *, by_qm: bool, is_xenforo: bool
+    parts: Iterable[str | Entry], show: Callable[[Entry], str], *, by_qm: bool, forum: Forum | None
 ) -> str:
-    """`show` gives an entry's BBCode."""
+    """`show` gives an entry's BBCode. On an unknown forum, the QM's tables are trusted to work."""
     source, entries = with_slots(parts)
     waiting = dict(enumerate(entries))
 
@@ -61,7 +64,8 @@ def as_bbcode(
         entry = waiting.pop(int(found[1]), None)
         return show(entry) if entry else ""
 
-    writer = _Writer(_XENFORO if is_xenforo else _ANY_FORUM, by_qm)
+    usual = _MOST_FORUMS if by_qm and not forum else _STOCK_PHPBB
+    writer = _Writer(_XENFORO if forum == "xenforo" else usual, by_qm)
     text = SLOTS.sub(fill, "".join(writer.convert(unwrapped(source))))
     # Markdown can swallow a slot, in a link's address say. No result may go missing.
     return _SLACK.sub("", "\n\n".join([text, *map(show, waiting.values())])).strip()
@@ -87,7 +91,7 @@ class _Writer:
         for token in tokens:
             kind, _, edge = token.type.rpartition("_")
             if token.type in ("th_open", "td_open") and last != "tr_open":
-                yield "" if self.tags is _XENFORO else " · "
+                yield " · " if self.tags is _STOCK_PHPBB else ""
             last = token.type
             if kind in self.tags:
                 yield self.tags[kind][edge == "close"]

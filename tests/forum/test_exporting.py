@@ -34,7 +34,7 @@ def test_the_qms_markdown_becomes_bbcode():
         "# Dusk\n\nThe **ford** is *deep*. See [the map](https://a.example/m_[1]).\n\n"
         "> Turn back\n\n- one\n- two\n\n[X][Route] Ford\n-[ ] at night\n[X][code] Hill"
     )
-    assert as_bbcode([source], str, by_qm=True, is_xenforo=False) == (
+    assert as_bbcode([source], str, by_qm=True, forum="phpbb") == (
         "[b]Dusk[/b]\n\nThe [b]ford[/b] is [i]deep[/i]. "
         "See [url=https://a.example/m_%5B1%5D]the map[/url].\n\n"
         "[quote]Turn back[/quote]\n\n[list]\n[*]one\n[*]two\n[/list]\n\n"
@@ -52,7 +52,7 @@ PIECES = ["[", "]", "［", "］", "X", "img", "/", "1d6", "*", "`", "\n", "&#91;
     )
 )
 def test_a_players_text_makes_no_tag_command_or_vote(pieces):
-    text = as_bbcode(["".join(pieces)], str, by_qm=False, is_xenforo=True)
+    text = as_bbcode(["".join(pieces)], str, by_qm=False, forum="xenforo")
     assert tags(text) <= {"b", "i", "code", "list", "*"}
     assert not read_votes(text).choices
     assert not any(isinstance(part, Typed) for part in split_post(rulebook("toy"), text))
@@ -61,9 +61,9 @@ def test_a_players_text_makes_no_tag_command_or_vote(pieces):
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.sampled_from([*PIECES, "Rain", "\n\n", "\n\nRain\n\n", "- ", "> ", "```"])))
 def test_plain_paragraphs_come_out_as_markdown_would_have_them(pieces):
-    quick = as_bbcode(pieces, str, by_qm=True, is_xenforo=True)
+    quick = as_bbcode(pieces, str, by_qm=True, forum="xenforo")
     with patch.object(markdown_to_bbcode, "_PLAIN_PARAGRAPH", re.compile("(?!)")):
-        assert quick == as_bbcode(pieces, str, by_qm=True, is_xenforo=True)
+        assert quick == as_bbcode(pieces, str, by_qm=True, forum="xenforo")
 
 
 def test_only_what_is_public_and_new_goes_out(game, export):
@@ -199,18 +199,19 @@ STYLED = (
 
 
 def test_the_qms_own_formatting_comes_out_as_meant():
-    assert as_bbcode([STYLED], str, by_qm=True, is_xenforo=True) == (
+    assert as_bbcode([STYLED], str, by_qm=True, forum="xenforo") == (
         "[spoiler=Stats][color=red]Gold[/color][/spoiler] [DC 40]\n\n"
         "[img]https://a.example/m.png[/img]\n\n"
         "[table]\n[tr][th]Stat[/th][th]Now[/th][/tr]\n[tr][td]Gold[/td][td]5[/td][/tr]\n[/table]\n\n"
         "[spoiler=More]Rope[/spoiler]\n\n[list][*]one[*]two[/list]"
     )
-    stock = as_bbcode([STYLED], str, by_qm=True, is_xenforo=False)
+    assert "[table]" in as_bbcode([STYLED], str, by_qm=True, forum=None)
+    stock = as_bbcode([STYLED], str, by_qm=True, forum="phpbb")
     assert "[list]\n[*][b]Stat[/b] · [b]Now[/b]\n[*]Gold · 5\n[/list]" in stock
 
 
 def test_the_same_formatting_from_a_player_stays_text():
-    text = as_bbcode([STYLED], str, by_qm=False, is_xenforo=True)
+    text = as_bbcode([STYLED], str, by_qm=False, forum="xenforo")
     assert tags(text) == {"table", "tr", "th", "td"}
 
 

@@ -139,7 +139,7 @@ def test_following_reads_on_from_the_last_page_and_seldom(followed, board):
     assert voters(followed) == list(range(1, 11))
 
 
-def test_following_notices_deletions_and_the_posts_that_they_move_back(followed, board):
+def test_following_notices_deletions_and_once_a_day_edits(followed, board):
     look(followed)
     del board.posts[4:]
     board.posts += [Said(8, "Reader 8", "[X] Ford", 8)]
@@ -149,6 +149,15 @@ def test_following_notices_deletions_and_the_posts_that_they_move_back(followed,
     board.posts[0] = Said(1, "Reader 1", "[X] Hill", 1, edited=50)
     look(followed, minutes=24 * 60)
     assert standings(followed)["Hill"] == ["Reader 1"]
+
+
+def test_a_new_post_that_has_moved_back_a_page_is_not_missed(followed, board):
+    look(followed)
+    board.posts[:] = board.posts[2:] + [Said(n, f"Reader {n}", "[X] Ford", n) for n in (8, 9)]
+    board.asked.clear()
+    look(followed)
+    assert voters(followed)[-2:] == [8, 9]
+    assert "/threads/the-ford.7/" not in board.asked
 
 
 def test_a_forum_that_asks_us_to_wait_is_left_alone(followed, board):

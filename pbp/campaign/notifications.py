@@ -1,4 +1,4 @@
-"""What people are to be told. The game says who, what and in which thread; a channel delivers it."""
+"""What people are to be told, and in which thread. A channel delivers each notification."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -86,7 +86,8 @@ def _in_prose(names: tuple[str, ...]) -> re.Pattern[str]:
     the_qm = rf"(?:(?:just|only)\s+)?(?:to|for)\s+{_QM} | {_QM_ONLY}"
     return re.compile(
         rf"""(?: ^[^\S\n]*[*_]* | [(\[{{<«‹] \s? )
-             (?: (?:{anyone} | {the_qm} | {_HUSH} | {who}\s+only) [*_]* \s? (?:[:)\]}}>»] | \s[—–-]\s | $)
+             (?: (?:{anyone} | {the_qm} | {_HUSH} | {who}\s+only)
+                 [*_]* \s? (?:[:)\]}}>»] | \s[—–-]\s | $)
                | whisper \s+ (?:to\s+)? (?!to\b)[^\s:]+ \s? : )
            | [(\[{{<«‹] \s? (?:to|for) \s+ {who} \s? :
            | (?: (?<=[.!?”"]\s) | \bp\.?s\b\W{{1,3}} ) (?:{anyone} | {the_qm}) \s? :""",

@@ -15,8 +15,8 @@ _EVERYONE = (*EVERYONE_WORDS, "public", "table", "anyone", "group")
 _THE_QMS = (*map(fold, QM_NAMES), "qms", "gms", "you", "private", "privately", "secret")
 _FILLER = (
     "a alone and be can eyes fine for go goes in is it its just keep let make may me ok okay only "
-    "please read see send share should show sorry thank thanks that the them this to too whole with "
-    "yes oops"
+    "please read see send share should show sorry thank thanks that the them this to too whole "
+    "with yes oops"
 )
 
 

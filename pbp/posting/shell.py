@@ -41,7 +41,8 @@ def post_from_shell(
             if request := readers.unclear_request(table, parts):
                 raise Refusal(
                     f"“{request}” may be meant for only some, so nothing was sent or rolled. Say "
-                    "who reads the post, with “--to qm”, “--to Ann,Bob” or “--to everyone”."
+                    "who reads the post, with “--to qm”, “--to Ann,Bob” or “--to everyone”. "
+                    "For one roll, use “secret”."
                 )
         elif named := readers.named_in(table, to):
             table.thread = readers.within(table.thread, named)

@@ -9,7 +9,6 @@ from pbp.email.inbound import restore_gap
 from pbp.email.outages import Trouble, last_worked, trouble
 from pbp.forum.bookmark import Bookmark, bookmark
 from pbp.store.inbox import HELD
-from pbp.forum.bookmark import Bookmark, bookmark
 from pbp.store.tables import Inbound, InboundStatus, Outbound, OutboundStatus
 
 SHOWN = 5

@@ -38,19 +38,25 @@ def game(tmp_path):
     ],
 )
 def test_a_reply_is_known_by_its_old_key_and_stays_as_private(game, author, mail, readers):
+    game.post("Ann", "[[delivery each]]")
     reply = game.letter(author, "My answer.", replying_to=SimpleNamespace(message=MAILS[mail]))
     assert game.receive(reply) == "played"
     assert {mail.member for mail in game.sent() if "My answer." in mail.text} == readers
 
 
 def test_queued_mail_still_goes_and_no_stored_picture_keeps_its_tags(game, pbp, tmp_path):
-    relays = game.sent(kind="relay")
+    relays = [mail for mail in game.sent(kind="relay") if "dawn" not in mail.text]
     pictures = [each.get_content() for mail in relays for each in mail.message.iter_attachments()]
     pbp("-C", game.folder, "export", "html", tmp_path / "site")
     pictures += [path.read_bytes() for path in (tmp_path / "site").rglob("*.jpg")]
     assert len(pictures) == 3
     assert all(picture.startswith(b"\xff\xd8") and HOME not in picture for picture in pictures)
-    assert all("My garden." in mail.text for mail in relays)
+    assert [m.text for m in relays if "My garden." not in m.text] == []
+
+
+def test_a_whisper_that_was_waiting_for_the_digest_is_sent(game):
+    (mail,) = (mail for mail in game.sent("ann") if "meet me at dawn" in mail.text)
+    assert "Private" in mail.message["Subject"]
 
 
 def test_an_early_attack_that_was_stored_as_text_is_played(game):

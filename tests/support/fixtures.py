@@ -22,7 +22,7 @@ def _clean_environment(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _seeded(monkeypatch, request):
-    """Dice follow from seeds, keys and ids, which all come from `secrets`. PBP_TEST_SEED varies them."""
+    """Dice follow from seeds, keys and ids, all made by `secrets`. PBP_TEST_SEED varies them."""
     chance = Random(f"{request.node.nodeid} {os.environ.get('PBP_TEST_SEED', '')}")
     monkeypatch.setattr(secrets, "token_bytes", lambda size=None: chance.randbytes(size or 32))
 

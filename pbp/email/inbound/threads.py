@@ -15,7 +15,8 @@ from pbp.game.scene import as_it_is_now, thread_of
 
 _QM = r"(?:the )?[qgd]ms?"
 _ASKS_FOR_PRIVACY = re.compile(
-    rf"\b(?:private(?:ly)?|confidential|{_QM} (?:eyes )?only|(?:for|to) {_QM}|eyes only|in secret)\b"
+    rf"\b(?:private(?:ly)?|confidential|{_QM} (?:eyes )?only|(?:for|to) {_QM}"
+    r"|eyes only|in secret)\b"
 )
 _IS_ONLY_A_REQUEST = re.compile(
     rf"(?:top )?(?:secret|whisper|pm|psst|{_QM})(?: (?:to|for) .*| \w+)?"

@@ -33,7 +33,9 @@ def upgrade() -> None:
     _change_tables()
     db = op.get_bind()
     _mark_posts(db)
-    _mark_private_mail(db, _mark_entries(db))
+    secrets = _mark_entries(db)
+    _mark_private_mail(db, secrets)
+    _relay_secrets_left_to_the_digest(db, secrets)
     _mark_private_calls(db)
     _strip_pictures(db)
     _empty_finished_mail(db)
@@ -156,6 +158,25 @@ def _mark_private_mail(db: sa.Connection, notes: dict[int, list[Json]]) -> None:
             db.exec_driver_sql("UPDATE outbound SET thread = ? WHERE id = ?", (thread, number))
 
 
+def _relay_secrets_left_to_the_digest(db: sa.Connection, notes: dict[int, list[Json]]) -> None:
+    """The digest no longer carries secrets, so those that were waiting for it go by themselves."""
+    told = db.exec_driver_sql("SELECT value FROM fact WHERE name = 'digest.through'").scalar() or 0
+    waiting = """SELECT post.id, record.key, post.at FROM post, record
+        WHERE kind = 'member' AND record.key != author AND NOT json_extract(fields, '$.left') AND (
+            (post.id, record.key) IN (SELECT post, member FROM outbound WHERE status = 'folded')
+            OR post.id > ? AND json_extract(fields, '$.delivery') = 'digest'
+            AND (post.id, record.key) NOT IN
+                (SELECT post, member FROM outbound WHERE kind = 'relay'))"""
+    queue = """INSERT INTO outbound
+        (kind, member, recipient, token, post, thread, queued, status, attempts, why)
+        SELECT 'relay', member, address, lower(hex(randomblob(8))), ?, ?, ?, 'queued', 0, ''
+        FROM address WHERE member = ? ORDER BY id LIMIT 1"""
+    for post, member, at in db.exec_driver_sql(waiting, (int(told),)).all():
+        theirs = (n for n in notes.get(post, ()) if n["thread"] and member in n["audience"])
+        for thread in {json.dumps([note["thread"]["players"], 0]) for note in theirs}:
+            db.exec_driver_sql(queue, (post, thread, at, member))
+
+
 def _mark_private_calls(db: sa.Connection) -> None:
     for number, text in db.exec_driver_sql(
         "SELECT id, fields FROM record WHERE kind = 'call'"
@@ -177,7 +198,8 @@ def _strip_pictures(db: sa.Connection) -> None:
             "SELECT content FROM picture WHERE id = ?", (number,)
         ).scalar_one()
         if (clean := without_tags(content)) is None:
-            hide = "UPDATE picture SET thread = '[[], 0]' WHERE post = (SELECT post FROM picture WHERE id = ?)"
+            hide = """UPDATE picture SET thread = '[[], 0]'
+                WHERE post = (SELECT post FROM picture WHERE id = ?)"""
             db.exec_driver_sql(hide, (number,))
         elif clean != content:
             db.exec_driver_sql("UPDATE picture SET content = ? WHERE id = ?", (clean, number))

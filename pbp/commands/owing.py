@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from pbp.commands.beliefs import belief
-from pbp.commands.calls.call import Call
+from pbp.commands.calls.call import Ask, Call
 from pbp.commands.pace.schedules import all_players, local
 from pbp.commands.pace.turns import Turn
 from pbp.commands.votes.voters import awaiting
 from pbp.game.audience import TABLE, Thread, may_see
-from pbp.game.engine import rehearse
+from pbp.game.engine import try_out
 from pbp.game.members import Member, Role
 from pbp.game.owed import Owed
 from pbp.game.scene import as_it_is_now, open_splits
-from pbp.game.sheet import SLOTS
+from pbp.game.sheet import SLOTS, Sheet
 from pbp.game.splitting import Typed
 from pbp.game.table import Table
 from pbp.refusal import Refusal
@@ -35,19 +36,13 @@ def owed_by(table: Table, member: Member) -> list[Owed]:
 
 def asked_of(table: Table, member: Member) -> list[Owed]:
     """What calls and the rules ask of a member. Only a post can change this."""
-    rolls = [
-        _roll(table, call, command)
-        for call in table.state.read_all(Call).values()
-        if may_see(member, call.audience)
-        for command in call.owed_by(table, member.key)
-    ]
     by_rules: dict[str, Owed] = {}
     for thread in (TABLE, *(scene.thread for scene in open_splits(table.state))):
         if may_see(member, thread.audience):
             for owed in table.ruleset.owed_by(replace(table, thread=thread), member.key):
                 # Some things, such as a new character, are owed alike in every thread.
                 by_rules.setdefault(owed.words, replace(owed, thread=thread))
-    return [*rolls, *by_rules.values()]
+    return [*_rolls(table, member), *by_rules.values()]
 
 
 def rolls_and_turns_owed(table: Table, thread: Thread) -> dict[str, list[str]]:
@@ -87,17 +82,22 @@ def own_debts(table: Table, mailed_in: Thread | None) -> list[Owed]:
 
 
 def _runs(table: Table, owed: Owed, command: str) -> bool:
-    try:
-        rehearse(replace(table, thread=owed.thread), [Typed(command)])
-    except Refusal:
-        return False
-    return True
+    return not isinstance(try_out(replace(table, thread=owed.thread), Typed(command)), Refusal)
 
 
-def _roll(table: Table, call: Call, command: str) -> Owed:
-    words = table.phrase("status.owed_roll", {"command": command})
-    shorter = table.phrase("status.owed_call", {"number": call.key})
-    return Owed(words, [command], call.thread, call.key, beside_commands=shorter)
+def _rolls(table: Table, member: Member) -> Iterator[Owed]:
+    own, calls = table.characters_of(member.key), table.state.read_all(Call).values()
+    for call, sheet in product(calls, own):
+        if may_see(member, call.audience) and (asks := call.open_to(sheet.key, member.key)):
+            commands = [_as_typed(ask, sheet if len(own) > 1 else None) for ask in asks]
+            words = table.phrase("status.owed_roll", {"command": commands[0]})
+            shorter = table.phrase("status.owed_call", {"number": call.key})
+            yield Owed(words, commands, call.thread, call.key, beside_commands=shorter)
+
+
+def _as_typed(ask: Ask, named: Sheet | None) -> str:
+    """A player with several characters must say whose roll it is, unless it is plain dice."""
+    return ask.command.typed + (f" as {named.name}" if named and ask.verb != "roll" else "")
 
 
 def _post(table: Table, member: Member) -> Iterator[Owed]:

@@ -34,10 +34,6 @@ class Request(Record):
         }
         return table.state.put(cls.model_validate(usual | fields))
 
-    def owed_by(self, table: "Table", member: str) -> list[str]:
-        """The commands that this member is asked to post."""
-        return []
-
     def grant(self, table: "Table") -> None:
         """Do what the QM's `approve` means for this kind of request."""
         raise Refusal(f"#{self.key} is settled by [[{self.settled_by[0]}]].")

@@ -72,14 +72,6 @@ class Call(Request):
         answered = (member if self.pool else character) in self.answers
         return [] if answered or character not in self.asked else self.asked[character].choices
 
-    def owed_by(self, table: Table, member: str) -> list[str]:
-        own = table.characters_of(member)
-        return [
-            ask.command.typed + (f" as {sheet.name}" if len(own) > 1 and ask.verb != "roll" else "")
-            for sheet in own
-            for ask in self.open_to(sheet.key, member)[:1]
-        ]
-
     def grant(self, table: Table) -> None:
         """Wait no longer: take the pool as it stands, or roll for whoever has not answered."""
         if self.pool:

@@ -90,6 +90,13 @@ def test_whatever_a_mail_offers_runs_as_it_stands(new_game, rules, sheets, openi
     assert len(followed) >= 3
 
 
+def test_a_call_with_a_choice_offers_each_roll(new_game):
+    game = new_game("bretwalda")
+    game.import_sheet("Ann", AELFSTAN)
+    game.qm("[[call all check hunt or shoot vs 8]]")
+    assert typed(latest(game, "ann"))[:2] == ["[[check hunt]]", "[[check shoot]]"]
+
+
 def test_beliefs_are_asked_for_one_at_a_time(game):
     for slot in ("goal", "comrade", "world"):
         game.post("Ann", "Hm.")

@@ -1,17 +1,16 @@
 """Backing a campaign up, by hand and each night."""
 
 import logging
-import shutil
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from glob import glob
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
 from pbp.admin import backup_file, erasing
 from pbp.admin.backup_file import Manifest, Progress
+from pbp.admin.scratch import scratch_folder
 from pbp.campaign import settings
 from pbp.campaign.campaign import BACKUPS, DATABASE, Campaign, Transaction
 from pbp.refusal import Refusal
@@ -20,9 +19,10 @@ from pbp.store import maintenance
 from pbp.store.facts import Fact
 
 NIGHTS_KEPT = 7
+SENT_MAIL_KEPT = timedelta(days=3)
+"""So that it can be sent again if it bounces."""
 TROUBLE = Fact("backup.trouble", str)
-_LAST_NIGHT = Fact("backup.night", date)
-_SCRATCH = ".pbp-backup-"
+LAST_NIGHT = Fact("backup.night", date)
 
 
 def back_up(campaign: Campaign, path: Path, progress: Progress = int) -> None:
@@ -30,8 +30,8 @@ def back_up(campaign: Campaign, path: Path, progress: Progress = int) -> None:
     _check_replaceable(campaign, path)
     settings.load(campaign.folder)  # as it is now, or the backup could not be restored
     erasing.carry_out(campaign)
-    with TemporaryDirectory(prefix=_SCRATCH, dir=path.parent) as scratch:
-        made, copy, packed = campaign.clock(), Path(scratch, DATABASE), Path(scratch, "packed")
+    with scratch_folder(path.parent) as scratch:
+        made, copy, packed = campaign.clock(), scratch / DATABASE, scratch / "packed"
         campaign.database.copy_to(copy)
         if damage := maintenance.damage(copy):
             raise Refusal(
@@ -45,23 +45,29 @@ def back_up(campaign: Campaign, path: Path, progress: Progress = int) -> None:
         packed.replace(path)
 
 
-def keep_nightly(campaign: Campaign) -> None:
-    """Take tonight's backup if it is due. If it fails, the QM is told and the game goes on."""
+def is_due(campaign: Campaign) -> bool:
     with campaign.read() as tx:
-        if not _night_due(tx):
-            return
+        return bool(_night_due(tx))
+
+
+def keep_nightly(campaign: Campaign, progress: Progress = int) -> None:
+    """Take tonight's backup if it is due. If it fails, the QM is told and the game goes on."""
+    if not is_due(campaign):
+        return
     with suppress(Timeout), FileLock(campaign.folder / ".backup.lock", blocking=False):
         with campaign.read() as tx:
             if not (night := _night_due(tx)):
                 return
+        with campaign.write(durable=False) as tx:
+            tx.outbox.forget_sent(before=tx.now - SENT_MAIL_KEPT)
         problem = None
         try:
-            _back_up_night(campaign, night)
+            _back_up_night(campaign, night, progress)
         except (Refusal, OSError) as error:
             problem = str(error) if isinstance(error, Refusal) else f"{error}. Check the disk."
             campaign.log(f"the nightly backup failed: {problem}", logging.WARNING)
         with campaign.write() as tx:
-            tx.facts[_LAST_NIGHT] = night
+            tx.facts[LAST_NIGHT] = night
             tx.facts[TROUBLE] = problem
             if problem:
                 tx.notify_qms("keeping.backup_failed", reason=problem)
@@ -74,15 +80,13 @@ def nightly(folder: Path) -> list[Path]:
 
 def _night_due(tx: Transaction) -> date | None:
     night = latest_night(tx)
-    return night if night and night != tx.facts[_LAST_NIGHT] else None
+    return night if night and night != tx.facts[LAST_NIGHT] else None
 
 
-def _back_up_night(campaign: Campaign, night: date) -> None:
+def _back_up_night(campaign: Campaign, night: date, progress: Progress) -> None:
     path = campaign.folder / BACKUPS / f"nightly-{night}.zip"
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    for unfinished in path.parent.glob(f"{_SCRATCH}*"):
-        shutil.rmtree(unfinished)
-    back_up(campaign, path)
+    back_up(campaign, path, progress)
     campaign.log(f"backed up to {BACKUPS}/{path.name}")
     earlier = [other for other in nightly(campaign.folder) if other != path]
     for old in earlier[: 1 - NIGHTS_KEPT]:

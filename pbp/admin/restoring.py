@@ -4,10 +4,10 @@ import os
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pbp.admin import backup_file
 from pbp.admin.backup_file import Manifest, Progress
+from pbp.admin.scratch import scratch_folder, sweep
 from pbp.campaign import settings
 from pbp.campaign.campaign import DATABASE, Campaign, Opener, Transaction
 from pbp.campaign.folders import making
@@ -22,10 +22,10 @@ from pbp.store import maintenance
 
 def restore(path: Path, folder: Path, open_campaign: Opener, progress: Progress = int) -> Holding:
     manifest = backup_file.manifest_of(path)
-    with making(folder), TemporaryDirectory(prefix=".pbp-restore-", dir=folder) as scratch:
+    sweep(folder)  # first, so that a folder with nothing else in it is made private
+    with making(folder), scratch_folder(folder) as stage:
         if (folder / "templates").exists():
             raise Refusal(f"{folder} has templates of its own. Choose another folder.")
-        stage = Path(scratch)
         backup_file.unpack(path, manifest, stage, progress)
         if damage := maintenance.damage(stage / DATABASE):
             raise backup_file.damaged(path, damage)

@@ -65,7 +65,8 @@ class Scheduler:
             listener.nudge()
         deadline = monotonic() + GRACE_SECONDS
         for worker in self._workers:
-            if worker.task.idle.wait(max(deadline - monotonic(), 0)):
+            busy = (worker.task, worker.backup)
+            if all(task.idle.wait(max(deadline - monotonic(), 0)) for task in busy):
                 worker.release()
         logging.getLogger("pbp").info("Stopped.")
 

@@ -19,6 +19,7 @@ Task = Callable[[], object]
 
 PLAYING = "playing posts"
 SENDING = "sending mail"
+BACKING_UP = "the nightly backup"
 FOLLOWING = "following the forum"
 
 
@@ -48,7 +49,7 @@ def of(
         "keeping deadlines": partial(deadlines.keep_time, campaign),
         "writing the digest": partial(nightly.send_if_due, campaign),
         SENDING: partial(_send, campaign, progress, smtp),
-        "the nightly backup": partial(backups.keep_nightly, campaign),
+        BACKING_UP: partial(backups.keep_nightly, campaign),
     }
 
 

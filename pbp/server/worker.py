@@ -9,6 +9,7 @@ from threading import Semaphore
 
 from filelock import FileLock, Timeout
 
+from pbp.admin import backups
 from pbp.app import open_campaign
 from pbp.campaign import settings
 from pbp.campaign.campaign import DATABASE, Campaign
@@ -54,7 +55,8 @@ class CampaignWorker:
         self.backoffs = Backoffs(str(folder))
         self.task = BackgroundTask(self._round)
         self._follower = BackgroundTask(lambda: self._try(tasks.FOLLOWING, self._follow))
-        """The forum has a thread of its own, so that a slow one holds up no mail."""
+        """The forum and the backup have threads of their own, so that they hold up no mail."""
+        self.backup = BackgroundTask(lambda: self._try(tasks.BACKING_UP, self._back_up))
         self._server = server
         self._last_good: Campaign | None = None
         self._reported = ""
@@ -103,6 +105,8 @@ class CampaignWorker:
             self._try(OPENING, lambda: self._reopen(edited))
         if campaign := self.campaign:
             work = tasks.of(campaign, self._stop_if_asked, self.smtp)
+            del work[tasks.BACKING_UP]
+            work["starting the backup"] = lambda: self._start_backup(campaign)
             work["watching deadlines"] = lambda: self._read_before_deadline(campaign)
             for name, task in work.items():
                 if self.campaign is campaign:
@@ -110,6 +114,15 @@ class CampaignWorker:
             campaign.database.close()  # an idle campaign needs no page cache
             if campaign.settings.forum.thread:
                 self._follower.wake()
+
+    def _start_backup(self, campaign: Campaign) -> None:
+        if backups.is_due(campaign):
+            self.backup.wake()
+
+    def _back_up(self) -> None:
+        if campaign := self.campaign:
+            with closing(campaign.database):
+                backups.keep_nightly(campaign, self._stop_if_asked)
 
     def _follow(self) -> None:
         if campaign := self.campaign:

@@ -134,7 +134,13 @@ class Outbox:
         )
         self._session.connection().execute(sent)
 
-    def forget_sent(self, *conditions: Any) -> None:
+    def forget_sent(self, before: datetime) -> None:
+        self._forget_sent(col(Outbound.sent) < before)
+
+    def forget_sent_about(self, post: int) -> None:
+        self._forget_sent(col(Outbound.post) >= post)
+
+    def _forget_sent(self, *conditions: Any) -> None:
         """Drop the bytes of mail that has gone, which then cannot be sent again."""
         gone = col(Outbound.status).in_([OutboundStatus.SENT, OutboundStatus.BOUNCED])
         kept = update(Outbound).where(gone, col(Outbound.raw).is_not(None), *conditions)

@@ -3,8 +3,6 @@
 import secrets
 from collections.abc import Sequence
 
-from sqlmodel import col
-
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Notice, Notification, Receipt, Relay, Revised
 from pbp.email.outbound.mailer import Envelope, Mailer
@@ -28,7 +26,7 @@ def deliver_by_mail(tx: Transaction, notifications: Sequence[Notification]) -> N
             case Notice():
                 _queue_notice(tx, each)
             case Revised():
-                tx.outbox.forget_sent(col(Outbound.post) >= each.post)
+                tx.outbox.forget_sent_about(each.post)  # a bounce must not bring it back
                 for mail in tx.outbox.unsent_about(each.post):
                     if mail.post == each.post and mail.raw:
                         _rewrite(tx, mail)

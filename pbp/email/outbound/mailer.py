@@ -86,12 +86,12 @@ class Mailer:
     def address_of(self, member: Member, wrote_from: str | None = None) -> str | None:
         """Where a member's mail goes: to the address that they wrote from, or else their first."""
         tx = self._tx
+        if not tx.settings.has_mailbox:
+            return None
         addresses = [at for at in tx.address_book.of(member.key) if at != tx.settings.list.address]
         return wrote_from if wrote_from in addresses else next(iter(addresses), None)
 
     def queue(self, member: Member, draft: Draft, envelope: Envelope | None = None) -> None:
-        if not self._tx.settings.has_mailbox:
-            return
         envelope = envelope or Envelope()
         if to := self.address_of(member, envelope.answering.sender if envelope.answering else None):
             self._file(draft, envelope, member, to)

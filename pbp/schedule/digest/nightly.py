@@ -1,7 +1,7 @@
 """The nightly digest: when it is due, who gets one, and sending it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from urllib.parse import quote
 
@@ -13,7 +13,14 @@ from pbp.email.outbound.mailer import Draft, Envelope, Mailer
 from pbp.email.outbound.sizes import MAX_HTML, size_as_sent
 from pbp.game.members import Member
 from pbp.schedule.digest.news import News, Telling
-from pbp.schedule.digest.pages import Block, Section, paginate
+from pbp.schedule.digest.pages import (
+    POST_SIZES,
+    Block,
+    Section,
+    abridged,
+    is_short_enough,
+    paginate,
+)
 from pbp.schedule.digest.sections import Edition
 from pbp.schedule.digest.warnings import Warnings, warnings
 from pbp.schedule.unread_mail import Unread
@@ -165,9 +172,14 @@ def _send(
         )
 
     dice = [edition.block("dice", reveal=issue.reveal)] if issue.reveal else []
-    sections = [*edition.sections(reader, tellings), Section(Block.of("", ""), dice)]
     frame = size_as_sent(draft([], 998, 999).html)
-    pages = paginate(sections, room=MAX_HTML - frame - 1_000)
+    room, mark = MAX_HTML - frame - 1_000, tx.phrase("digest.cut_short")
+    for size in POST_SIZES:
+        told = [replace(each, post=abridged(each.post, size, mark)) for each in tellings]
+        sections = [*edition.sections(reader, told), Section(Block.of("", ""), dice)]
+        if is_short_enough(sections, room):
+            break
+    pages = paginate(sections, room)
     address, body = quote(tx.settings.address, "@"), quote("[[leave]]")
     leave = f"<mailto:{address}?subject=unsubscribe&body={body}>"
     for part, page in enumerate(pages, start=1):

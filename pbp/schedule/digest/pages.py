@@ -1,14 +1,19 @@
 """Laying a digest out in mails that are each small enough to be shown whole."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
 from pbp.campaign.notifications import Attachment
 from pbp.email.outbound.sizes import size_as_sent
-from pbp.game.ledger import Entry, Note
+from pbp.game.ledger import Entry, Note, Post
 from pbp.posting.pictures import MAX_PICTURE_BYTES
+
+MOST_PAGES = 8
+POST_SIZES = (400_000, 100_000, 20_000, 5_000)
+"""Each page counts against the daily cap. A digest's longest posts are cut to each of these sizes
+in turn, in characters, until it has few enough pages."""
 
 Parts = tuple[str | Entry, ...]
 
@@ -53,6 +58,39 @@ def paginate(sections: Iterable[Section], room: int) -> list[list[Section]]:
             pages[-1][-1].blocks.append(block)
             size, weight = size + block.size, weight + load
     return pages
+
+
+def is_short_enough(sections: Iterable[Section], room: int) -> bool:
+    return sum(block.size for section in sections for block in section.blocks) <= MOST_PAGES * room
+
+
+def abridged(post: Post, size: int, mark: str) -> Post:
+    """The start of a post that is over this size, and then the mark."""
+    parts = post.parts
+    if _size(parts) <= size:
+        return post
+    kept: Parts = ()
+    while cut := halves(parts):
+        if _size(kept + cut[0]) > size:
+            parts = cut[0]
+        else:
+            kept, parts = kept + cut[0], cut[1]
+        if _size(kept) > size / 2:
+            break
+    if kept and isinstance(last := kept[-1], Entry):  # where prose is left out, a note still shows
+        note = last.notes[-1].model_copy(update={"text": mark, "rolls": ()})
+        return replace(post, parts=(*kept[:-1], last.with_notes([*last.notes, note])))
+    return replace(post, parts=(*kept, f"\n\n{mark}"))
+
+
+def _size(parts: Parts) -> int:
+    """Roughly how many characters these parts come to in HTML."""
+    notes = [note for part in parts if isinstance(part, Entry) for note in part.notes]
+    return (
+        sum(len(part) for part in parts if isinstance(part, str))
+        + sum(len(note.text) for note in notes)
+        + sum(200 + 30 * len(roll.faces) for note in notes for roll in note.rolls)
+    )
 
 
 def halves(parts: Parts) -> tuple[Parts, Parts] | None:

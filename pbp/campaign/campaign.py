@@ -146,7 +146,7 @@ class Transaction:
         return self.member(self.table().member(name).key)
 
     def table(self, author: Member | None = None, dice: Dice | None = None) -> CampaignTable:
-        """The table as one member sees it, by default the first QM. Without dice it is only read."""
+        """The table as one member sees it, by default the first QM. Without dice it cannot roll."""
         return CampaignTable(
             ruleset=self.campaign.ruleset,
             house=self.settings.house,

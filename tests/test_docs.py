@@ -91,3 +91,9 @@ def test_every_link_leads_somewhere(page):
 @pytest.mark.parametrize("name", GENERATED)
 def test_generated_files_are_current(name):
     assert (ROOT / name).read_text(encoding="utf-8") == GENERATED[name]() + "\n", "run scripts/docs"
+
+
+def test_each_step_of_the_walk_through_is_where_it_says():
+    steps = re.findall(r"`([\w/]+\.py)`: `(\w+)`", (ROOT / "docs/architecture.md").read_text())
+    assert len(steps) == 10
+    assert [s for s in steps if f"def {s[1]}(" not in (ROOT / "pbp" / s[0]).read_text()] == []

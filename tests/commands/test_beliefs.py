@@ -28,7 +28,7 @@ def test_an_award_settles_the_claim_so_that_it_pays_once(game):
     claim = game.post("Ann", "[[claim goal upheld]]")
     assert "already claimed" in game.refused("Ann", "[[claim goal upheld]]")
     game.qm("[[award Pip goal upheld]]", dice=[1])
-    game.refused("qm", f"[[approve {claim.id}]]")
+    assert "not waiting on you" in game.refused("qm", f"[[approve {claim.id}]]")
 
 
 def test_a_successor_declared_before_the_ruling_is_kept(game):
@@ -74,7 +74,7 @@ def test_an_award_for_another_event_is_told_as_a_new_judgement_of_the_claim(game
     claim = game.post("Ann", "[[claim goal fulfilled]]")
     paid = game.qm("[[award Pip goal upheld]]", dice=[1])
     assert f"settles claim #{claim.id}: the QM judges the belief upheld, not fulfilled" in paid
-    game.refused("qm", f"[[approve {claim.id}]]")
+    assert "not waiting on you" in game.refused("qm", f"[[approve {claim.id}]]")
 
 
 def test_a_belief_with_a_new_plan_is_still_paid_once(game):

@@ -102,7 +102,7 @@ def test_two_fights_run_at_once(new_game, pbp, rules, fight):
     game.post("Ann", "[[attack nicor]]")
     game.post("Bob", "[[attack boar]]")
     assert "boar" not in game.post("Ann", "[[round]]").text.lower()
-    game.refused("Bob", "[[sheet nikor]]")
+    assert "no character called" in game.refused("Bob", "[[sheet nikor]]")
     assert "nicor" not in shown_to_bob(game, pbp).lower()
     game.qm("[[peace]]" if rules == "bretwalda" else "[[end]]")
     assert "nicor" in game.post("Ann", "[[round]]").text.lower()

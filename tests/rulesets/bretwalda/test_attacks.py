@@ -83,7 +83,7 @@ def test_a_bad_attack_costs_neither_dice_nor_the_turn(battle, attack, words):
 
 
 def test_an_attack_cannot_be_secret(battle):
-    battle.refused("Ann", "[[secret attack wolf]]")
+    assert "cannot be secret" in battle.refused("Ann", "[[secret attack wolf]]")
 
 
 def test_a_kind_means_the_one_in_melee_or_else_the_first_standing(battle):
@@ -123,7 +123,7 @@ def test_a_house_weapon(new_party):
 
 def test_a_players_instant_attack_needs_the_qms_word(battle):
     asked = battle.post("Bob", "[[attack wolf bow instant: as it leaps]]", dice=[])
-    battle.refused("Bob", "[[attack wolf bow instant]]")
+    assert "already awaits" in battle.refused("Bob", "[[attack wolf bow instant]]")
     assert "Hild misses Wolf 1" in battle.qm(f"[[approve {asked.id}]]", dice=MISS)
     assert fight_of(battle).spent("hild") == []
 

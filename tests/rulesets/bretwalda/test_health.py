@@ -8,7 +8,7 @@ def test_harm_and_healing_stay_within_bounds(game):
     assert (game.sheet("Aelfstan").hp, game.sheet("Hild").hp) == (24, 0)
     game.qm("[[heal all]]")
     assert game.sheet("Hild").hp == 18
-    game.refused("qm", "[[heal all 1d6]]")
+    assert "has lost any hit points" in game.refused("qm", "[[heal all 1d6]]")
 
 
 def test_a_hero_who_is_down_awaits_the_qms_ruling(game):

@@ -86,7 +86,7 @@ def test_a_hero_or_an_ally_joins_late(game):
     game.post("Bob", "[[join]]", dice=[3])
     game.qm("[[join as Cynric]]", dice=[4])
     assert order_of(game) == ["Ælfstan", "Hild", "Cynric", "Wolf"]
-    game.refused("Bob", "[[join]]")
+    assert "already in the fight" in game.refused("Bob", "[[join]]")
 
 
 def test_a_fight_undone_and_begun_again_keeps_its_dice(game):

@@ -33,7 +33,7 @@ def test_a_whole_round_posted_early_plays_out_in_order(battle):
 
 
 def test_an_early_turn_is_checked_when_posted_and_can_be_withdrawn(battle):
-    battle.refused("Bob", "[[attack wolf spear]]")
+    assert "carries no spear" in battle.refused("Bob", "[[attack wolf spear]]")
     battle.post("Bob", "[[attack wolf]]")
     assert "[[withdraw]]" in battle.refused("Bob", "[[act: I climb a tree]]")
     assert "Posted early for Hild: “attack wolf”" in battle.post("Bob", "[[round]]")

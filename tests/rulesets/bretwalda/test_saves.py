@@ -38,12 +38,12 @@ def test_every_face_and_the_naturals(game, mod, lowest):
 def test_a_save_answers_only_its_own_call_and_only_once(game):
     assert "only when the QM calls" in game.refused("Ann", "[[save physical]]")
     game.qm("[[call Aelfstan save physical]]")
-    game.refused("Ann", "[[save mental]]")
-    game.refused("Bob", "[[save physical]]")
+    assert "no Mental save is asked" in game.refused("Ann", "[[save mental]]")
+    assert "no Physical save is asked" in game.refused("Bob", "[[save physical]]")
     assert "Physical save: 1d20 (12) = 12 vs 12: success" in game.post(
         "Ann", "[[save physical]]", dice=[12]
     )
-    game.refused("Ann", "[[save physical]]")
+    assert "no Physical save is asked" in game.refused("Ann", "[[save physical]]")
 
 
 def test_a_natural_survives_a_ruling(game):

@@ -15,7 +15,7 @@ def test_a_level_must_come_between_two_talents(game):
     assert "must gain a level" in game.refused("qm", "[[talent Aelfstan: Iron Will]]")
     game.qm("[[award Aelfstan glory 3]] [[talent Aelfstan: Iron Will: he never yields]]")
     assert game.sheet("Aelfstan").talent_names == ["Swift of Hand", "Iron Will"]
-    game.refused("qm", "[[talent Aelfstan: Honeyed Tongue]]")
+    assert "must gain a level" in game.refused("qm", "[[talent Aelfstan: Honeyed Tongue]]")
     assert "overruled" in game.qm("[[overrule talent Aelfstan: Honeyed Tongue]]")
 
 

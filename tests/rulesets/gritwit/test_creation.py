@@ -100,7 +100,7 @@ def test_undoing_keeps_the_dice(game):
 def test_a_name_needs_a_free_initial_unless_the_qm_waives_it(game):
     assert "Isolde already starts" in game.refused("Bob", "[[create fighter: Ívar]]")
     game.post("Bob", f"[[create fighter]] {SCORES}", dice=DICE)
-    game.refused("Bob", "[[name: ivar]]")
+    assert "another first letter" in game.refused("Bob", "[[name: ivar]]")
     game.qm("[[overrule name Ivar as Bob]]")
     assert game.sheet("Ivar").players == ["bob"]
 
@@ -159,8 +159,10 @@ def test_ready_waits_after_a_refusal_in_its_own_post(half_made):
 
 def test_ready_closes_the_free_choices(half_made):
     half_made.post("Bob", "[[ready anyway]]")
-    for command in ("skills stealth", "prime dex", SCORES[2:-2], "name: Bran", "ready"):
-        half_made.refused("Bob", f"[[{command}]]")
+    for command in ("skills stealth", "prime dex", "ready"):
+        assert "already in play" in half_made.refused("Bob", f"[[{command}]]")
+    for command in (SCORES, "[[name: Bran]]"):
+        assert "No character is being made" in half_made.refused("Bob", command)
     assert "owe nothing" in half_made.post("Bob", "[[status]]")
 
 

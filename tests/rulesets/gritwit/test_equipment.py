@@ -19,10 +19,19 @@ def test_there_is_no_overspending(game):
     assert game.sheet("Hob").silver == 0
 
 
-@pytest.mark.parametrize("things", ["0 rope", "-1 rope", "castle", "rope, castle", "100 silver"])
-def test_a_bad_purchase_changes_nothing(game, things):
+@pytest.mark.parametrize(
+    ("things", "why"),
+    [
+        ("0 rope", "should be a thing"),
+        ("-1 rope", "should be a thing"),
+        ("castle", "not for sale"),
+        ("rope, castle", "not for sale"),
+        ("100 silver", "not for sale"),
+    ],
+)
+def test_a_bad_purchase_changes_nothing(game, things, why):
     before = game.sheet("Hob")
-    game.refused("Bob", f"[[buy {things}]]")
+    assert why in game.refused("Bob", f"[[buy {things}]]")
     assert game.sheet("Hob") == before
 
 

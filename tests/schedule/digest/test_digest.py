@@ -169,7 +169,7 @@ def test_players_text_stays_text(game):
 
 def test_nobody_gets_an_empty_one(game):
     game.post("Ann", "[[help]] [[status]] [[sheet]] [[timezone Paris]]")
-    game.refused("Bob", "[[nonsense]]", unknown=True)
+    assert "no command called" in game.refused("Bob", "[[nonsense]]", unknown=True)
     game.qm("[[note: hmm]] [[player add Cy cy@players.test]]")
     assert parts(game) == {}
     game.qm("[[turn 5 days]] [[call all 1d6]]")

@@ -52,7 +52,10 @@ def _verbs(rules: str) -> dict[str, CommandSketch]:
 def _draw(command: click.Command) -> CommandSketch:
     summary = command.get_short_help_str(100)
     if isinstance(command, click.Group):
-        return {"help": summary, "commands": {n: _draw(c) for n, c in command.commands.items()}}
+        return {
+            "help": summary,
+            "commands": {n: _draw(c) for n, c in command.commands.items() if not c.hidden},
+        }
     options = [
         [option.opts[0], None if option.is_flag else _takes(option), option.help]
         for option in command.params

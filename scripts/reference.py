@@ -58,7 +58,8 @@ def shell_commands(command=main, path="pbp", parent=None):
         yield path, command.get_help(context)
         return
     for name in COMMANDS if command is main else command.list_commands(context):
-        yield from shell_commands(command.get_command(context, name), f"{path} {name}", context)
+        if not (subcommand := command.get_command(context, name)).hidden:
+            yield from shell_commands(subcommand, f"{path} {name}", context)
 
 
 def commands():

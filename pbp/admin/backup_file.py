@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
+from pbp import private_files
 from pbp.campaign import settings
 from pbp.campaign.campaign import DATABASE
 from pbp.refusal import Refusal
@@ -46,7 +47,7 @@ def belongs(name: str) -> bool:
 
 
 def pack(path: Path, manifest: Manifest, files: Mapping[str, Path], progress: Progress) -> None:
-    path.touch(mode=0o600)
+    private_files.create(path)
     with path.open("wb") as file:
         with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
@@ -80,7 +81,7 @@ def unpack(path: Path, manifest: Manifest, folder: Path, progress: Progress) -> 
             raise Refusal(f"{path} needs {size // MEGABYTE:,} MB, and the disk has less room.")
         for name in manifest.files:
             (target := folder / name).parent.mkdir(parents=True, exist_ok=True)
-            target.touch(mode=0o600)
+            private_files.create(target)
             with archive.open(name) as old, target.open("wb") as new:
                 _copy(old, new, progress)
 

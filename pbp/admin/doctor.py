@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import shlex
 import socket
 import time
 from collections.abc import Callable, Iterator
@@ -12,7 +11,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from pbp.admin import backups
+from pbp.admin import backups, folder_checks
 from pbp.campaign import settings
 from pbp.campaign.campaign import DATABASE, Opener, now
 from pbp.campaign.templates import Templates
@@ -27,6 +26,7 @@ from pbp.email.protocol.transport.imap import Cursor, Fetched, Mailbox
 from pbp.email.protocol.transport.smtp import SmtpClient
 from pbp.email.protocol.wire import wire_domain
 from pbp.refusal import Refusal
+from pbp.shell_words import quoted
 from pbp.store import maintenance
 
 DNS_SECONDS = 4.0
@@ -38,7 +38,7 @@ CLOCK_TOLERANCE = timedelta(minutes=5)
 @dataclass(frozen=True)
 class Finding:
     check: str
-    verdict: Literal["ok", "failed", "skipped"]
+    verdict: Literal["ok", "warning", "failed", "skipped"]
     words: str
 
 
@@ -49,8 +49,9 @@ def examine(folder: Path, open_campaign: Opener, patience: float) -> Iterator[Fi
         doctor = _Doctor(folder, open_campaign, patience, connections)
         checks: list[tuple[str, Callable[[], str], tuple[str, ...]]] = [
             ("Settings", doctor.settings, ()),
+            ("Privacy", lambda: folder_checks.check_privacy(folder), ("Settings",)),
+            ("Folder", lambda: folder_checks.check_location(folder), ("Settings",)),
             ("Database", doctor.database, ("Settings",)),
-            ("Privacy", doctor.privacy, ("Settings",)),
             ("Backups", doctor.backups, ("Database",)),
             ("Server names", doctor.server_names, ("Settings",)),
             ("DKIM keys", doctor.dkim_keys, ("Settings",)),
@@ -68,6 +69,8 @@ def examine(folder: Path, open_campaign: Opener, patience: float) -> Iterator[Fi
             else:
                 try:
                     finding = Finding(name, "ok", check())
+                except folder_checks.RiskyFolder as risk:
+                    finding = Finding(name, "warning", str(risk))
                 except Refusal as refusal:
                     finding = Finding(name, "failed", str(refusal))
             verdicts[name] = finding.verdict
@@ -100,7 +103,7 @@ class _Doctor:
 
     def database(self) -> str:
         path, nightly = self._folder / DATABASE, backups.nightly(self._folder)
-        cure = f"pbp restore {shlex.quote(str(nightly[-1])) if nightly else 'BACKUP'} NEW-FOLDER"
+        cure = f"pbp restore {quoted(nightly[-1]) if nightly else 'BACKUP'} NEW-FOLDER"
         if path.exists() and not os.access(path, os.R_OK | os.W_OK):
             raise Refusal(f"You cannot write to {path}. Run pbp as its owner, or use chown.")
         if fault := maintenance.damage(path) if path.exists() else nightly and "it is missing":
@@ -109,16 +112,6 @@ class _Doctor:
         self._connections.enter_context(closing(campaign.database))
         with campaign.write() as tx:
             return f"Sound. Posts on record: {tx.ledger.last_post:,}."
-
-    def privacy(self) -> str:
-        private = [*self._folder.glob("campaign*.sqlite*"), *backups.nightly(self._folder)]
-        exposed = [str(path) for path in private if path.stat().st_mode & 0o077]
-        if exposed and os.name == "posix":
-            raise Refusal(
-                "Others on this machine may be able to read the game's secrets. "
-                f"Run: chmod 600 {shlex.join(sorted(exposed))}"
-            )
-        return "Only their owner can read the database and the nightly backups."
 
     def backups(self) -> str:
         with self._campaign.read() as tx:

@@ -11,6 +11,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Table
 
+from pbp import private_files
 from pbp.campaign import settings
 from pbp.campaign.folders import making
 from pbp.game.house import Settings
@@ -29,7 +30,7 @@ def new_folder(folder: Path, written: dict[str, Any]) -> Iterator[None]:
     chosen = settings.validated({"name": name_for(folder), **written})
     text = commented(chosen, written.get("mail", ()))
     with making(folder):
-        (folder / settings.FILE).touch(mode=0o600)
+        private_files.create(folder / settings.FILE)
         (folder / settings.FILE).write_text(text, encoding="utf-8")
         yield
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pbp import private_files
 from pbp.campaign import settings
 from pbp.campaign.campaign import DATABASE
 from pbp.refusal import Refusal
@@ -25,7 +26,7 @@ def making(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if not before:  # a folder with other things in it is not ours to close
-            folder.chmod(0o700)
+            private_files.restrict(folder)
         yield
     except BaseException:
         with suppress(OSError):

@@ -1,7 +1,6 @@
 """pbp init and pbp password"""
 
 import os
-import shlex
 import sys
 import warnings
 from collections.abc import Callable
@@ -13,6 +12,7 @@ import click
 from tzlocal import get_localzone_name
 
 from pbp import rulesets
+from pbp.admin.folder_checks import RiskyFolder, check_location
 from pbp.admin.members import deliverable
 from pbp.app import create_campaign
 from pbp.campaign import settings
@@ -28,6 +28,7 @@ from pbp.email.protocol.routing import mailbox_of
 from pbp.email.protocol.transport.account import Server
 from pbp.email.protocol.transport.providers import provider_for
 from pbp.refusal import Refusal
+from pbp.shell_words import quoted
 
 T = TypeVar("T")
 
@@ -169,6 +170,10 @@ def _local_zone() -> str:
 
 def _introduce(game: CampaignSettings, folder: Path) -> None:
     say(f"{game.name} is ready, in {folder}.")
+    try:
+        check_location(folder)
+    except RiskyFolder as risk:
+        _tell(f"Take care: {risk}")
     if not game.has_mailbox:
         _suggest(
             folder,
@@ -197,13 +202,14 @@ def _introduce(game: CampaignSettings, folder: Path) -> None:
         "pbp doctor": "try the mailbox",
         "pbp player add Ann ann@example.org": "and so for each player",
         "pbp serve": "answer posts as they come",
+        "pbp service install": "or do that in the background, for good",
     }
     _suggest(folder, steps)
 
 
 def _suggest(folder: Path, steps: dict[str, str]) -> None:
     say("\nNext:")
-    for command, purpose in {f"cd {shlex.quote(str(folder))}": "", **steps}.items():
+    for command, purpose in {f"cd {quoted(folder)}": "", **steps}.items():
         say(f"  {command:36}{purpose and f'# {purpose}'}".rstrip())
 
 

@@ -14,6 +14,7 @@ from pbp.demo import scene
 from pbp.demo.players import DOMAIN, body
 from pbp.demo.servers import MailServers
 from pbp.game.names import fold
+from pbp.shell_words import quoted
 
 WIDTH = 96
 _HIGHLIGHTS = {
@@ -51,7 +52,7 @@ def demo(ctx: click.Context, stay: bool, into: Path | None) -> None:
 
         click.echo("\nOpen these to see the mail as the players do:")
         click.echo("".join(f"  {path.as_uri()}\n" for path in saved))
-        click.echo(f"Look round the campaign with:  pbp -C {folder} log")
+        click.echo(f"Look round the campaign with:  pbp -C {quoted(folder)} log")
         if stay:
             click.echo(_joining_in(folder, servers))
             ctx.invoke(serve, folders=(folder,))
@@ -84,6 +85,6 @@ From a mail client, log in as ann@{DOMAIN} (or bob@, or qm@) and press Reply on 
 Nothing signs mail here, so the QM is asked to confirm each mail that has commands.
 
 From another shell:
-  pbp -C {folder} post --as Ann 'I look back. [[check notice vs 8]]'
-  pbp -C {folder} status
+  pbp -C {quoted(folder)} post --as Ann "I look back. [[check notice vs 8]]"
+  pbp -C {quoted(folder)} status
 """

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from pbp.cli import outline
+from pbp.cli import outline, paths
 from pbp.game.prefixes import PREFIXES
 from pbp.refusal import Refusal, in_words
 
@@ -18,6 +18,7 @@ COMMANDS = {
     "demo": "demo",
     "init": "creating",
     "serve": "serving",
+    "service": "service",
     "poll": "serving",
     "receive": "serving",
     "digest": "serving",
@@ -67,7 +68,11 @@ class Pbp(click.Group):
         if re.match(r"\d*d[\d%f]", name, re.I):
             return super().resolve_command(ctx, ["roll", *args])
         name, colon, text = name.partition(":")
-        return super().resolve_command(ctx, [name.lower(), *filter(None, [colon + text]), *rest])
+        words = [name.lower(), *filter(None, [colon + text]), *rest]
+        found, command, rest = super().resolve_command(ctx, words)
+        if command and sys.platform == "win32":
+            rest = paths.expanded(command, rest)
+        return found, command, rest
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sketches = outline.sketches(ctx)
@@ -94,6 +99,7 @@ class Pbp(click.Group):
     type=click.Path(file_okay=False, path_type=Path),
     envvar="PBP_CAMPAIGN",
     default=".",
+    callback=lambda ctx, param, folder: folder.expanduser(),
     is_eager=True,  # help lists the verbs of this campaign's rules
     metavar="DIR",
     help="The campaign's folder. By default $PBP_CAMPAIGN, then the current folder.",
@@ -104,7 +110,8 @@ def main(folder: Path) -> None:
 
 
 def run() -> None:
-    # A roll that is made must be shown, even where the terminal lacks a letter.
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    main(prog_name="pbp")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            # Files and pipes get UTF-8. A roll is shown even where the terminal lacks a letter.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    main(prog_name="pbp", windows_expand_args=False)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from pbp import private_files
 from pbp.campaign.campaign import Campaign
 from pbp.campaign.notifications import Attachment, PicturesSent
 from pbp.cli.terminal import Wordy, as_option, open_campaign, read_text, say, scene_option
@@ -59,7 +60,7 @@ def post(
     pictures = [_picture(path) for path in attach]
     draft = campaign.folder / DRAFT
     if not text:
-        draft.touch(mode=0o600)
+        private_files.create(draft)
         click.edit(filename=str(draft))
         with draft.open("rb") as file:
             written = read_text(file)

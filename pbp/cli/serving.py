@@ -3,6 +3,8 @@
 import logging
 import os
 import signal
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from threading import Event
 
@@ -22,14 +24,24 @@ def serve(folders: tuple[Path, ...]) -> None:
 
     Name several folders to run them all. Ctrl-C or SIGTERM stops it.
     """
+    start_logging(logging.StreamHandler())
+    serve_until_stopped(folders or [folder()], nullcontext())
+
+
+def start_logging(handler: logging.Handler) -> None:
+    logging.basicConfig(
+        format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S", handlers=[handler]
+    )
+    logging.getLogger("pbp").setLevel("DEBUG" if os.environ.get("PBP_DEBUG") else "INFO")
+
+
+def serve_until_stopped(folders: Sequence[Path], once_open: AbstractContextManager[object]) -> None:
     from pbp.server.scheduler import Scheduler  # poll, which cron runs often, needs no scheduler
 
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("pbp").setLevel("DEBUG" if os.environ.get("PBP_DEBUG") else "INFO")
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    with Scheduler(folders or [folder()]):
+    with Scheduler(folders), once_open:
         # Windows runs no signal handler until a wait has ended.
         while not stop.wait(1):
             pass

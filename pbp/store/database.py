@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.util import LRUCache
 from sqlmodel import Session
 
+from pbp import private_files
 from pbp.refusal import Refusal
 
 SCHEMA = "0002"
@@ -29,8 +30,7 @@ class StorageFault(Refusal):
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        if not path.exists():
-            path.touch(mode=0o600)  # SQLite gives its journal files the same mode
+        private_files.create(path)  # SQLite gives its journal files the same mode
         url = URL.create("sqlite", database=str(path))
         pool = QueuePool(self._connect, pool_size=2, max_overflow=-1)  # type: ignore[arg-type]
         self._engine = Engine(pool, _dialect(), url, execution_options=_SHARED)
@@ -56,7 +56,7 @@ class Database:
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent copy, even while others write."""
-        path.touch(mode=0o600)
+        private_files.create(path)
         with self._faults(), closing(self._connect()) as db, closing(sqlite3.connect(path)) as copy:
             db.backup(copy)
 

@@ -130,9 +130,13 @@ def test_a_game_with_no_servers_and_no_password(doctor, game):
     assert "set PBP_PASSWORD" in said
 
 
-def test_a_database_that_others_can_read(doctor, well):
+def test_a_database_that_others_can_read(doctor, well, pbp):
     (database := well.folder / "campaign.sqlite").chmod(0o644)
-    assert f"chmod 600 {database}" in doctor(well, "Privacy")
+    said = doctor(well, "Privacy")
+    assert str(database) in said
+    assert "pbp doctor --make-private" in said
+    assert "All is well" in pbp("-C", well.folder, "doctor", "--make-private").output
+    assert database.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_damaged_database_does_not_stop_the_other_checks(doctor, well):

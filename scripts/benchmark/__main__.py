@@ -8,8 +8,8 @@ from scripts.benchmark.rig import Rig
 PARTS = {
     part.__name__: part
     for part in (
-        *(mail.backlog, mail.reply, mail.memory, mail.mailbox, mail.long_post),
-        *(shell.startup, shell.age, shell.bulk),
+        *(mail.backlog, mail.digest_only, mail.day, mail.photos, mail.reply, mail.memory),
+        *(mail.mailbox, shell.startup, shell.age),
     )
 }
 

@@ -4,91 +4,162 @@ import shutil
 import statistics
 import sys
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
-from scripts.benchmark.rig import medians, megabytes, pbp, seconds
-from tests.support.proxy import Proxy
+from pbp.admin import backups
+from pbp.app import open_campaign
+from pbp.email.inbound import processing
+from pbp.email.outbound import sending
+from pbp.game.audience import ANY_QM
+from pbp.schedule.digest import nightly
+from pbp.store import views
+from pbp.store.tables import InboundStatus, OutboundStatus
+from scripts.benchmark import letters
+from scripts.benchmark.rig import PLAYERS, disk_used, medians, megabytes, pbp, seconds
 
-UNCAPPED = {"posts_per_hour": 100_000}
+MEGABYTE = 1_000_000
 
 
-def backlog(rig, posts=2000, players=40):
-    campaign = rig.campaign(players)
-    address = campaign.settings.address
-    rig.dovecot.fill(address, rig.letters(campaign, posts, players))
-    scratch = rig.root / "scratch"
+def backlog(rig, posts=800):
+    campaign = rig.campaign()
+    rig.fill(campaign, letters.session(rig.random, campaign.settings.address, posts, PLAYERS))
+    readers = ["qm", *(f"p{number}" for number in range(PLAYERS))]
+    ours, obvious, mails = _race(rig, campaign, posts, readers)
+    yield f"`pbp poll` on a backlog of {posts} posts", _against(ours, obvious)
+    yield "Mails sent for that backlog", f"{mails / posts:.2f} a post"
 
-    def answered(measure):
-        def run():
-            shutil.rmtree(scratch, ignore_errors=True)
-            shutil.copytree(campaign.folder, scratch)
-            rig.smtp.received.clear()
-            taken = measure()
-            assert len(rig.smtp.received) == posts, len(rig.smtp.received)
-            return posts / taken
 
-        return run
+def digest_only(rig, posts=2000, players=40):
+    campaign = rig.campaign(players, delivery="digest")
+    to, texts = campaign.settings.address, (letters.story(rig.random, 4000) for _ in range(posts))
+    rig.fill(campaign, (letters.plain(f"p{n % players}", to, t) for n, t in enumerate(texts)))
+    ours, obvious, _ = _race(rig, campaign, posts, readers=[])
+    yield f"`pbp poll` on {posts:,} plain posts, with no relays", _against(ours, obvious)
 
-    script = (sys.executable, "-m")
-    ours, obvious, floor = medians(
-        answered(lambda: pbp(SimpleNamespace(folder=scratch), "poll")),
-        answered(lambda: seconds(*script, "scripts.benchmark.obvious", address, scratch / "db")),
-        answered(lambda: seconds(*script, "scripts.benchmark.transport", address)),
-    )
-    yield (
-        f"`pbp poll` on {posts:,} signed posts",
-        f"{ours:.0f}/s, {ours / obvious:.1f}x the baseline",
-    )
-    yield "The baseline; transport alone", f"{obvious:.0f}/s; {floor:.0f}/s"
+
+def _race(rig, campaign, posts, readers):
+    """Seconds for pbp and for the baseline, and the mails that pbp sent."""
+    scratch = SimpleNamespace(folder=rig.root / "scratch")
+
+    def ours():
+        shutil.rmtree(scratch.folder, ignore_errors=True)
+        shutil.copytree(campaign.folder, scratch.folder)
+        rig.smtp.received.clear()
+        return pbp(scratch, "poll")
+
+    first = ours()
+    rig.smtp.received.clear()
+    script = (sys.executable, "-m", "scripts.benchmark.obvious")
+    obvious = seconds(*script, campaign.settings.address, rig.root / "obvious.sqlite", *readers)
+    assert len(rig.smtp.received) == posts * max(len(readers), 1)
+    taken = statistics.median([first, ours(), ours()])
+    with open_campaign(scratch.folder).read() as tx:
+        assert tx.inbox.count(InboundStatus.PLAYED) == posts and not tx.outbox.count_queued()
+    return taken, obvious, len(rig.smtp.received)
+
+
+def _against(ours, obvious):
+    return f"{obvious / ours:.1f}x the baseline: {ours:.1f} s against {obvious:.1f} s"
+
+
+def day(rig, posts=200):
+    """On a clock that jumps, with a poll every five minutes and after each post."""
+    for hours in (24, 12):
+        campaign = rig.campaign(mail={"daily_cap": 500})
+        began = now = campaign.clock() + timedelta(days=1)
+        campaign.clock = lambda: now  # noqa: B023
+        nightly.send_if_due(campaign)
+        rig.close_outbox(campaign)
+        written = letters.session(rig.random, campaign.settings.address, posts, PLAYERS)
+        arrivals = {rig.random.uniform(0, hours * 60): mail.as_bytes() for mail in written}
+        in_order = iter(list(arrivals.values()))
+        rig.smtp.received.clear()
+        for minute in sorted([*arrivals, *range(0, 25 * 60, 5)]):
+            now = began + timedelta(minutes=minute)
+            if minute in arrivals:
+                processing.receive(campaign, [next(in_order)], trust=True)
+                processing.resolve(campaign)
+            nightly.send_if_due(campaign)
+            sending.deliver(campaign)
+        yield (
+            f"{posts} posts in {hours} hours, under a cap of 500",
+            f"{len(rig.smtp.received)} mails; the longest wait {_longest_wait(campaign)} minutes",
+        )
+
+
+def _longest_wait(campaign):
+    with campaign.read() as tx:
+        assert not tx.outbox.at(OutboundStatus.QUEUED, OutboundStatus.FOLDED)
+        posted = {post.id: post.at for post in views.posts(tx.session, ANY_QM)}
+        sent = [mail for mail in tx.outbox.at(OutboundStatus.SENT) if mail.kind == "relay"]
+        waits = (mail.sent - posted[n] for mail in sent for n in mail.posts if n in posted)
+        return round(max(waits) / timedelta(minutes=1))
+
+
+def photos(rig):
+    for count in (4, 32):
+        campaign = rig.campaign()
+        before = disk_used(campaign)
+        rig.fill(campaign, _with_photos(rig, campaign, count))
+        pbp(campaign, "poll")
+        grown, size = disk_used(campaign) - before, len(letters.photo())
+        yield (
+            f"Disk used by {count} photos of {size / MEGABYTE:.1f} MB, once they are sent",
+            f"{grown / size / count:.2f}x their size: {grown / MEGABYTE:.0f} MB",
+        )
+        rig.smtp.received.clear()
+
+
+def _with_photos(rig, campaign, count):
+    to = campaign.settings.address
+    return (letters.reply(rig.random, f"p{n % PLAYERS}", to, with_photo=True) for n in range(count))
 
 
 def reply(rig):
-    campaign = rig.campaign()
-    address = campaign.settings.address
-    first, *letters = rig.letters(campaign, 16)
-    rig.smtp.received.clear()
-    times = []
-    with rig.serving(campaign):
-        rig.dovecot.append(address, first)
+    campaign = rig.campaign(founded=timedelta(days=1))
+    rig.fill(campaign, _with_photos(rig, campaign, 40))
+    pbp(campaign, "poll")
+
+    def answer():
+        letter = rig.signed(letters.reply(rig.random, "p0", campaign.settings.address))
+        rig.smtp.received.clear()
+        rig.dovecot.append(campaign.settings.address, letter)
+        arrived = time.perf_counter()
         rig.smtp.wait_for(1, 30)
-        for number, letter in enumerate(letters, start=2):
-            time.sleep(1 + rig.random.random() / 2)
-            rig.dovecot.append(address, letter)
-            arrived = time.perf_counter()
-            rig.smtp.wait_for(number)
-            times.append(time.perf_counter() - arrived)
-    yield (
-        "ParsedMail to reply under `pbp serve`",
-        f"{statistics.median(times):.2f} s, worst {max(times):.2f} s",
-    )
+        taken = time.perf_counter() - arrived
+        time.sleep(1)
+        return taken
+
+    def during_a_backup():
+        with campaign.write() as tx:
+            tx.facts[backups.LAST_NIGHT] = None
+        while not any((campaign.folder / "backups").glob(".pbp-*")):
+            time.sleep(0.005)
+        return answer()
+
+    with rig.serving(campaign):
+        answer()
+        usual, busy = medians(answer, during_a_backup)
+    yield "Arrival to receipt under `pbp serve`", f"{usual:.2f} s"
+    yield "The same during the nightly backup of a game with 40 photos", f"{busy:.2f} s"
 
 
 def memory(rig):
-    campaign = rig.campaign(mail=UNCAPPED)
-    sizes = []
-    with rig.serving(campaign) as server:
-        for _ in range(10):
-            rig.smtp.received.clear()
-            rig.dovecot.fill(campaign.settings.address, rig.letters(campaign, 2000))
-            rig.smtp.wait_for(2000, 300)
-            sizes.append(megabytes(server))
-    yield (
-        "Memory after 2,000, 10,000 and 20,000 posts",
-        f"{sizes[0]:.0f}, {sizes[4]:.0f} and {sizes[-1]:.0f} MB",
-    )
+    campaign = rig.campaign()
+    to = campaign.settings.address
 
-    campaigns = [rig.campaign(1) for _ in range(200)]
-    rig.smtp.received.clear()
-    for each in campaigns:
-        rig.dovecot.append(each.settings.address, *rig.letters(each, 1, 1))
-    with rig.serving(*campaigns) as server:
-        rig.smtp.wait_for(200, 300)
-        time.sleep(5)
-        yield (
-            "Memory with 200 campaigns, each having answered a post",
-            f"{megabytes(server):.0f} MB",
-        )
+    def after(written):
+        for mail in written:
+            rig.smtp.received.clear()
+            rig.dovecot.append(to, rig.signed(mail))
+            rig.smtp.wait_for(PLAYERS + 1, 30)
+        return f"{megabytes(server, 'VmRSS'):.0f} MB, and {megabytes(server, 'VmHWM'):.0f} at most"
+
+    with rig.serving(campaign) as server:
+        posts = (letters.reply(rig.random, f"p{n % PLAYERS}", to) for n in range(12))
+        yield "Memory under `pbp serve`", after(posts)
+        yield "The same after four photos", after(_with_photos(rig, campaign, 4))
 
 
 def mailbox(rig):
@@ -96,32 +167,5 @@ def mailbox(rig):
     old = (f"From: a@b.test\r\nSubject: {n}\r\n\r\nOld.\r\n".encode() for n in range(50_000))
     rig.dovecot.fill(full.settings.address, old, received=datetime(2020, 1, 1, tzinfo=UTC))
     pbp(full, "poll")
-    light, heavy = medians(lambda: pbp(empty, "poll"), lambda: pbp(full, "poll"))
+    light, heavy = medians(lambda: pbp(empty, "poll"), lambda: pbp(full, "poll"), runs=3)
     yield "An idle poll, 50,000 old messages against none", f"{heavy / light:.2f}x ({heavy:.2f} s)"
-
-    trips = []
-    for posts in (2, 200):
-        campaign = rig.campaign()
-        rig.dovecot.fill(campaign.settings.address, rig.letters(campaign, posts))
-        with Proxy(int(rig.dovecot.url.rpartition(":")[2]), delay=0.05) as proxy:
-            taken = pbp(campaign, "poll", PBP_IMAP=proxy.url("imaps"))
-            trips.append(proxy.round_trips)
-    yield (
-        "IMAP round trips of 50 ms, for 2 and 200 posts",
-        f"{trips[0]} and {trips[1]} ({taken:.1f} s in all)",
-    )
-
-
-def long_post(rig):
-    campaign = rig.campaign()
-    path = rig.root / "long.eml"
-    times = []
-    for size in (4_000, 1_000_000):
-        head = f"From: p0@players.test\nTo: {campaign.settings.address}\n"
-
-        def receive(size=size, head=head):
-            path.write_text(f"{head}Message-ID: <{time.time_ns()}@x.test>\n\n{rig.story(size)}")
-            return pbp(campaign, "receive", "--trust", path)
-
-        times += medians(receive, runs=3)
-    yield "`pbp receive` on a 1 MB post; on a 4 KB one", f"{times[1]:.2f} s; {times[0]:.2f} s"

@@ -1,6 +1,7 @@
 """The baseline: the script that anyone would write first, on the same packages.
 
-It is given DKIM keys from a cache, which flatters it.
+It sends each reader the post, or with no readers it answers the author. It is given DKIM keys
+from a cache, which flatters it.
 """
 
 import email
@@ -40,7 +41,7 @@ def dkim_key(name, timeout=5):
     return b"".join(resolver.resolve(name.decode(), "TXT")[0].strings)
 
 
-def main(address, database):
+def main(address, database, *readers):
     imap, smtp = urlsplit(os.environ["PBP_IMAP"]), urlsplit(os.environ["PBP_SMTP"])
     engine = create_engine(f"sqlite:///{database}")
     SQLModel.metadata.create_all(engine)
@@ -52,17 +53,25 @@ def main(address, database):
             assert dkim.verify(raw, dnsfunc=dkim_key)
             message = email.message_from_bytes(raw, policy=email.policy.default)
             text = message.get_body(["plain"]).get_content()
+            text = "\n".join(line for line in text.splitlines() if not line.startswith(">"))
             rolls = [str(d20.roll("2d6+1")) for _ in re.findall(r"\[\[(.*?)\]\]", text, re.S)]
             with Session(engine) as session:
                 session.add(Post(sender=str(message["From"]), text=text, rolls="\n".join(rolls)))
                 session.commit()
-            reply = EmailMessage()
-            reply["From"], reply["To"] = address, message["From"]
-            reply["Subject"], reply["In-Reply-To"] = message["Subject"], message["Message-ID"]
-            reply.set_content(TEXT.render(text=text, rolls=rolls))
-            reply.add_alternative(HTML.render(text=text, rolls=rolls), subtype="html")
             with smtplib.SMTP(smtp.hostname, smtp.port, local_hostname="localhost") as courier:
-                courier.send_message(reply)
+                for reader in [f"{name}@players.test" for name in readers] or [message["From"]]:
+                    courier.send_message(answer(message, address, reader, text, rolls))
+
+
+def answer(message, sender, reader, text, rolls):
+    reply = EmailMessage()
+    reply["From"], reply["To"] = sender, reader
+    reply["Subject"], reply["In-Reply-To"] = message["Subject"], message["Message-ID"]
+    reply.set_content(TEXT.render(text=text, rolls=rolls))
+    reply.add_alternative(HTML.render(text=text, rolls=rolls), subtype="html")
+    for part in message.iter_attachments():
+        reply.add_attachment(part.get_content(), "image", "jpeg", filename=part.get_filename())
+    return reply
 
 
 if __name__ == "__main__":

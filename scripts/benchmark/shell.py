@@ -3,17 +3,14 @@
 import sys
 
 from pbp.game.audience import ANY_QM
-from pbp.game.members import Member, Role
-from pbp.game.splitting import split_post
-from pbp.posting.playing import play
-from pbp.posting.submission import Submission
 from pbp.store import views
+from scripts.benchmark import letters
 from scripts.benchmark.rig import PBP, medians, pbp, seconds
 
 
 def startup(rig):
-    campaign = rig.campaign()
-    everyday = [("status",), ("log",), ("sheet", "show", "Hero0"), ("award", "Hero0", "--dice", 1)]
+    campaign = rig.age(rig.campaign(), 50)
+    everyday = [("status",), ("log",), ("award", "Hero0", "--dice", 1)]
     helped, floor, *commands = medians(
         lambda: seconds(PBP, "--help"),
         lambda: seconds(sys.executable, "-c", "import sqlmodel"),
@@ -26,57 +23,27 @@ def startup(rig):
 
 
 def age(rig):
-    young, old = rig.age(rig.campaign(), 50), rig.age(rig.campaign(), 50_000)
+    young, old = rig.age(rig.campaign(), 50), rig.age(rig.campaign(), 10_000)
+    site = old.folder / "site"
+    whole = pbp(old, "export", "html", site)
+    pbp(old, "post", "Dawn.")
+    again = pbp(old, "export", "html", site)
+    yield "The chronicle of 10,000 posts; again after one more", f"{whole:.1f} s; {again:.1f} s"
 
-    def digest(campaign):
-        pbp(campaign, "post", "--as", "P1", rig.story(400))
-        return pbp(campaign, "digest")
-
+    rig.age(old, 4_000, rolls=10)
     work = {
-        "A post": lambda campaign: pbp(campaign, "post", "--as", "P0", rig.story(400)),
+        "`search`": lambda campaign: pbp(campaign, "search", "dragon"),
+        "Undoing the oldest award": lambda campaign: pbp(campaign, "undo", next(awards[campaign])),
+        "A post": lambda c: pbp(c, "post", "--as", "P0", letters.story(rig.random, 400)),
         "`status`": lambda campaign: pbp(campaign, "status"),
-        "A sheet": lambda campaign: pbp(campaign, "sheet", "show", "Hero0"),
-        "A digest": digest,
-        "`log`": lambda campaign: pbp(campaign, "log"),
-        "`undo` and a fresh award": lambda c: pbp(
-            c, "post", f"[[award Hero1 dice 1]] [[undo {_next(c)}]]"
-        ),
     }
+    awards = {campaign: iter(_oldest_awards(campaign)) for campaign in (young, old)}
     for name, measure in work.items():
-        before, after = medians(lambda m=measure: m(young), lambda m=measure: m(old))
+        before, after = medians(lambda m=measure: m(young), lambda m=measure: m(old), runs=3)
         yield f"{name}, 100,000 entries against 100", f"{after / before:.2f}x ({after:.2f} s)"
-    yield "`log --search` through 100,000 entries", f"{pbp(old, 'log', '--search', 'dragon'):.1f} s"
-    with old.read() as tx:
-        first = next(views.posts(tx.session, ANY_QM, views.Span(verb="award"))).entries[-1]
-    yield "Undoing an award from 100,000 entries ago", f"{pbp(old, 'undo', first.id):.1f} s"
 
 
-def _next(campaign):
+def _oldest_awards(campaign):
     with campaign.read() as tx:
-        return tx.ledger.next_entry
-
-
-def bulk(rig):
-    times = {
-        "`pbp tally`, 5,000 votes": [],
-        "The chronicle, 10,000 posts": [],
-        "`pbp verify`, 10,000 posts": [],
-    }
-    tally, chronicle, verify = times.values()
-    for scale in (1, 10):
-        campaign = rig.age(rig.campaign(), 10_000 * scale)
-        pbp(campaign, "post", "Dawn.")
-        pbp(campaign, "digest")
-        chronicle.append(pbp(campaign, "export", "html", campaign.folder / "site"))
-        pbp(campaign, "export", "ledger", campaign.folder / "dice.json")
-        verify.append(pbp(campaign, "verify", campaign.folder / "dice.json"))
-
-        pbp(campaign, "ballot", ": Ford or hill?")
-        with campaign.write() as tx:
-            for number in range(5_000 * scale):
-                reader = Member(key=f"reader:r{number}", name=f"R{number}", role=Role.READER)
-                parts = split_post(campaign.ruleset, f"[X] Take ford {number % 30}")
-                play(tx, Submission(reader, parts, "forum"))
-        tally.append(pbp(campaign, "tally"))
-    for name, (once, tenfold) in times.items():
-        yield f"{name}; ten times that", f"{once:.1f} s; {tenfold:.1f} s"
+        posts = views.posts(tx.session, ANY_QM, views.Span(verb="award", through=40))
+        return [entry.id for post in posts for entry in post.entries if entry.verb == "award"]

@@ -15,7 +15,7 @@ from pbp.email.outbound.channel import deliver_by_mail
 from pbp.game.ruleset import Ruleset
 from pbp.game.verbs import verbs_in
 from pbp.posting import drafts, previews
-from pbp.reports import lookups, status
+from pbp.reports import lookups, maps, status
 from pbp.schedule import timed_drafts
 from pbp.schedule.digest.nightly import rewrite_unsent_digests
 
@@ -24,7 +24,7 @@ CHANNELS: list[Channel] = [deliver_by_mail, deliver_to_list, rewrite_unsent_dige
 
 CAMPAIGN_VERBS = tuple(
     replace(verb, reaches_outside=True)
-    for verb in verbs_in(status, lookups, previews, drafts, timed_drafts, members, held_mail)
+    for verb in verbs_in(status, lookups, maps, previews, drafts, timed_drafts, members, held_mail)
 )
 """The verbs that need the database or the mail, and so cannot live with the game."""
 

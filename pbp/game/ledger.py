@@ -48,6 +48,8 @@ class Note(BaseModel):
     """The thread whose mail carries it. Words written in secret are never in a public one."""
     revealable: bool = False
     """Only its scene keeps it from everyone."""
+    pictures_of: int | None = None
+    """An earlier post whose pictures are sent again with it."""
 
     def seen_by(self, reader: Reader) -> Self | None:
         if not may_see(reader, self.audience):

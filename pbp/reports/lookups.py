@@ -1,5 +1,6 @@
 """Looking back through the story: `recap`, `search` and `notes`."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -28,6 +29,8 @@ MOST_FOUND = 10
 MOST_NOTES = 100
 SCENES_RECALLED = 5
 WORDS_AROUND = 20
+_PADDING = re.compile(r"^:?\s*(?:for\s+)?(?:the\s+)?|['’]s\b", re.I)
+"""What to leave out of “search for the reeve's key”."""
 
 
 @dataclass(frozen=True)
@@ -85,12 +88,13 @@ def search(table: CampaignTable, words: Verbatim) -> None:
 
     [[search password]] [[search reeve ford]]
     """
+    words = _PADDING.sub("", words)
     if not (wanted := search_words(words)):
         raise Refusal("Say what to look for, as in [[search password]].")
     posts = _story(table, views.Span(holding=wanted), _was_said)
     found = _gather(table, posts, MOST_FOUND, wanted)
     lore_here, lore_apart = look_up(table, "lore", pick=partial(_mentioning, wanted))
-    tell = partial(answer, table, "lookups.search", words=words.strip(": "), more=found.more)
+    tell = partial(answer, table, "lookups.search", words=words, more=found.more)
     if found.here or lore_here or not (found.apart or lore_apart):
         tell(posts=found.here, lore=lore_here)
     if found.apart or lore_apart:

@@ -43,7 +43,8 @@ class Ledger:
 
     def __init__(self, session: Session) -> None:
         self._db = session.connection()
-        self._in_play: list[Entry] = []
+        self.in_play: list[Entry] = []
+        """The entries so far of the post that is being played."""
         self._recent_posts: Counter[str] | None = None
         self.last_post: int = self._db.scalar(select(func.max(PostRow.id))) or 0
         self._last_entry: int = self._db.scalar(select(func.max(EntryRow.id))) or 0
@@ -70,24 +71,24 @@ class Ledger:
 
     @property
     def next_entry(self) -> int:
-        return self._last_entry + len(self._in_play) + 1
+        return self._last_entry + len(self.in_play) + 1
 
     def append(self, entry: Entry) -> None:
-        self._in_play.append(entry)
+        self.in_play.append(entry)
 
     def entry(self, number: int) -> Entry | None:
         if stored := self._db.scalar(select(EntryRow.entry).where(EntryRow.id == number)):
             return Entry.model_validate_json(stored)
-        return next((entry for entry in self._in_play if entry.id == number), None)
+        return next((entry for entry in self.in_play if entry.id == number), None)
 
     def entries_after(self, number: int, trail: Trail) -> Iterator[Entry]:
-        yield from (entry for entry in reversed(self._in_play) if entry.id > number)
+        yield from (entry for entry in reversed(self.in_play) if entry.id > number)
         yield from filter(None, map(self.entry, trail_index.entries_after(self._db, number, trail)))
 
     def entries_of(self, verb: str) -> Iterator[Entry]:
         query = select(EntryRow.entry).where(EntryRow.verb == verb).order_by(col(EntryRow.id))
         yield from map(Entry.model_validate_json, self._db.scalars(query))
-        yield from (entry for entry in self._in_play if entry.verb == verb)
+        yield from (entry for entry in self.in_play if entry.verb == verb)
 
     def post(self, number: int) -> Post | None:
         return next(stored_posts(self._db, select(PostRow).where(PostRow.id == number)), None)
@@ -105,13 +106,13 @@ class Ledger:
         parts = to_json([part if isinstance(part, str) else part.id for part in post.parts])
         row = {**vars(post), "key": key, "fingerprint": fingerprint, "parts": parts.decode()}
         self._db.execute(_ADD_POST, row)
-        if self._in_play:
-            self._db.execute(_ADD_ENTRY, [_entry_row(entry, post.id) for entry in self._in_play])
+        if self.in_play:
+            self._db.execute(_ADD_ENTRY, [_entry_row(entry, post.id) for entry in self.in_play])
         search_index.add(self._db, post.id, post.prose, post.entries)
-        trail_index.add(self._db, self._in_play)
+        trail_index.add(self._db, self.in_play)
         if self._recent_posts is not None:
             self._recent_posts[post.author] += 1
-        self.last_post, self._last_entry, self._in_play = post.id, self.next_entry - 1, []
+        self.last_post, self._last_entry, self.in_play = post.id, self.next_entry - 1, []
 
     def fingerprint_of(self, key: str) -> str | None:
         """Of the post that was played under this key, if one was."""

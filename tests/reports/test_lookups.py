@@ -52,7 +52,9 @@ def test_a_search_follows_edits_retractions_and_their_undoing(game, pbp):
     assert "password is" not in pbp("-C", game.folder, "log", "--as", "Bob").output
 
 
-@pytest.mark.parametrize("typed", ['"ring', "ring*", "NOT ring", "ring:", "(ring) -not", "指輪"])
+@pytest.mark.parametrize(
+    "typed", ['"ring', "ring*", "NOT ring", "ring:", "for the ring’s", "(ring) -not", "指輪"]
+)
 def test_what_is_typed_is_never_the_indexs_own_syntax(game, typed):
     game.qm("During the night they bring nothing.")
     game.qm("It is not a ring. 金の指輪です。")

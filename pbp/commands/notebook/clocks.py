@@ -8,7 +8,7 @@ from pbp.commands.notebook.pages import NotebookPage, called, pages
 from pbp.commands.notebook.writing import check_name, jot, page_here, require_qm, the_one
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.members import Role
-from pbp.game.names import unknown
+from pbp.game.names import Misspelt, nearest
 from pbp.game.table import Table
 from pbp.game.values import Text, between
 from pbp.game.verbs import verb
@@ -26,7 +26,7 @@ def clock(table: Table, name: str = "", segments: Segments | None = None) -> Non
 
     A “secret clock” is only for the QMs.
 
-    [[clock]] [[clock Alarm 6]]
+    [[clock Alarm 6]] [[clock]]
     """
     if segments is None:
         here, apart = look_up(table, "clock", pick=partial(called, name) if name else list)
@@ -79,7 +79,8 @@ def _within(page: NotebookPage, ticks: int) -> int:
 
 
 def _no_clock(table: Table, name: str) -> Refusal:
-    if name and (names := [page.name for page in pages_here(table, "clock")]):
-        return unknown("clock", name, names)
+    names = [page.name for page in pages_here(table, "clock")]
+    if meant := nearest(name, names):
+        return Misspelt(f"There is no clock called “{name}”.", name, meant)
     how = " Start one with its name and size: [[clock Alarm 6]]." if table.by_qm else ""
     return Refusal(f"There is no such clock.{how}")

@@ -49,6 +49,8 @@ def _write_or_read(table: Table, name: str, words: str, *, replace: bool, npc: b
 
 def _write(table: Table, name: str, words: str, *, replace: bool, npc: bool) -> None:
     check_name(table, name)
+    if table.acting_as:
+        raise Refusal("A name with “as” in it needs double quotes around it.")
     page = page_here(table, "lore", name)
     if page and replace:
         name, npc = page.name, npc or page.is_npc
@@ -58,7 +60,8 @@ def _write(table: Table, name: str, words: str, *, replace: bool, npc: bool) -> 
             ):
                 table.state.remove(each)
     jot(table, "lore", name=name, words=words, npc=npc)
-    announce(table, "notebook.written", name=name, words=words, added=bool(page) and not replace)
+    added, private = bool(page) and not replace, thread_here(table).is_private
+    announce(table, "notebook.written", name=name, words=words, added=added, private=private)
 
 
 def _read(table: Table, name: str) -> None:
@@ -85,7 +88,7 @@ def premise(table: Table, *, words: Passage = "") -> None:
 
     It opens each recap, a new player's welcome and the chronicle.
 
-    [[premise]] [[premise: Wessex in 878, and the Danes hold the fords]]
+    [[premise: Wessex in 878, and the Danes hold the fords]] [[premise]]
     """
     if not words:
         answer_in_parts(table, "notebook.premise", *look_up(table, "premise"))

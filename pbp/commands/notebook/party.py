@@ -60,12 +60,12 @@ def _of(section: str, found: list[NotebookPage]) -> list[NotebookPage]:
 
 
 @verb(aside=True)
-def describe(table: Table, who: Sheet | None = None, *, words: Passage) -> None:
+def describe(table: Table, who: str = "", *, words: Passage) -> None:
     """Say what your hero looks like. It is shown by “party” and in the chronicle.
 
     [[describe: tall, grey-eyed, and never without her bow]]
     """
-    sheet = _own(table, who)
+    sheet = _own(table, table.character(who) if who else None)
     jot(table, "description", about=sheet.key, words=words)
     announce(table, "notebook.described", name=sheet.name, words=words)
 

@@ -10,6 +10,7 @@ from pbp.email.outbound.next_steps import next_steps
 from pbp.email.outbound.origin import MailOrigin, mail_origin
 from pbp.game.audience import EVERYONE, audience_key
 from pbp.game.scene import thread_of
+from pbp.posting.old_pictures import asked_for
 from pbp.posting.readers import readers_of
 from pbp.store.tables import Outbound
 
@@ -31,9 +32,9 @@ def queue_receipt(tx: Transaction, receipt: Receipt, replacing: Outbound | None 
         chain={"length": tx.chain.length, "head": tx.chain.head} if rolled else None,
     )
     code = _question_code(tx, receipt, origin) if origin else None
-    mailer.queue(
-        receipt.reader, draft, Envelope(origin, post=post.id, code=code, replacing=replacing)
-    )
+    maps = asked_for(tx, receipt.reader, post.entries)
+    envelope = Envelope(origin, post=post.id, code=code, attachments=maps, replacing=replacing)
+    mailer.queue(receipt.reader, draft, envelope)
 
 
 def _remarks(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str:

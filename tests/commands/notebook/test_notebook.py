@@ -105,7 +105,7 @@ def test_a_secret_clock_ticks_in_secret(game):
 def test_loot_is_counted(game):
     game.qm("[[loot: 1,000 pennies, a silver cup and 2 torches]]")
     game.post("Ann", "[[loot 1 penny]] [[loot take one torch]] [[loot take cup]]")
-    assert "loot:\n- 1,001 pennies\n- torches" in asked(game, "Bob", "loot")
+    assert "loot:\n- 1,001 pennies\n- 1 × torches" in asked(game, "Bob", "loot")
     assert "only 1,001" in game.refused("Bob", "[[loot take 2000 pennies]]")
 
 
@@ -117,8 +117,8 @@ def test_the_party_is_shown_with_descriptions_and_conditions(game):
     assert "not your character" in game.refused("Ann", "[[describe Tansy: ugly]]")
     shown = asked(game, "Bob", "party")
     assert "Pip Underleaf, played by Ann\n  small and brown\n" in shown
-    assert "Now soaked and cold" in shown and "Now lame" in shown
-    assert "Reeve is drunk" in asked(game, "Bob", "conditions")
+    assert "Condition: soaked and cold" in shown and "Condition: lame" in shown
+    assert "Reeve: drunk" in asked(game, "Bob", "conditions")
 
 
 def test_the_qm_speaks_as_anyone_and_a_player_as_their_hero(game):

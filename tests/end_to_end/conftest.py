@@ -14,14 +14,18 @@ def smtp(start_smtp, dovecot):
 
 @pytest.fixture
 def new_live(tmp_path, dovecot, smtp, nameserver, monkeypatch):
-    """Makes a LiveGame. One that is `beside` another has a plus address at its mailbox."""
+    """Makes a LiveGame. One that is `beside` another has a plus address at its mailbox.
+
+    `at` gives the mailbox and the address instead.
+    """
     monkeypatch.setenv("PBP_PASSWORD", dovecot.password)
     monkeypatch.setenv("PBP_NAMESERVER", nameserver.address)
     games = []
 
-    def make(name="fens", beside=None, players=("Ann", "Bob"), **mail):
+    def make(name="fens", beside=None, players=("Ann", "Bob"), at=None, **mail):
         mailbox = beside.mailbox if beside else dovecot.new_user()
         address = mailbox.replace("@", f"+{name}@") if beside else mailbox
+        mailbox, address = at or (mailbox, address)
         mail = {"imap": dovecot.url, "smtp": smtp.url, **mail}
         folder = tmp_path / name
         games.append(LiveGame(folder, dovecot, nameserver, mailbox, address, players, **mail))

@@ -1,9 +1,9 @@
 """Which of the campaigns that share a mailbox a fetched mail belongs to."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 
-from pbp.campaign.campaign import Campaign
+from pbp.campaign.campaign import Campaign, Transaction
 from pbp.email.inbound.authors import key_holders, registered
 from pbp.email.protocol import probes, tokens
 from pbp.email.protocol.reading import Letter
@@ -47,7 +47,10 @@ class Sorter:
 
 
 def _is_stray_reply(campaign: Campaign, letter: Letter) -> bool:
-    """Gmail takes the +tag out of our From, and some mail programs pay no heed to Reply-To."""
+    """Gmail takes the +tag out of our From. Bounces go there, and so do a few people's replies."""
+    if bounce := letter.bounce():
+        with campaign.read() as tx:
+            return _names_our_mail(tx, bounce.message_ids)
     if not _answers(campaign, letter):
         return False
     with campaign.read() as tx:
@@ -77,5 +80,8 @@ def _answers(campaign: Campaign, letter: Letter) -> bool:
     if not tokens.keys_in(letter.references) or tokens.is_ours(letter.message_id or ""):
         return False
     with campaign.read() as tx:
-        ours = map(tx.outbox.thread_of, tokens.tokens_in(letter.references))
-        return bool(key_holders(tx, letter)) or any(thread is not None for thread in ours)
+        return bool(key_holders(tx, letter)) or _names_our_mail(tx, letter.references)
+
+
+def _names_our_mail(tx: Transaction, message_ids: Iterable[str]) -> bool:
+    return any(tx.outbox.thread_of(token) is not None for token in tokens.tokens_in(message_ids))

@@ -18,6 +18,7 @@ from pbp.posting.accepting import accept
 from pbp.posting.submission import Submission
 from pbp.schedule import pending_actions, reminders
 from pbp.schedule.unread_mail import Unread
+from pbp.schedule.unsent_scenes import had_no_chance
 from pbp.store.database import StorageFault
 from pbp.store.tables import Inbound
 
@@ -34,6 +35,7 @@ class Missing:
     has_order: bool
     stood_in: bool | None
     held: Inbound | None
+    had_no_chance: bool
 
 
 class _FaultyOrder(Exception):
@@ -110,7 +112,7 @@ def _next_step(tx: Transaction, turn: Turn, unread: Unread) -> Step | None:
     if not unread.mailbox_read(turn.deadline) or any(unread.waiting(m.key) for m in missing):
         return None
     for member in ordered:
-        if not unread.held(member.key, turn.opened):
+        if not (unread.held(member.key, turn.opened) or had_no_chance(tx, turn, member)):
             return partial(_play_order, tx, turn, member)
     return partial(_sum_up, tx, turn, unread, final=True)
 
@@ -146,6 +148,7 @@ def _sum_up(tx: Transaction, turn: Turn, unread: Unread, *, final: bool) -> None
             has_order=bool(order_of(table, member.key)),
             stood_in=turn.stood_in.get(member.key),
             held=unread.held(member.key, turn.opened),
+            had_no_chance=had_no_chance(tx, turn, member),
         )
 
     thread = as_it_is_now(tx.state, turn.thread)

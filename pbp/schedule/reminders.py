@@ -43,9 +43,14 @@ def is_late(turn: Turn, now: datetime) -> bool:
     return turn.deadline - now <= min(NOTICE, (turn.deadline - turn.opened) / 2)
 
 
+def time_to_write(turn: Turn) -> timedelta:
+    """The least time in which a player can be expected to answer this turn."""
+    return min(TIME_TO_WRITE, (turn.deadline - turn.opened) / 4)
+
+
 def is_time(turn: Turn, now: datetime, zone: tzinfo, *, pause_at_weekends: bool) -> bool:
     """Whether a player in this zone who has not posted should hear of it now."""
-    now, here, length = now.astimezone(UTC), now.astimezone(zone), turn.deadline - turn.opened
+    now, here = now.astimezone(UTC), now.astimezone(zone)
     if now >= turn.deadline or not _is_daytime(here, pause_at_weekends=pause_at_weekends):
         return False
     if is_late(turn, now):
@@ -54,7 +59,7 @@ def is_time(turn: Turn, now: datetime, zone: tzinfo, *, pause_at_weekends: bool)
     morning = datetime.combine(here.date() + DAY, MORNING, zone)
     while pause_at_weekends and is_weekend(morning):
         morning += DAY
-    had_a_chance = now - turn.opened >= min(TIME_TO_WRITE, length / 4)
+    had_a_chance = now - turn.opened >= time_to_write(turn)
     return here.time() >= LAST_CALL and had_a_chance and turn.deadline - morning < TIME_TO_WRITE
 
 

@@ -151,6 +151,10 @@ class Outbox:
         sent = self._having(*between, col(Outbound.member).in_(members))
         return [mail for mail in sent if mail.status == OutboundStatus.SENT]
 
+    def is_any_left_to_digest(self, member: str, before_post: int) -> bool:
+        theirs = (Outbound.member == member, col(Outbound.post) < before_post)
+        return bool(self._count(Outbound.status == OutboundStatus.FOLDED, *theirs))
+
     def fold_relays(self, since: datetime) -> int:
         """Leave the table's relays that have waited since then to the digest, but for pictures."""
         relays = (_WAITING, col(Outbound.thread) == TABLE, col(Outbound.queued) <= since)

@@ -11,7 +11,8 @@ def note_bounce(tx: Transaction, letter: Letter) -> None:
     """Only a bounce of mail that we really sent counts: its id cannot be guessed."""
     if not (bounce := letter.bounce()):
         return
-    for token in tokens.tokens_in(bounce.message_ids):
-        ours = tx.outbox.with_token(token)
-        if ours and ours.status == OutboundStatus.SENT:
-            note_returned(tx, ours, bounce.reason)
+    # It also names the earlier mails of the thread, which did arrive.
+    named = filter(None, map(tx.outbox.with_token, tokens.tokens_in(bounce.message_ids)))
+    ours = max(named, key=lambda mail: mail.id, default=None)
+    if ours and ours.status == OutboundStatus.SENT:
+        note_returned(tx, ours, bounce.reason)

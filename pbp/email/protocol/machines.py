@@ -80,6 +80,7 @@ _FAILURE = re.compile(
     r"(?i)\b5\d\d[ -]#?5\.\d{1,3}\.\d|\b55\d[ -]\w|user unknown|unknown (?:user|recipient)"
     r"|(?:could ?n[o']t|not|unable to) (?:be )?deliver|undeliverable|mailbox (?:is )?full"
     r"|delivery .{0,40}failed|did not reach|over quota|no such user|action: (?:failed|delayed)"
+    r"|reached a limit for sending"
 )
 _RETURNED_HEADERS = re.compile(
     r"(?im)^[> ]{0,4}(?:received: (?:from|by|\()|final-recipient:|return-path:|message-id:)"

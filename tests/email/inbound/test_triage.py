@@ -8,6 +8,7 @@ import pytest
 from pbp.email.inbound import processing
 from pbp.email.protocol.limits import MAX_BYTES
 from pbp.store.inbox import RawDelivery
+from pbp.store.tables import OutboundStatus
 from tests.support.game import ADDRESS
 
 ROLL = "I leap. [[1d20]]"
@@ -143,6 +144,16 @@ def test_a_bounce_of_our_mail_shows_in_status_and_a_forged_one_does_not(game):
     assert [mail.member for mail in game.sent()] == ["qm"]
     game.qm("[[dismiss]]")
     assert "bounced" not in game.qm("[[status]]")
+
+
+def test_a_bounce_does_not_count_for_earlier_mails_of_its_thread(game):
+    welcome = game.welcomes["ann"]
+    game.mail("Ann", ROLL, replying_to=welcome)
+    (receipt,) = game.sent("ann")
+    ids = [mail.message["Message-ID"].strip() for mail in (receipt, welcome)]
+    game.receive(bounce_of("\r\nReferences: ".join(ids)))
+    with game.campaign.read() as tx:
+        assert [mail.kind for mail in tx.outbox.at(OutboundStatus.BOUNCED)] == ["receipt"]
 
 
 @pytest.mark.parametrize(

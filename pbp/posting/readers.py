@@ -24,13 +24,13 @@ def unclear_request(table: Table, parts: Sequence[Part]) -> str | None:
     """Words that ask for privacy in a form we do not know, if other players could read the post."""
     if table.thread.is_within(Thread.with_qms(table.author).audience):
         return None
-    return privacy_request(table.ruleset, parts, _names(table))
+    return privacy_request(table.ruleset, parts, names_at(table))
 
 
 def named_in(table: Table, answer: str) -> Thread | None:
     """The readers in an answer such as “just Bob and the QM”. None if it says anything more."""
     named = {word: [EVERYONE if word in _EVERYONE else QMS] for word in (*_EVERYONE, *_THE_QMS)}
-    named |= {fold(name): keys for name, keys in _names(table).items()}
+    named |= {fold(name): keys for name, keys in names_at(table).items()}
     longest_first = sorted(named, key=len, reverse=True)
     pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, longest_first))})\b")
     words = fold(answer).replace("thank you", "")
@@ -58,7 +58,7 @@ def readers_of(tx: Transaction, thread: Thread, reader: Member | None = None) ->
     return tx.phrase("threads.only", you=bool(reader), names=[member.name for member in others])
 
 
-def _names(table: Table) -> dict[str, list[str]]:
+def names_at(table: Table) -> dict[str, list[str]]:
     """Each name that a member goes by, with the members behind it."""
     names = {sheet.name.split()[0]: sheet.players for sheet in table.heroes()}
     names |= {sheet.name: sheet.players for sheet in table.heroes()}

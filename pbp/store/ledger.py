@@ -93,8 +93,10 @@ class Ledger:
     def post(self, number: int) -> Post | None:
         return next(stored_posts(self._db, select(PostRow).where(PostRow.id == number)), None)
 
-    def post_with_key(self, key: str) -> Post | None:
-        return next(stored_posts(self._db, select(PostRow).where(PostRow.key == key)), None)
+    def post_with_key(self, *keys: str) -> Post | None:
+        """The first post to have any of these keys."""
+        query = select(PostRow).where(col(PostRow.key).in_(keys)).order_by(col(PostRow.id))
+        return next(stored_posts(self._db, query), None)
 
     def posts_by(self, author: str) -> Iterator[Post]:
         theirs = select(PostRow).where(PostRow.author == author)

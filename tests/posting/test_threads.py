@@ -43,13 +43,43 @@ def test_adding_to_ones_own_sent_whisper_stays_private(game):
     assert readers_of(game, "the purse") == {"ann", "qm"}
 
 
+def test_reply_all_on_a_copy_of_a_whisper_stays_private(game):
+    game.mail("Ann", "[[whisper qm: I lie]]", Message_ID="<own@players.test>", Cc="qm@players.test")
+    game.mail("qm", "They believe you.", In_Reply_To="<own@players.test>", Cc="ann@players.test")
+    assert readers_of(game, "They believe") == {"ann", "qm"}
+
+
+@pytest.mark.parametrize(
+    ("players", "author", "subject", "readers"),
+    [
+        ("Ann, Bob", "ann", "GM only", {"ann", "qm"}),
+        ("Ann, Bob", "ann", "Re: {} (just between us)", {"ann", "qm"}),
+        ("Ann, Bob", "qm", "Re: {} - Ann only", {"qm"}),
+        ("Ann, Bob", "ann", "AW: {}", {"ann", "bob", "qm"}),
+        ("Ann, Bob", "ann", "Re: [Test] Private: Your post is due", {"ann", "bob", "qm"}),
+        ("Ann, Bob", "ann", "My plan", {"ann", "bob", "qm"}),
+        ("Ann", "qm", "Private: about the ring", {"ann", "qm"}),
+        ("Ann", "qm", "Notes, GMs only", {"qm"}),
+    ],
+)
+def test_a_changed_subject_can_narrow_a_private_thread(game, players, author, subject, readers):
+    game.mail("qm", f"[[scene {players}: A Word for the GM]] Mist.")
+    (mail,) = game.sent(author)
+    game.mail(author, "I lie.", replying_to=mail, Subject=subject.format(mail.message["Subject"]))
+    assert readers_of(game, "I lie") == readers
+
+
 def test_a_forwarded_private_mail_does_not_let_another_in(game):
     game.mail("Bob", "I heard that.", replying_to=whispered(game, "ann"))
     assert readers_of(game, "I heard") == {"bob", "qm"}
 
 
 @pytest.mark.parametrize(
-    "subject", ["Private - for the GM only", "gm only", "Re: [Test] The story (PRIVATE)", "Secret"]
+    "subject",
+    [
+        *("Private - for the GM only", "gm only", "Re: [Test] The story (PRIVATE)", "Secret"),
+        *("For Bob only", "Just for Tansy", "Don’t tell the others", "Between you and me"),
+    ],
 )
 def test_a_subject_can_ask_for_privacy(game, subject):
     game.mail("Ann", "I am the traitor.", Subject=subject)

@@ -39,8 +39,11 @@ def origin_of(tx: Transaction, mail: Inbound, letter: Letter, thread: Thread) ->
 
 def thread_joined(tx: Transaction, letter: Letter, member: Member) -> Thread:
     parent = letter.references[-1] if letter.references else None
-    is_own = parent and not tokens.is_ours(parent)
-    return thread_for(tx, letter, member, _post_key(member, parent) if parent and is_own else None)
+    if not parent or tokens.is_ours(parent):
+        return thread_for(tx, letter, member, ())
+    # What is said on the list is for everyone, whatever the mail that it answers had in it.
+    authors = [member] if tx.settings.list.address in letter.recipients else tx.table().members()
+    return thread_for(tx, letter, member, [_post_key(author, parent) for author in authors])
 
 
 def _post_key(member: Member, name: str) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pbp.commands.attempts import by_hand, whose
 from pbp.game.audience import EVERYONE, QM_ONLY
+from pbp.game.ledger import Category
 from pbp.game.members import Role
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text, between
@@ -123,11 +124,16 @@ def _strike(
         "harm": dealt,
         "hurt": check.success and fray.harm(target, dealt, table.entry.id),
     }
+    facts["category"] = _outcome(fray, target) if check.success else "miss"
     if one.foe:
         table.tell(EVERYONE, "gritwit_conflict.struck", weapon="", **facts)
         table.tell(QM_ONLY, "rolls.rolled", rolls=rolls)
     else:
         table.tell(EVERYONE, "gritwit_conflict.struck", rolls=rolls, weapon=weapon, **facts)
+
+
+def _outcome(fray: Fray, harmed: Combatant) -> Category:
+    return "hit" if fray.stands(harmed) else "fall"
 
 
 def _target(fray: Fray, one: Combatant, named: Combatant | None) -> Combatant:
@@ -154,9 +160,8 @@ def _armed(table: Table, sheet: Adventurer, named: str, in_hand: str | None) -> 
 def land(fray: Fray, target: Combatant, harm: int, entry: int) -> None:
     """`entry` is the one whose blow it is."""
     hurt = fray.harm(target, harm, entry)
-    fray.table.tell(
-        EVERYONE, "gritwit_conflict.harmed", fray=fray, one=target, harm=harm, hurt=hurt
-    )
+    facts: dict[str, Any] = {"fray": fray, "one": target, "harm": harm, "hurt": hurt}
+    fray.table.tell(EVERYONE, "gritwit_conflict.harmed", category=_outcome(fray, target), **facts)
 
 
 @verb(by=Role.QM)
@@ -181,6 +186,7 @@ def harm(
         "harm": dealt,
         "hurt": fray.harm(who, dealt, table.entry.id),
     }
+    facts["category"] = _outcome(fray, who)
     table.tell(EVERYONE, "gritwit_conflict.befell", rolls=rolls, reason=reason, **facts)
 
 

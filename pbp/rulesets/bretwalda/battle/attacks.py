@@ -156,6 +156,7 @@ def _strike(
         sheet=sheet,
         enemy=enemy,
         weapon=weapon.name,
+        instead_of=weapon.instead_of,
         damage=blow.damage,
         fell=fell,
         instant=instant,

@@ -30,6 +30,8 @@ class FighterLine:
     fled: bool
     up: bool
     melee: list[Hero]
+    swift: bool
+    """Swift of Hand has put them ahead, and the players may know it."""
 
 
 @dataclass
@@ -145,9 +147,14 @@ def _remind_of_main_action(table: Table, fight: Fight, up: list[Hero]) -> None:
 
 def _summary(table: Table, fight: Fight) -> dict[str, Any]:
     keys = [key for place in fight.order for key in place.who]
+    swift = {key for place in fight.order if place.swift for key in place.who}
     rows = [
         FighterLine(
-            sheet, fight.fighters[key].fled, key in fight.up, fight.engaged_with(table, key)
+            sheet,
+            fled=fight.fighters[key].fled,
+            up=key in fight.up,
+            melee=fight.engaged_with(table, key),
+            swift=key in swift and not sheet.npc,
         )
         for key in keys or fight.fighters
         if (sheet := hero(table, key))

@@ -19,6 +19,8 @@ class Weapon:
     """None for teeth and claws."""
     dice: str
     missile: bool = False
+    instead_of: str | None = None
+    """The missile weapon that its wielder would otherwise have used."""
 
     def skills(self, thrown: bool) -> tuple[Skill, ...]:
         """Those that fit, the usual one first. Two skills cover a hurled weapon."""
@@ -53,9 +55,11 @@ def wielded(
     if in_hand and not arms.is_to_hand(in_hand, sheet.inventory):
         in_hand = None
     kind = named or in_hand or arms.best(sheet.inventory)
+    usual = kind
     if free_blow and not named and kind in arms.missiles:
         kind = arms.best(sheet.inventory, "hand") or kind
+    instead_of = usual if kind != usual else None
     if sheet.damage and not named:
-        return Weapon(kind, sheet.damage, kind in arms.missiles)
+        return Weapon(kind, sheet.damage, kind in arms.missiles, instead_of)
     kind = kind or UNARMED
-    return Weapon(kind, arms.dice(kind), kind in arms.missiles)
+    return Weapon(kind, arms.dice(kind), kind in arms.missiles, instead_of)

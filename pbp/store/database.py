@@ -18,6 +18,8 @@ from pbp.refusal import Refusal
 SCHEMA = "0002"
 """The newest migration. Knowing it here saves importing Alembic on every run."""
 BUSY_SECONDS = 30
+_GIVE_BACK_ROOM = "PRAGMA auto_vacuum = FULL"
+"""The file shrinks when mail is dropped, so neither it nor a backup holds free pages."""
 
 # Statements are compiled for a dialect. A server's campaigns share both, or each would cost 1 MB.
 _SHARED = {"compiled_cache": LRUCache[object, object](500)}
@@ -79,6 +81,7 @@ class Database:
         )
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages: several of a backlog's batches
+        db.execute("PRAGMA journal_size_limit = 4000000")  # bytes that the log shrinks back to
         # Some builds write zeros over each sent mail. An erasure wipes the file for itself.
         db.execute("PRAGMA secure_delete = FAST")
         return db
@@ -93,6 +96,7 @@ class Database:
                     f"{self.path} was written by a newer version of pbp, and has not been touched. "
                     "Upgrade pbp to open it."
                 )
+            db.execute(_GIVE_BACK_ROOM)
             db.execute("PRAGMA journal_mode = WAL")
         if stamp:
             self.copy_to(self.path.with_suffix(f".before-{SCHEMA}.sqlite"))
@@ -100,6 +104,9 @@ class Database:
 
         with self.writing() as session:
             upgrade(session.connection())
+        if stamp:  # a file that has tables takes the setting only by being rebuilt
+            with closing(self._connect()) as db:
+                db.executescript(f"{_GIVE_BACK_ROOM}; VACUUM")
 
     @contextmanager
     def _faults(self) -> Iterator[None]:

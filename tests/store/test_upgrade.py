@@ -54,6 +54,13 @@ def test_queued_mail_still_goes_and_no_stored_picture_keeps_its_tags(game, pbp, 
     assert [m.text for m in relays if "My garden." not in m.text] == []
 
 
+def test_the_room_that_played_mail_took_is_given_back(game):
+    with game.campaign.read() as tx:
+        pragma = tx.session.connection().exec_driver_sql
+        assert pragma("PRAGMA auto_vacuum").scalar() == 1
+        assert pragma("PRAGMA freelist_count").scalar() == 0
+
+
 def test_a_whisper_that_was_waiting_for_the_digest_is_sent(game):
     (mail,) = (mail for mail in game.sent("ann") if "meet me at dawn" in mail.text)
     assert "Private" in mail.message["Subject"]

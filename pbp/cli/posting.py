@@ -1,6 +1,5 @@
 """pbp post"""
 
-import mimetypes
 import sys
 from pathlib import Path
 
@@ -15,12 +14,12 @@ from pbp.game.ledger import Post
 from pbp.game.members import FIRST_QM
 from pbp.game.privacy_requests import once_answered
 from pbp.game.splitting import Typed, split_post
+from pbp.images import picture_type
 from pbp.posting.readers import readers_of
 from pbp.posting.shell import post_from_shell
 from pbp.refusal import Refusal
 
 DRAFT = "draft.md"
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
 
 
 @click.command(cls=Wordy)
@@ -96,7 +95,7 @@ def _say_where_it_went(campaign: Campaign, made: Post, sent: PicturesSent) -> No
 
 
 def _picture(path: Path) -> Attachment:
-    content_type, _ = mimetypes.guess_type(path)
-    if not content_type or content_type not in PICTURES:
-        raise Refusal(f"{path} should be a PNG, JPEG, GIF, WebP or PDF file.")
-    return Attachment(path.name, content_type, path.read_bytes())
+    content = path.read_bytes()
+    if not (content_type := picture_type(content)):
+        raise Refusal(f"{path} should be a PNG, JPEG, HEIC, GIF, WebP or PDF file.")
+    return Attachment(path.name, content_type, content)

@@ -1,12 +1,13 @@
 """Who gets a post's pictures."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Attachment, PicturesSent
 from pbp.game.audience import Thread
 from pbp.game.ledger import Post
-from pbp.images import without_tags
+from pbp.images import picture_type, without_tags
 from pbp.store.tables import Picture
 
 MAX_PICTURE_BYTES = 7_000_000
@@ -21,17 +22,28 @@ def keep(
         return [], PicturesSent()
     kept: list[Attachment] = []
     left_out = []
-    for name, content_type, content in pictures:
-        clean = without_tags(content) if content_type.startswith("image/") else content
-        if clean is None or weight(kept) + len(clean) > MAX_PICTURE_BYTES:
-            left_out.append(name)
+    for picture in pictures:
+        clean = _fit_to_send(picture)
+        if clean and weight([*kept, clean]) <= MAX_PICTURE_BYTES:
+            kept.append(clean)
         else:
-            kept.append(Attachment(name, content_type, clean))
+            left_out.append(picture.name)
     meant = _thread_meant(post)
     thread = meant or Thread.with_qms(tx.member(post.author))
     tx.session.add_all(Picture(post=post.id, thread=thread, **each._asdict()) for each in kept)
     names = [each.name for each in kept]
     return kept, PicturesSent(names, thread, in_doubt=bool(kept) and not meant, left_out=left_out)
+
+
+def _fit_to_send(picture: Attachment) -> Attachment | None:
+    name, content_type, content = picture
+    if not content_type.startswith("image/"):
+        return picture
+    if (clean := without_tags(content, shrink=True)) is None:
+        return None
+    if picture_type(clean) != picture_type(content):
+        name, content_type = f"{PurePath(name).stem}.jpg", "image/jpeg"
+    return Attachment(name, content_type, clean)
 
 
 def weight(pictures: Sequence[Attachment]) -> int:

@@ -17,6 +17,7 @@ from pbp.email.protocol.text.mime import Part
 from pbp.email.protocol.text.omissions import Omission, Place
 from pbp.email.protocol.text.signoffs import cut_signoff
 from pbp.email.protocol.text.subjects import Thread
+from pbp.images import picture_type
 from pbp.refusal import Refusal
 
 _SMIME_TYPES = ("application/pkcs7-mime", "application/x-pkcs7-mime")
@@ -38,13 +39,6 @@ _WRAPPED_COUNT = re.compile(r"\n(?=>=\d)")  # the end of 6d10>=8 is no quote
 _MARKERS = re.compile(f"{PICTURE.pattern}|{REACTION}")
 _CID = re.compile(r"cid:([^\s\"'<>)\]]+)")
 # Clients label files carelessly and senders falsely, so a picture is known by its first bytes.
-_PICTURE_TYPES = {
-    "image/png": re.compile(rb"\x89PNG"),
-    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
-    "image/gif": re.compile(rb"GIF8[79]a"),
-    "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
-    "application/pdf": re.compile(rb"%PDF-"),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,11 +208,9 @@ def _is_reaction(part: Part) -> bool:
 
 def _picture(part: Part) -> Picture | None:
     content = part.content
-    for content_type, magic in _PICTURE_TYPES.items():
-        if magic.match(content):
-            name = part.filename or f"picture.{content_type.split('/')[1]}"
-            return Picture(name, content_type, content)
-    return None
+    if not (content_type := picture_type(content)):
+        return None
+    return Picture(part.filename or f"picture.{content_type.split('/')[1]}", content_type, content)
 
 
 def _check_length(text: str) -> None:

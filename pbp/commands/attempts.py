@@ -1,6 +1,6 @@
 """An attempt is a roll that may answer the QM's call, and that is flagged if it is repeated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -8,7 +8,7 @@ from pbp.commands.calls.call import Answer, Ask, Call, answer, call_for, pool_fo
 from pbp.commands.calls.plain_dice import as_called, spelt_out
 from pbp.commands.repeats import flag_if_repeated
 from pbp.dice.notation import Expression
-from pbp.dice.roll import Modifier, Roll
+from pbp.dice.roll import Modifier, Roll, Source
 from pbp.game.arguments import look_up
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience, narrowed
 from pbp.game.members import Role
@@ -110,6 +110,12 @@ class Attempt(Generic[S]):
             roll = roll.but(natural=naturals[roll.subtotal])
         self._report([roll])
         return roll
+
+    def roll_with(
+        self, roll_with: Callable[[Source], Roll], judged: Callable[[Roll], Roll], **of: Any
+    ) -> None:
+        """Like `roll`, for rules that give the dice a verdict of their own."""
+        self._report([judged(self.table.throw(roll_with, self.audience, **self._as_called(of)))])
 
     def throw(self, expressions: Sequence[Expression]) -> None:
         first, *others = expressions

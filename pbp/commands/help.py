@@ -34,7 +34,7 @@ def help_(table: Table, command: str = "") -> None:
 
 def crib(table: Table) -> list[tuple[str, str]]:
     """The ruleset's few commands for a newcomer, each with what it does."""
-    return _pairs(table.phrase(f"{table.ruleset.name}.crib", {}))
+    return _pairs(table.phrase(f"{table.ruleset.name}.crib", {"ruleset": table.ruleset}))
 
 
 def _first_commands(table: Table) -> list[tuple[str, str]]:

@@ -30,7 +30,7 @@ def sheet_import(
         raise Refusal("Say whose sheet this is: a player's name, or “npc”.")
     if npc:
         table.hide(QM_ONLY)
-    typed, read = _read(table, sheet)
+    typed, read = read_typed(table, sheet)
     living = (s for s in table.nameable() if s.status == "active" or s.status == read.status)
     if old := next((s for s in living if fold(s.name) == fold(read.name)), None):
         if old.npc != npc or (player and player.key not in old.players):
@@ -38,7 +38,7 @@ def sheet_import(
                 f"{old.name} is already in the game, and is not {'an NPC' if npc else 'theirs'}. "
                 "Use another name, or hand the character over with “assign”."
             )
-        typed, read = _read(table, sheet, old)  # only now is it known whose sheet this is
+        typed, read = read_typed(table, sheet, old)  # only now is it known whose sheet this is
         table.credit(table.state.put(read))
     else:
         read.players, read.npc = [player.key] if player else [], npc
@@ -53,7 +53,7 @@ def sheet_import(
         table.tell(QM_ONLY, "characters.read", notes=notes, disagreements=typed.disagreements)
 
 
-def _read(table: Table, text: str, old: Sheet | None = None) -> tuple[TypedSheet, Sheet]:
+def read_typed(table: Table, text: str, old: Sheet | None = None) -> tuple[TypedSheet, Sheet]:
     typed = TypedSheet(text, {**_SECTIONS, **table.ruleset.sections}, old)
     common = _common_fields(typed) | {"beliefs": _beliefs(typed, old)}
     try:

@@ -4,6 +4,7 @@ import re
 from typing import Annotated
 
 from pbp.commands.attempts import Attempt
+from pbp.commands.homebrew.sheet_dice import from_the_sheet
 from pbp.dice.notation import looks_like_dice, parse
 from pbp.game.audience import with_qm
 from pbp.game.grammar import SECRETLY
@@ -31,10 +32,12 @@ def roll(table: Table, dice: Annotated[str, Free(_dice, verbatim=True)]) -> None
     """Roll any dice. The word “roll” can be left out.
 
     Add “vs” and a number for a verdict, and a label after #. Start any roll with “secret” to show
-    it only to yourself and the QM, or with “blind” to show it to the QM alone.
+    it only to yourself and the QM, or with “blind” to show it to the QM alone. Braces take a
+    number from your sheet, as in 1d20+{dex}.
 
     [[2d6+1 vs 8 # leap the ditch]] [[4d6kh3]] [[d20 adv]] [[secret 1d20]]
     """
+    dice = from_the_sheet(table, dice)
     expressions = parse(dice)
     words = fold(dice.partition("#")[0])
     if _ENDS_SECRETLY.search(words):

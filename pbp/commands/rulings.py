@@ -34,6 +34,8 @@ class Ruling:
     call: Call | None = None
     """The call that this ruling makes the roll answer."""
     ask: Ask | None = None
+    kind: str = "undo.ruled"
+    """The kind of note that tells of it."""
 
     @classmethod
     def on(cls, table: Table, entry: Entry, place: int = 1) -> Self:
@@ -80,14 +82,18 @@ class Ruling:
         """Put the new reading on the record. `mod` replaces what the QM or the player added."""
         if self.call:
             ruled = self._as_called(ruled, self.call)
-        elif "answers" in self.roll.basis:
-            ruled = ruled.but(basis=ruled.basis | {"answers": self.roll.basis["answers"]})
         if vs is not None:
             ruled = ruled.but(target=vs)
         if mod is not None:
             by_rules = [m for m in ruled.modifiers if not m.by_hand]
             by_qm = [Modifier(value=mod, source="QM", by_hand=True)] if mod else []
             ruled = ruled.but(modifiers=by_rules + by_qm)
+        return self.record(ruled, reason)
+
+    def record(self, ruled: Roll, reason: str) -> Roll:
+        """Put a reading on the record just as it is."""
+        if answers := self.call.key if self.call else self.roll.basis.get("answers"):
+            ruled = ruled.but(basis=ruled.basis | {"answers": answers})
         if ruled == self.roll:
             raise Refusal(f"That leaves #{self.entry.id} as it is. Say what to change, or “void”.")
         table, entry = self.table, self.entry
@@ -97,7 +103,9 @@ class Ruling:
         table.entry.character, table.entry.who = entry.character, entry.who
         table.state.ensure(Standing, str(entry.id)).ruled_by[str(self.place)] = table.entry.id
         audience = narrowed(self.audience, self.call.audience) if self.call else self.audience
-        table.tell(audience, "undo.ruled", rolls=[ruled], entry=entry, reason=reason)
+        table.tell(
+            audience, self.kind, rolls=[ruled], entry=entry, reason=reason, verb=table.entry.verb
+        )
         self._correct_answer(ruled)
         if self.call:
             self._answer(ruled, self.call)
@@ -119,7 +127,7 @@ class Ruling:
             others = [m for m in roll.modifiers if not (m.by_hand and m.source == "QM")]
             called = Modifier(value=-mod if roll.under else mod, source="QM", by_hand=True)
             roll = roll.but(modifiers=[*others, called])
-        return roll.but(basis=roll.basis | {"answers": call.key})
+        return roll
 
     def _answer(self, ruled: Roll, call: Call) -> None:
         table = self.table

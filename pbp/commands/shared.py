@@ -19,6 +19,7 @@ from pbp.commands import (
     undo,
 )
 from pbp.commands.calls import opening
+from pbp.commands.homebrew import macros, random_tables
 from pbp.commands.notebook import clocks, lore, party, voices, writing
 from pbp.commands.pace import absence, orders, turns
 from pbp.commands.votes import amending, balloting, casting, forum_names
@@ -31,10 +32,11 @@ VERBS = (
     *(replace(each, table_only=True) for each in verbs_in(balloting, amending, casting)),
     *verbs_in(forum_names),
     *verbs_in(lore, clocks, party, writing, voices),
+    *verbs_in(macros, random_tables),
 )
 
 
 def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
     whole = ruleset.including([*VERBS, *more], after_post=[casting.cast_votes])
-    meant = (meanings.called_rolls, meanings.other_names, *ruleset.meanings)
+    meant = (macros.saved_roll, meanings.called_rolls, meanings.other_names, *ruleset.meanings)
     return replace(whole, meanings=meant, opens_thread=scenes.splits_the_party)

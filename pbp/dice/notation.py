@@ -24,6 +24,7 @@ __all__ = ["Expression", "looks_like_dice", "parse"]
 
 _BEFORE_DICE = r"[-+*/x()\d ]*"
 _ATTEMPT = re.compile(rf"[-+*/x()\d .,#]*(?:d(?:{SIDES})|\dd(?![a-z]))")
+_FORMULA = re.compile(r"\{[^{}]*\}")
 # Not the comma of "to hit, then hide", nor that of 1,000.
 _NEXT_ROLL = re.compile(rf"(?:;|(?<!\d),|,(?!\d{{3}}))(?= ?(?![-+*/x ]){_BEFORE_DICE}d(?:{SIDES}))")
 _SOME_DICE = re.compile(rf"\b\d*d(?! )(?:{SIDES})")
@@ -45,7 +46,7 @@ _STUCK_ON = re.compile(r"(?<=\w)(?!vs|versus|dc|x ?\d)[^\W\d]\w*")
 
 def looks_like_dice(text: str) -> bool:
     """Whether a command is an attempt at dice, right or wrong, rather than a verb."""
-    return _ATTEMPT.match(fold(tidy(text[:MAX_LENGTH]))) is not None
+    return _ATTEMPT.match(fold(tidy(_FORMULA.sub("1", text[:MAX_LENGTH])))) is not None
 
 
 @lru_cache(maxsize=1024)

@@ -47,6 +47,8 @@ class Roll(_Value):
     """Success is at or under the target, rather than at or over."""
     natural: bool | None = None
     """A verdict that the die settles whatever the target, such as a natural 20."""
+    verdict: bool | None = None
+    """One that the rules gave, which needs no target."""
     hidden_target: bool = False
     """Only the QM is shown the target and the verdict."""
     basis: dict[str, JsonValue] = {}
@@ -67,7 +69,9 @@ class Roll(_Value):
     @property
     def success(self) -> bool | None:
         if self.target is None:
-            return None
+            return None if self.hidden_target else self.verdict
+        if self.verdict is not None:
+            return self.verdict
         if self.natural is not None:
             return self.natural
         return self.total <= self.target if self.under else self.total >= self.target

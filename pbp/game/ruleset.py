@@ -47,6 +47,10 @@ class Ruleset:
     """What the rules wait on from a member, such as their turn in a fight."""
     turn_order: Callable[["Table"], TurnOrder | None] = lambda table: None
     """That of the fight in the table's thread, if one is going on."""
+    tables: Mapping[str, Any] = field(default_factory=dict)
+    """Its own random tables, by name."""
+    review: Callable[["Table"], list[str]] = lambda table: []
+    """Tries the rules on the sheets. It refuses a fault, and returns any other remarks."""
     after_post: tuple[Hook, ...] = ()
     """Each is called when a post's commands have run, and again after any follow-ups it sets."""
 

@@ -63,6 +63,13 @@ class Sheet(Record):
         """The values that the rules work out from the sheet, under the ruleset's own House."""
         return {}
 
+    def numbers(self, house: Any) -> dict[str, int]:
+        """What a name in braces stands for in dice. A derived `dex` comes before a stored one."""
+        numbers: dict[str, Any] = {}
+        for name, value in (self.model_dump(by_alias=True) | self.derived(house)).items():
+            numbers |= value if isinstance(value, dict) else {name: value}
+        return {name: value for name, value in numbers.items() if type(value) is int}
+
 
 def handle(key: str) -> str:
     """Names a character by key, so that neither a rename nor a namesake matters."""

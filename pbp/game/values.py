@@ -38,6 +38,8 @@ class Reads:
     one_word: bool = False
     greedy: bool = False
     """Takes all the words that are left."""
+    choices: tuple[str, ...] = ()
+    """Words for help and completion to offer."""
 
 
 @dataclass(frozen=True)

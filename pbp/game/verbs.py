@@ -195,5 +195,5 @@ def _param(parameter: inspect.Parameter, hint: Any) -> Param:
         form=form,
         required=parameter.default is parameter.empty,
         reads=reads or reader_for(base, parameter.name.strip("_").replace("_", " ")),
-        choices=get_args(base) if get_origin(base) is Literal else (),
+        choices=get_args(base) if get_origin(base) is Literal else reads.choices if reads else (),
     )

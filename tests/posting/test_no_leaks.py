@@ -99,6 +99,8 @@ class RandomGame:
             lambda: f"[[whisper qm: {self.word(own)}]]",
             lambda: f"[[wisper {other}: {self.word(own)}]]",
             lambda: f"[[secret 1d20 # {self.word(own)}]]",
+            lambda: f"[[macro axe: 1d8 # {here()}]] [[macro {here()}: 1d6]]",
+            lambda: "[[axe]] [[macro]] [[table loot]] [[table]]",
         ]
         if author not in QMS:
             return [
@@ -109,6 +111,7 @@ class RandomGame:
         return [
             *anyones,
             lambda: f"[[note: {self.word(QMS)}]]",
+            lambda: f"[[table loot: {here()}; {here()}]] [[table {here()}: a; b]]",
             lambda: f"[[turn 2h: {here()}]]",
             lambda: f"[[call {other} 1d20: {here()}]]",
             lambda: f"[[call {other} 1d6 privately: {to_other()}]]",

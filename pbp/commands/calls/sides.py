@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from pbp.commands.calls.call import Ask
+from pbp.commands.homebrew.sheet_dice import common_to_all
 from pbp.dice.notation import looks_like_dice, parse
 from pbp.game.arguments import parse_command
 from pbp.game.grammar import Command, read_command
@@ -104,7 +105,7 @@ def _ask(table: Table, roll: Command, typed: str) -> Ask:
 def _topic(verb: Verb, arguments: dict[str, object]) -> str:
     first = next((p for p in verb.params if p.form in (Form.WORDS, Form.VERBATIM)), None)
     topic = str(arguments.get(first.name, "")) if first else ""
-    return parse(topic)[0].notation if verb.name == "roll" else fold(topic)
+    return parse(common_to_all(topic))[0].notation if verb.name == "roll" else fold(topic)
 
 
 def _no_roll(table: Table, words: list[str]) -> Refusal:

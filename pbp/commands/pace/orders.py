@@ -16,6 +16,12 @@ from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
+# The inner braces of {1d20+{dex}} and of {{pool}d6} hold a sheet's value, and stay as they are.
+_BRACES = re.compile(
+    r"(?P<formula>(?<=[\w)}][-+*d])\{[^{}]*\}(?=[^{}]*(?:\{[^{}]*\}[^{}]*)*\})|\{[^{}]*\}(?=d\d))"
+    r"|\{(?=\{[^{}]*\}d\d)|\{+|\}+"
+)
+
 
 class StandingOrder(Record):
     """Keyed by the member."""
@@ -29,8 +35,11 @@ class StandingOrder(Record):
     """The post in which it was last played."""
 
     def parts(self, table: Table) -> list[Part]:
-        post = re.sub(r"\}+", "]]", re.sub(r"\{+", "[[", self.words))
-        return split_post(table.ruleset, post)
+        return split_post(table.ruleset, _BRACES.sub(_as_brackets, self.words))
+
+
+def _as_brackets(found: re.Match[str]) -> str:
+    return found["formula"] or ("[[" if found[0].startswith("{") else "]]")
 
 
 def order_of(table: Table, member: str) -> StandingOrder | None:

@@ -78,6 +78,8 @@ def test_every_command_in_the_text_exists(page):
         except Refusal:
             return False
 
+    if page.stem == "systems":  # tests/rulesets/systems runs these, in the page's own system
+        return
     commands = re.findall(r"`\[\[(\w[^`]*?)\]\]`", page.read_text())
     assert [c for c in commands if not (exists(c, "bretwalda") or exists(c, "gritwit"))] == []
 

@@ -1,4 +1,4 @@
-"""A backup's file: a zip of the settings, the template overrides, the database and a manifest."""
+"""A backup's file: a zip of the settings, rules, template overrides, database and a manifest."""
 
 import errno
 import os
@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from pbp import private_files
-from pbp.campaign import settings
+from pbp.campaign import rules_file, settings
 from pbp.campaign.campaign import DATABASE
 from pbp.refusal import Refusal
 from pbp.store.database import SCHEMA
@@ -43,7 +43,7 @@ class Manifest(Stamp):
 
 def belongs(name: str) -> bool:
     """Whether a backup may hold a file of this name. None of them leads out of the folder."""
-    return name in (settings.FILE, DATABASE) or bool(_TEMPLATE.fullmatch(name))
+    return name in (settings.FILE, DATABASE, *rules_file.FILES) or bool(_TEMPLATE.fullmatch(name))
 
 
 def pack(path: Path, manifest: Manifest, files: Mapping[str, Path], progress: Progress) -> None:

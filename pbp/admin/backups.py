@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from pbp.admin import backup_file, erasing
 from pbp.admin.backup_file import Manifest, Progress
 from pbp.admin.scratch import scratch_folder
-from pbp.campaign import settings
+from pbp.campaign import rules_file, settings
 from pbp.campaign.campaign import BACKUPS, DATABASE, Campaign, Transaction
 from pbp.refusal import Refusal
 from pbp.schedule.digest.nightly import latest_night
@@ -39,6 +39,7 @@ def back_up(campaign: Campaign, path: Path, progress: Progress = int) -> None:
                 "Bring back an earlier backup with “pbp restore”."
             )
         files = {name: campaign.folder / name for name in (settings.FILE, *_overrides(campaign))}
+        files |= {n: own for n in rules_file.FILES if (own := campaign.folder / n).is_file()}
         files[DATABASE] = copy
         manifest = Manifest(campaign=campaign.id, made=made, files=list(files))
         backup_file.pack(packed, manifest, files, progress)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from pbp.admin import backups, folder_checks
-from pbp.campaign import settings
+from pbp.campaign import rules_file, settings
 from pbp.campaign.campaign import DATABASE, Opener, now
 from pbp.campaign.templates import Templates
 from pbp.email import credentials
@@ -52,6 +52,7 @@ def examine(folder: Path, open_campaign: Opener, patience: float) -> Iterator[Fi
             ("Privacy", lambda: folder_checks.check_privacy(folder), ("Settings",)),
             ("Folder", lambda: folder_checks.check_location(folder), ("Settings",)),
             ("Database", doctor.database, ("Settings",)),
+            *([("Rules", doctor.rules, ("Database",))] if rules_file.is_in(folder) else []),
             ("Backups", doctor.backups, ("Database",)),
             ("Server names", doctor.server_names, ("Settings",)),
             ("DKIM keys", doctor.dkim_keys, ("Settings",)),
@@ -112,6 +113,13 @@ class _Doctor:
         self._connections.enter_context(closing(campaign.database))
         with campaign.write() as tx:
             return f"Sound. Posts on record: {tx.ledger.last_post:,}."
+
+    def rules(self) -> str:
+        if problem := self._campaign.rules_problem:
+            raise Refusal(f"{problem} Until then, the last good file is in use.")
+        with self._campaign.read() as tx:
+            remarks = self._campaign.ruleset.review(tx.table())
+        return " ".join([f"{rules_file.FILE} is sound, and each of its rolls runs.", *remarks])
 
     def backups(self) -> str:
         with self._campaign.read() as tx:

@@ -8,7 +8,7 @@ from pathlib import Path
 from pbp.admin import backup_file
 from pbp.admin.backup_file import Manifest, Progress
 from pbp.admin.scratch import scratch_folder, sweep
-from pbp.campaign import settings
+from pbp.campaign import rules_file, settings
 from pbp.campaign.campaign import DATABASE, Campaign, Opener, Transaction
 from pbp.campaign.folders import making
 from pbp.dice.seeded import commitment
@@ -26,6 +26,8 @@ def restore(path: Path, folder: Path, open_campaign: Opener, progress: Progress 
     with making(folder), scratch_folder(folder) as stage:
         if (folder / "templates").exists():
             raise Refusal(f"{folder} has templates of its own. Choose another folder.")
+        if (folder / rules_file.FILE).exists():
+            raise Refusal(f"{folder} has a {rules_file.FILE} of its own. Choose another folder.")
         backup_file.unpack(path, manifest, stage, progress)
         if damage := maintenance.damage(stage / DATABASE):
             raise backup_file.damaged(path, damage)
@@ -35,7 +37,7 @@ def restore(path: Path, folder: Path, open_campaign: Opener, progress: Progress 
             problem = str(refusal).replace(f"{stage}{os.sep}", "its ")
             raise Refusal(f"{path} cannot be restored: {problem}") from None
         # Without its settings a folder is no campaign, so even a power cut leaves none half-made.
-        for name in ("templates", DATABASE, settings.FILE):
+        for name in ("templates", *rules_file.FILES, DATABASE, settings.FILE):
             if (stage / name).exists():
                 (stage / name).rename(folder / name)
     return held

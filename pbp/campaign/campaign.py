@@ -59,6 +59,8 @@ class Campaign:
     channels: Sequence[Channel]
     id: str = field(init=False)
     founded: datetime = field(init=False)
+    rules_problem: str | None = field(init=False, default=None)
+    """What is wrong with its rules file, while the last good one stands in for it."""
 
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator["Transaction"]:

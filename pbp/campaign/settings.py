@@ -46,7 +46,9 @@ def _clock_time(typed: Any) -> time:
 
 
 def _rules(typed: str) -> str:
-    return choose("ruleset", fold(typed).replace(" and ", " "), rulesets.MODULES)
+    if typed.lower().endswith(".toml"):
+        return rulesets.FILE
+    return choose("ruleset", fold(typed).replace(" and ", " "), rulesets.names())
 
 
 def _web_address(typed: str) -> str:
@@ -138,7 +140,9 @@ class ForumSettings(Settings):
 
 class CampaignSettings(Settings):
     name: Name = Field(description="Stands in the subject of every mail.")
-    rules: Annotated[str, checked(_rules)] = Field(description="bretwalda or gritwit.")
+    rules: Annotated[str, checked(_rules)] = Field(
+        description=f"{', '.join(rulesets.SHIPPED)}, or {rulesets.FILE} for a system of your own."
+    )
     address: MailAddress = Field(description="The game's own mailbox, which players write to.")
     qm: MailAddress = Field(description="The quest master's own address.")
     timezone: Annotated[str, checked(zone_name)] = Field(
@@ -216,7 +220,7 @@ def validated(written: dict[str, Any], overrides: dict[str, str] | None = None) 
     if isinstance(mail := written.setdefault("mail", {}), dict):
         mail |= overrides or {}
     settings = _validate(CampaignSettings, written)
-    rules = rulesets.load(settings.rules).house
+    rules = rulesets.house(settings.rules)
     if provider := provider_for(settings.address):
         usual: dict[str, Any] = {
             "imap": provider.imap_url,

@@ -39,7 +39,11 @@ PROTOCOLS: tuple[Literal["imap", "smtp"], ...] = ("imap", "smtp")
 @click.argument(
     "folder", metavar="DIR", required=False, type=click.Path(file_okay=False, path_type=Path)
 )
-@click.option("--rules", metavar="bretwalda|gritwit", help="The rulebook.")
+@click.option(
+    "--rules",
+    metavar="|".join(rulesets.SHIPPED),
+    help="A rulebook, a ready system, or a .toml file of your own.",
+)
 @click.option("--address", metavar="ADDRESS", help="The game's own mailbox.")
 @click.option("--qm", metavar="ADDRESS", help="Your own address.")
 @click.option("--name", metavar="NAME", help="For the subject of every mail. [from DIR]")
@@ -110,7 +114,8 @@ def _ask_about_the_game(written: dict[str, Any], folder: Path) -> None:
     if "name" not in written:
         written["name"] = _ask("The campaign's name", _valid("name"), name_for(folder))
     if "rules" not in written:
-        written["rules"] = _ask(f"Rules ({' or '.join(rulesets.MODULES)})", _valid("rules"))
+        _tell(f"The rules are a .toml file of your own, or one of {', '.join(rulesets.SHIPPED)}.")
+        written["rules"] = _ask("Rules", lambda typed: _valid("rules")(typed) and typed)
     if "address" not in written:
         _tell("The game needs a mailbox of its own, which players write to. A free one will do.")
         written["address"] = _ask("The game's address", deliverable)

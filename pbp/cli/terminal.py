@@ -44,6 +44,8 @@ def folder() -> Path:
 def open_campaign(path: Path | None = None) -> Campaign:
     campaign = app.open_campaign(path or folder())
     click.get_current_context().call_on_close(campaign.database.close)
+    if campaign.rules_problem and sys.stderr.isatty():  # cron would mail it every minute
+        click.echo(f"{campaign.rules_problem} The last good file is in use.", err=True)
     return campaign
 
 

@@ -11,10 +11,12 @@ import click
 
 from pbp import rulesets
 from pbp.admin import held_mail
-from pbp.app import rulebook
+from pbp.app import rulebook, ruleset_in
 from pbp.campaign import settings
 from pbp.campaign.campaign import Campaign
 from pbp.cli.terminal import Wordy, open_campaign, say
+from pbp.commands.homebrew import macros
+from pbp.commands.rolls import roll
 from pbp.dice.notation import looks_like_dice
 from pbp.game.grammar import Command, read_command, split_free_text
 from pbp.game.members import FIRST_QM
@@ -32,8 +34,9 @@ _DASHED = re.compile(r"[-–—]+(?P<name>[^\W\d][\w-]*)\S*")
 def command_named(ctx: click.Context, name: str) -> click.Command:
     path = ctx.find_root().params["folder"]
     # Outside a campaign, help is still wanted.
-    playing = [settings.load(path).rules] if (path / settings.FILE).exists() else rulesets.MODULES
-    for ruleset in map(rulebook, playing):
+    is_campaign = (path / settings.FILE).exists()
+    playing = [ruleset_in(path)] if is_campaign else [rulebook(name) for name in rulesets.MODULES]
+    for ruleset in playing:
         family = {
             spoken.partition(" ")[2]: shell_command(verb)
             for spoken, verb in ruleset.vocabulary.items()
@@ -43,10 +46,19 @@ def command_named(ctx: click.Context, name: str) -> click.Command:
             return shell_command(verb)
         if family:
             return click.Group(name, family, help=f"One of: {', '.join(family)}.")
-    known = [verb.name.split()[0] for rules in playing for verb in rulebook(rules).verbs]
+    if is_campaign and _is_saved_roll(name):
+        command = shell_command(roll)
+        command.callback = lambda words, **flags: _run(roll, (name, *words), **flags)
+        return command
+    known = [verb.name.split()[0] for ruleset in playing for verb in ruleset.verbs]
     from pbp.cli.main import COMMANDS
 
     raise unknown("command", name, dict.fromkeys([*COMMANDS, *known]))
+
+
+def _is_saved_roll(name: str) -> bool:
+    with open_campaign().read() as tx:
+        return macros.is_saved(tx.table(), name)
 
 
 def shell_command(verb: Verb) -> click.Command:

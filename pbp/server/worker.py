@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from pbp.admin import backups
 from pbp.app import open_campaign
-from pbp.campaign import settings
+from pbp.campaign import rules_file, settings
 from pbp.campaign.campaign import DATABASE, Campaign
 from pbp.campaign.opening import IDENTITY
 from pbp.email.backoff import Backoffs
@@ -237,8 +237,8 @@ class CampaignWorker:
 
 
 def _stamp(folder: Path) -> list[object]:
-    """A value that changes when the settings or a template is saved, or the folder is swapped."""
-    paths = [f"{folder}/{settings.FILE}"]
+    """A value that changes when settings, rules or a template are saved, or the folder swapped."""
+    paths = [f"{folder}/{name}" for name in (settings.FILE, rules_file.FILE)]
     for parent, _, names in os.walk(f"{folder}/templates"):
         paths += [f"{parent}/{name}" for name in names if not name.startswith(".")]
     stamp: list[object] = []

@@ -22,7 +22,7 @@ def offered(line):
     [
         ("doc", ["doctor"]),
         ("awa", ["award", "away"]),
-        ("init saga --rules ", ["bretwalda", "gritwit"]),
+        ("init saga --rules p", ["pbta", "percentile"]),
         ("player re", ["remove"]),
         ("player remove Ann --e", ["--erase"]),
         ("player add Ann ann@example.org --delivery d", ["digest"]),

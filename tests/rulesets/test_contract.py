@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from pbp import rulesets
-from pbp.campaign import settings
+from pbp.campaign import rules_file, settings
 from pbp.campaign.bundled import bundled
 from pbp.commands import shared
 from pbp.game.arguments import parse_command
@@ -42,12 +42,15 @@ SCENES = {
     "bretwalda": Scene(example_sheets("bretwalda"), "check hunt", "[[foes 3 wolves]] [[fight]]"),
     "gritwit": Scene(example_sheets("gritwit"), "check dex", "[[fight 3 wolves, toll-keeper]]"),
     "toy": Scene(["Pip Underleaf\nKnacks\n- climbing", "Tansy"], "dare climbing"),
+    "dice-pool": Scene(
+        [*example_sheets("dice-pool"), "Wren"], "test will", "[[fight 3 wolves, the reeve]]"
+    ),
 }
 PLAYERS = ("Ann", "Bob")
 NAMES = "[[set Ann aliases Aelfstan, Mirela: examples]] [[set Bob aliases Wulfric: examples]]"
 
 
-@pytest.fixture(params=rulesets.MODULES)
+@pytest.fixture(params=SCENES)
 def rules(request):
     return request.param
 
@@ -66,6 +69,11 @@ def game(new_game, rules, scene):
     return game
 
 
+def own_rules(name):
+    is_file = name not in rulesets.MODULES
+    return rulesets.load(name, rules_file.read(rules_file.shipped(name)) if is_file else None)
+
+
 def shown(pbp, game, *options):
     return pbp("-C", game.folder, "sheet", "show", "Ann", *options).output
 
@@ -74,11 +82,11 @@ def shown(pbp, game, *options):
 
 
 def test_every_verb_has_help_and_a_name_of_its_own(rules):
-    own = rulesets.load(rules).verbs
+    own = own_rules(rules).verbs
     names = [name for verb in own for name in (verb.name, *verb.aliases)]
     taken = {name for verb in shared.VERBS for name in (verb.name, *verb.aliases)}
     assert len(names) == len(set(names))
-    assert set(names) & taken <= {"rule"}
+    assert set(names) & taken <= {"rule", "set"}
     assert [verb.name for verb in own if not (verb.summary and verb.examples)] == []
 
 
@@ -88,7 +96,7 @@ def test_every_example_parses_as_its_own_verb(game, scene, rules):
     game.qm("[[scene Bob: Four]]")
     game.qm("[[scene end]]")
     claim = game.post("Ann", "[[belief goal: Live | Run]] [[claim goal upheld]]").post.entries[1]
-    ruleset = rulesets.load(rules).including(shared.VERBS)
+    ruleset = own_rules(rules).including(shared.VERBS)
     with game.campaign.read() as tx:
         for verb in ruleset.verbs:
             for example in verb.examples:
@@ -102,7 +110,10 @@ def test_every_example_parses_as_its_own_verb(game, scene, rules):
 
 
 def test_the_crib_is_five_commands_with_their_meanings(game):
-    lines = game.campaign.templates.phrase(f"{game.campaign.ruleset.name}.crib", {}).splitlines()
+    ruleset = game.campaign.ruleset
+    lines = game.campaign.templates.phrase(
+        f"{ruleset.name}.crib", {"ruleset": ruleset}
+    ).splitlines()
     assert len(lines) == 5
     for command, meaning in (line.split(" = ", 1) for line in lines):
         assert read_command(game.campaign.ruleset, command)
@@ -137,7 +148,7 @@ def test_any_command_gives_a_result_or_a_refusal(game, scene, rules, seed):
         # Whoever has died or retired is replaced, so that there is always something to act on.
         sheets = [f"sheet import {p}: {s}" for p, s in zip(PLAYERS, scene.sheets, strict=False)]
         latest = post("qm", *sheets, *re.findall(r"\[\[(.*?)\]\]", NAMES + scene.opening))[-1].id
-        for command in random_commands(chance, rulesets.load(rules), 50):
+        for command in random_commands(chance, own_rules(rules), 50):
             command = re.sub(r"\b(?:31|12)\b", str(latest - chance.randint(0, 5)), command)
             entry = post(chance.choice(["qm", *PLAYERS]), command)[0]
             assert entry.notes, command
@@ -151,7 +162,7 @@ def test_any_command_gives_a_result_or_a_refusal(game, scene, rules, seed):
 
 
 def test_every_kind_of_note_that_the_source_names_has_its_macro(rules):
-    module = import_module(rulesets.MODULES[rules])
+    module = import_module(rulesets.MODULES.get(rules, "pbp.rulesets.systems"))
     source = Path(inspect.getfile(module))
     files = source.parent.glob("*.py") if source.name == "__init__.py" else [source]
     notes = {
@@ -163,14 +174,16 @@ def test_every_kind_of_note_that_the_source_names_has_its_macro(rules):
     constants = {n.value for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Constant)}
     kinds = [text for text in constants if re.fullmatch(r"[a-z_]{2,}\.[a-z_]{2,}", str(text))]
     assert kinds
-    for kind in [*kinds, *(f"{rules}.{macro}" for macro in ("sheet", "glance", "crib"))]:
+    name = own_rules(rules).name
+    for kind in [*kinds, *(f"{name}.{macro}" for macro in ("sheet", "glance", "crib"))]:
         file, macro = kind.split(".")
         assert re.search(rf"{{%-? macro {macro}\(", notes.get(file, "")), kind
 
 
-def test_a_glance_is_one_line(game, rules):
+def test_a_glance_is_one_line(game):
     facts = {"sheet": game.sheet("Ann"), "house": game.campaign.settings.house}
-    assert len(game.campaign.templates.phrase(f"{rules}.glance", facts).splitlines()) == 1
+    glance = game.campaign.templates.phrase(f"{game.campaign.ruleset.name}.glance", facts)
+    assert len(glance.splitlines()) == 1
 
 
 # Settings
@@ -182,7 +195,9 @@ def test_every_house_rule_is_explained_and_written_so_that_it_reads_back(game):
     assert settings.load(game.folder).house == house()
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in bundled("campaigns").glob("*/")))
+@pytest.mark.parametrize(
+    "name", sorted(path.parent.name for path in bundled("campaigns").glob("*/campaign.toml"))
+)
 def test_each_example_campaign_has_the_usual_house_rules(name):
     example = settings.load(bundled("campaigns") / name)
     assert example.house == rulesets.load(example.rules).house()

@@ -1,0 +1,79 @@
+"""A QM's own game, from the text of one TOML file."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+
+from pbp.game.grammar import Command
+from pbp.game.house import House
+from pbp.game.ruleset import Ruleset
+from pbp.game.table import Table
+from pbp.game.verbs import Verb, verbs_in
+from pbp.refusal import Refusal
+from pbp.rulesets.guessing import roll_meant
+from pbp.rulesets.systems import characters, checking, fights, marking, reading, rulings
+from pbp.rulesets.systems.definition import System, spoken
+from pbp.rulesets.systems.picking import choices, open_groups
+from pbp.rulesets.systems.reviewing import review
+from pbp.rulesets.systems.rolling import roll_verb
+from pbp.rulesets.systems.sheet import SystemSheet
+
+VERBS = verbs_in(characters, marking, fights, rulings)
+
+
+def ruleset_of(text: str, commands: Collection[str]) -> Ruleset:
+    """`commands` are the names of the verbs that every game has."""
+    system = checking.read_system(text)
+    checking.check(system, [*commands, *(name for v in VERBS for name in (v.name, *v.aliases))])
+
+    class OwnSheet(SystemSheet):
+        pass
+
+    OwnSheet.system, OwnSheet.working_order = system, checking.working_order(system)
+    rolls = {name: roll_verb(system, name, rule) for name, rule in system.rolls.items()}
+    return Ruleset(
+        name="system",
+        title=system.name,
+        sheet=OwnSheet,
+        house=House,
+        read_sheet=lambda typed, house: reading.read_sheet(OwnSheet, typed),
+        sections=reading.sections_of(system),
+        verbs=(
+            *rolls.values(),
+            *(rulings.amendment_verb(name, each) for name, each in system.amendments.items()),
+            *VERBS,
+        ),
+        tables=checking.tables_of(system),
+        meanings=(partial(_bare_names, system, rolls),),
+        owed_by=fights.owed_by,
+        turn_order=fights.SimpleOrder.of,
+        after_post=(fights.move_the_fight_on,),
+        review=partial(review, OwnSheet),
+    )
+
+
+def with_tables(rulebook: Ruleset, text: str) -> Ruleset:
+    """Beside one of the rulebooks, the file holds only random tables."""
+    system = checking.read_system(text, name=rulebook.title)
+    if others := sorted(system.model_fields_set - {"name", "tables"}):
+        raise Refusal(
+            f"{rulebook.title} has its own rules. Take out “{others[0]}”: keep only tables."
+        )
+    return replace(rulebook, tables=checking.tables_of(system))
+
+
+def _bare_names(system: System, rolls: dict[str, Verb], table: Table, text: str) -> list[Command]:
+    """`cool` means `move cool`. A roll that has a cost is made only when it is asked for."""
+    sheets = [table.sheet(own.key, SystemSheet) for own in table.characters_of(table.author.key)]
+    meant = []
+    for name, each in rolls.items():  # the grammar reads a verb of two words at most
+        if found := re.match(rf"(?i){name.replace('_', '[ -]')}\b", text):
+            return [Command(each, frozenset(), text[found.end() :])]
+    for name, rule in system.rolls.items():
+        if not rule.cost:
+            own = (n for g in open_groups(system, rule) for s in sheets for n in s.members(g))
+            values = [*choices(system, rule), *own]
+            values += [alias for alias, value in system.aliases.items() if value in values]
+            meant += roll_meant(text, dict.fromkeys(map(spoken, values), rolls[name]))
+    return meant

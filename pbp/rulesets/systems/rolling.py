@@ -1,0 +1,139 @@
+"""Each of a system's rolls becomes a verb."""
+
+import inspect
+from collections.abc import Callable, Collection
+from typing import Annotated, Any
+
+from pbp.commands.attempts import Attempt
+from pbp.commands.homebrew.formulas import formula
+from pbp.game.table import Table
+from pbp.game.values import Reads, Text
+from pbp.game.verbs import Verb, verb
+from pbp.refusal import Refusal
+from pbp.rulesets.systems.definition import RollRule, System, spoken
+from pbp.rulesets.systems.picking import choices, open_groups, read_pick, value_of
+from pbp.rulesets.systems.plays import Judging, Play, again, amounts_of
+from pbp.rulesets.systems.sheet import SystemSheet, title
+
+
+def roll_verb(system: System, name: str, rule: RollRule) -> Verb:
+    def read(table: Table, words: str) -> str:
+        return " + ".join(map(spoken, read_pick(system, rule, words)))
+
+    names = () if open_groups(system, rule) else tuple(map(spoken, choices(system, rule)))
+    reads = Reads(read, greedy=True, choices=names)
+
+    def run(
+        table: Table,
+        value: Annotated[str, reads],
+        *,
+        vs: int | None = None,
+        mod: int = 0,
+        adv: bool = False,
+        dis: bool = False,
+        label: Text = "",
+    ) -> None:
+        _roll(table, name, rule, value, vs=vs, mod=mod, adv=adv, dis=dis, label=label)
+
+    def run_unpicked(table: Table, **given: Any) -> None:
+        run(table, "", **given)
+
+    offered = {
+        "value": rule.pick,
+        "adv": rule.adv,
+        "dis": rule.dis,
+        "vs": not (rule.vs and formula(rule.vs).names),  # else the sheet gives the target
+    }
+    function = run if rule.pick else run_unpicked
+    _borrow_signature(function, run, without=[key for key in offered if not offered[key]])
+    summary = rule.help or f"Roll {rule.dice}."
+    return own_verb(name, function, summary, _example(system, rule), roll=True)
+
+
+def own_verb(
+    key: str, run: Callable[..., None], summary: str, words: str = "", **kind: Any
+) -> Verb:
+    """`hack_and_slash` is the command `hack-and-slash`. `words` follow it in its example."""
+    name = key.replace("_", "-")
+    run.__doc__ = f"{summary.lstrip('[')}\n\n[[{f'{name} {words}'.strip()}]]"
+    return verb(name, aliases=(spoken(key),) if name != key else (), **kind)(run)
+
+
+def _example(system: System, rule: RollRule) -> str:
+    known = choices(system, rule) or ["climbing"] * bool(rule.pick)
+    picked = dict.fromkeys([*known[:1], *known[-1:]][: rule.picks])
+    target = " vs 10" if "vs" in rule.uses and not rule.vs else ""
+    return (" + ".join(map(spoken, picked)) + target).strip()
+
+
+def _borrow_signature(
+    function: Callable[..., None], model: Callable[..., None], without: Collection[str]
+) -> None:
+    """A verb's signature is its grammar, and not every roll takes every word."""
+    kept = [p for p in inspect.signature(model).parameters.values() if p.name not in without]
+    function.__signature__ = inspect.Signature(kept)  # type: ignore[attr-defined]
+    function.__annotations__ = model.__annotations__
+
+
+def _roll(
+    table: Table,
+    name: str,
+    rule: RollRule,
+    value: str,
+    *,
+    vs: int | None,
+    mod: int,
+    adv: bool,
+    dis: bool,
+    label: str,
+) -> None:
+    attempt = Attempt.of(table, SystemSheet, value)
+    sheet, call, terms = attempt.sheet, attempt.call, attempt.terms
+    adv, dis = adv or terms.get("adv", False), dis or terms.get("dis", False)
+    play = Play(
+        verb=name,
+        rule_json=rule.as_json,
+        picked=[sheet.system.meant_by(each) for each in value.split(" + ") if each],
+        mods=attempt.modifiers(mod),
+        edge="dice" if adv == dis else "adv" if adv else "dis",
+        vs=call.target if call and call.target is not None else vs,
+        label=label,
+        pooled=bool(call and call.pool),
+    )
+    take_values(play, sheet)
+    paid = {}
+    if rule.cost and not play.pooled:
+        paid = pay(table, sheet, amounts_of(rule.cost, play.variables(), play.picked))
+        take_values(play, sheet)
+    expression, fields = play.prepared()
+    if call and call.hidden and fields["target"] is None:
+        raise Refusal(f"The dice of “{name}” show its difficulty. Ask the QM for an open call.")
+    if paid:
+        changes = [(sheet.gauge(key), by) for key, by in paid.items()]
+        table.tell(attempt.audience, "system.paid", name=sheet.name, changes=changes)
+    judging = Judging(table, sheet, play, attempt.audience)
+    attempt.roll_with(again(expression, play.thrown), judging.judged, **fields)
+    judging.tell()
+
+
+def take_values(play: Play, sheet: SystemSheet) -> None:
+    """Copy from the sheet what the rule uses, and refuse if any of that cannot be worked out."""
+    rule, system, numbers = play.rule, sheet.system, sheet.numbers()
+    for name in rule.uses.intersection(system.worked_out).difference(numbers):
+        system.worked_out[name](numbers)
+    known = dict.fromkeys(system.amendments, 0) | numbers
+    play.values = {name: known[name] for name in sorted(rule.uses) if name in known}
+    play.values["it"] = sum(value_of(sheet, rule, name, numbers) for name in play.picked)
+
+
+def pay(table: Table, sheet: SystemSheet, cost: dict[str, int]) -> dict[str, int]:
+    """Returns what changed. A cost below zero fills a meter, and needs the room."""
+    paid = {}
+    for name, amount in cost.items():
+        if not (field := sheet.field_of(name)):
+            raise Refusal(f"{sheet.name} has no {spoken(name)} to pay with.")
+        had, paid[name] = sheet.numbers().get(name, 0), sheet.add(name, -amount)
+        enough = had - amount >= (field.min or 0) if amount > 0 else paid[name] == -amount
+        lack = f"has {had}" if amount > 0 else "has no room for more"
+        table.limit(enough, f"That takes {abs(amount)} {title(name)}, and {sheet.name} {lack}.")
+    return {name: by for name, by in paid.items() if by}

@@ -14,6 +14,7 @@ from pbp.game.audience import TABLE, Thread, may_see
 from pbp.game.members import Member
 from pbp.game.owed import Owed
 from pbp.game.requests import Request, open_requests
+from pbp.game.revisions import less_retracted
 from pbp.game.scene import Scene, open_splits, scene_in, thread_of
 from pbp.game.table import Table
 
@@ -77,13 +78,14 @@ def agenda(table: Table, reader: Member, mailed_in: Thread | None = None) -> Age
 
     def shown(request: Request) -> Request:
         if may_repeat(table, request.thread, mailed_in):
-            return request
+            summary = less_retracted(table.state, request.key, request.summary)
+            return request.model_copy(update={"summary": summary})
         by_number = [each for each in request.settled_by if each.split()[1:] == [request.key]]
         summary = table.phrase("status.asked_in_private", {})
         return request.model_copy(update={"summary": summary, "settled_by": by_number})
 
     def question_of(turn: Turn) -> str:
-        return turn.question if may_repeat(table, turn.thread, mailed_in) else ""
+        return turn.asked(table) if may_repeat(table, turn.thread, mailed_in) else ""
 
     overdue = {voting.key: voting for voting in ballots_overdue(table)}
     requests = [r for r in open_requests(table.state) if may_see(reader, r.audience)]

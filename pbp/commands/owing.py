@@ -17,6 +17,7 @@ from pbp.game.scene import as_it_is_now, open_splits
 from pbp.game.sheet import SLOTS, Sheet
 from pbp.game.splitting import Typed
 from pbp.game.table import Table
+from pbp.game.turn_order import whispered_fights
 from pbp.refusal import Refusal
 
 OPTIONS_OFFERED = 8
@@ -37,7 +38,8 @@ def owed_by(table: Table, member: Member) -> list[Owed]:
 def asked_of(table: Table, member: Member) -> list[Owed]:
     """What calls and the rules ask of a member. Only a post can change this."""
     by_rules: dict[str, Owed] = {}
-    for thread in (TABLE, *(scene.thread for scene in open_splits(table.state))):
+    scenes = (scene.thread for scene in open_splits(table.state))
+    for thread in (TABLE, *scenes, *whispered_fights(table.state)):
         if may_see(member, thread.audience):
             for owed in table.ruleset.owed_by(replace(table, thread=thread), member.key):
                 # Some things, such as a new character, are owed alike in every thread.
@@ -106,7 +108,7 @@ def _post(table: Table, member: Member) -> Iterator[Owed]:
             deadline = local(table, table.author, turn.deadline)
             facts = {"deadline": deadline, "passed": deadline <= table.now}
             words = table.phrase("status.owed_post", facts)
-            yield Owed(words, (), turn.thread, turn.key, turn.question)
+            yield Owed(words, (), turn.thread, turn.key, turn.asked(table))
 
 
 def _vote(table: Table, member: Member) -> Iterator[Owed]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Annotated
 
+from pbp.game.audience import with_qm
 from pbp.game.ledger import Post
 from pbp.game.privacy_requests import privacy_request
 from pbp.game.revisions import Revision
@@ -40,10 +41,12 @@ def retract(table: Table, post: OwnPost | None = None) -> None:
     [[retract]] [[retract 1]]
     """
     post = post or _last(table, _has_story)
-    revision = _revision_of(table, post)
-    revision.retracted = True
-    rolled = [entry.id for entry in post.seen_by(table.author).entries if entry.rolls]
-    table.reply("threads.retracted", number=post.id, rolled=rolled)
+    _revision_of(table, post).retract(post)
+    seen = post.seen_by(table.author).entries
+    rolled = [entry.id for entry in seen if entry.rolls]
+    changing = {entry.id for entry in post.entries if entry.changes and entry.is_story}
+    done = [entry.id for entry in seen if entry.id in changing and not entry.rolls]
+    table.reply("threads.retracted", number=post.id, rolled=rolled, done=done)
 
 
 @verb(aside=True, private=True)
@@ -54,7 +57,13 @@ def edit(table: Table, post: OwnPost | None = None, *, words: Passage) -> None:
 
     [[edit: She takes the left-hand path]] [[edit 1: She takes the left-hand path]]
     """
-    post = post or _last(table, lambda each: bool(each.prose))
+    post = post or _last(table, lambda each: bool(each.prose) or _has_speech(each))
+    if _has_speech(post) and not post.prose:  # new words for a whisper must not become story
+        table.hide(with_qm(table.author.key))
+        raise Refusal(
+            f"Post {post.id} has no prose, and an edit does not change a whisper or the like. "
+            f"Send [[retract {post.id}]], and then say it again."
+        )
     if not as_it_is_now(table.state, post.thread).is_within(table.thread.audience):
         raise Refusal(f"People who are not in this private thread read post {post.id}.")
     parts = split_post(table.ruleset, words)
@@ -68,9 +77,13 @@ def edit(table: Table, post: OwnPost | None = None, *, words: Passage) -> None:
     table.reply("threads.edited", number=post.id)
 
 
+def _has_speech(post: Post) -> bool:
+    return any(note.category == "speech" for entry in post.entries for note in entry.notes)
+
+
 def _has_story(post: Post) -> bool:
-    spoke = any(note.category == "speech" for entry in post.entries for note in entry.notes)
-    return bool(post.prose or post.has_pictures) or spoke or any(e.is_story for e in post.entries)
+    acted = any(entry.is_story for entry in post.entries)
+    return bool(post.prose or post.has_pictures) or _has_speech(post) or acted
 
 
 def _last(table: Table, wanted: Callable[[Post], bool]) -> Post:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pbp.commands.pace.schedules import Players
 from pbp.commands.undo import undone
-from pbp.game.audience import EVERYONE, QM_ONLY, Thread
+from pbp.game.audience import EVERYONE, QM_ONLY, Thread, may_see
 from pbp.game.grammar import read_command, split_free_text
 from pbp.game.members import Role
 from pbp.game.names import Misspelt, find, fold
@@ -149,7 +149,11 @@ def reveal_sheet(table: Table) -> None:
 
     [[reveal sheet]]
     """
-    waiting = table.state.all(WaitingChange)
+    waiting = [
+        each
+        for each in table.state.all(WaitingChange)
+        if may_see(table.author, each.thread.audience)
+    ]
     if not (mine := [each for each in waiting if table.author.key in (each.member, *each.players)]):
         raise Refusal("No change to your sheet is waiting.")
     table.reply("threads.changes_released", count=len(mine))

@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
@@ -57,6 +58,8 @@ class Link(_Model):
 
 class ChainedLink(Link):
     head: Hex
+    label_retracted: bool = Field(default=False, exclude_if=lambda retracted: not retracted)
+    """Its label is left out, so its head cannot be worked out from the roll before it."""
 
 
 class Epoch(_Model):
@@ -102,6 +105,8 @@ class Report:
     """A head from the player's mail shows that the rolls up to this number are as they were."""
     anchored_epochs: tuple[int, ...]
     """The epochs whose commitments the player gave."""
+    gaps: tuple[tuple[int, int], ...] = ()
+    """The first and last of each run of those rolls that a retracted label cuts off from a head."""
 
 
 def verify(
@@ -138,13 +143,15 @@ def verify(
     if ledger.ends_in_break:
         breaks.append(len(ledger.rolls))
     awaiting = sum(seeds[roll.epoch] is None for roll in ledger.rolls)
+    anchors = _find_heads(ledger, mailed_heads, breaks)
     return Report(
         checked=len(ledger.rolls) - awaiting,
         awaiting=awaiting,
         by_host=sum(roll.by_host for roll in ledger.rolls),
         breaks=tuple(breaks),
-        anchored_rolls=_find_heads(ledger, mailed_heads, breaks),
+        anchored_rolls=max(anchors),
         anchored_epochs=tuple(sorted(anchored_epochs)),
+        gaps=tuple(_gaps(ledger, anchors)),
     )
 
 
@@ -185,11 +192,11 @@ def _find_epoch(ledger: DiceLedger, prefix: str) -> int:
     )
 
 
-def _find_heads(ledger: DiceLedger, prefixes: list[str], breaks: list[int]) -> int:
-    """The number of the latest roll that one of these heads vouches for."""
+def _find_heads(ledger: DiceLedger, prefixes: list[str], breaks: list[int]) -> set[int]:
+    """The numbers of the rolls that have these heads, and 0 for the chain's start."""
     heads = [GENESIS, *(roll.head for roll in ledger.rolls)]
     numbers = {head[:MIN_PREFIX]: number for number, head in enumerate(heads)}
-    latest = 0
+    found = {0}
     for prefix in prefixes:
         number = numbers.get(prefix[:MIN_PREFIX])
         if number is None or not heads[number].startswith(prefix):
@@ -199,15 +206,23 @@ def _find_heads(ledger: DiceLedger, prefixes: list[str], breaks: list[int]) -> i
                 f"No roll has the head {prefix}. If it is copied rightly and the ledger is newer "
                 f"than your mail, a roll was altered or left out{lost}: ask the QM."
             )
-        latest = max(latest, number)
-    return latest
+        found.add(number)
+    return found
+
+
+def _gaps(ledger: DiceLedger, anchors: set[int]) -> Iterator[tuple[int, int]]:
+    """A head vouches for the rolls before it, back to the nearest whose label is left out."""
+    cuts = [roll.number for roll in ledger.rolls if roll.label_retracted]
+    for earlier, later in pairwise(sorted(anchors)):
+        if between := [cut for cut in cuts if earlier < cut <= later]:
+            yield earlier + 1, between[-1]
 
 
 def _check_chain(roll: ChainedLink, previous: ChainedLink | None) -> None:
     due = previous.number + 1 if previous else 1
     if roll.number != due:
         raise _fault(f"Roll {roll.number} stands where roll {due} should be.")
-    if roll.hash(previous.head if previous else GENESIS) != roll.head:
+    if not roll.label_retracted and roll.hash(previous.head if previous else GENESIS) != roll.head:
         raise _fault(f"Roll {roll.number} does not match its head, so something was altered.")
     if previous and (roll.epoch < previous.epoch or roll.entry < previous.entry):
         raise _fault(f"Roll {roll.number} is out of order: it is older than the one before it.")

@@ -72,6 +72,11 @@ class Thread:
         """The thread in which only this reader and the QMs talk."""
         return cls.of(with_qm(audience_key(reader)))
 
+    @classmethod
+    def with_key(cls, key: str) -> "Thread":
+        """The private thread, with no scene, that has this `key`."""
+        return cls(tuple(filter(None, key.removeprefix("with ").split(","))))
+
     @property
     def audience(self) -> Audience:
         return EVERYONE if self.players is None else with_qm(*self.players)

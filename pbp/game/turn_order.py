@@ -3,7 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from pbp.game.audience import Thread
 from pbp.game.sheet import Sheet
+from pbp.game.state import Record, State
+
+
+class FightRecord(Record):
+    """A ruleset's record of a fight. Each thread has its own, under the thread's key."""
+
+
+def whispered_fights(state: State) -> list[Thread]:
+    """The private threads that have had a fight without a scene of their own."""
+    kinds = (kind for kind, model in Record.kinds.items() if issubclass(model, FightRecord))
+    keys = (key for kind in kinds for key in state.records(kind, Thread(()).key))
+    return [Thread.with_key(key) for key in keys]
 
 
 class TurnOrder(ABC):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import PicturesSent, Revised
 from pbp.game.ledger import Post
-from pbp.game.revisions import Revision
+from pbp.game.revisions import Revision, quoting_none_of, retracted_words
 from pbp.posting import drafts, notifying, pictures, previews
 from pbp.posting.playing import play
 from pbp.posting.submission import Submission
@@ -33,6 +33,8 @@ def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]
             check_is_whole(submission, post)
     else:
         post = play(tx, submission, previewed)
+    if author.is_qm:  # only they rule on earlier entries
+        post = quoting_none_of(retracted_words(tx.state.read_all(Revision).values()), post)
     attached, sent = pictures.keep(tx, post, submission.pictures)
     tx.notify(*notifying.notifications(tx, submission, post, attached, sent))
     if revised := _revised_by(post):

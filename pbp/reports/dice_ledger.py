@@ -8,6 +8,7 @@ from pbp.campaign.campaign import Transaction
 from pbp.campaign.export_file import ExportFile
 from pbp.dice.chain import ChainedLink, DiceLedger, Epoch, Report
 from pbp.dice.seeded import commitment
+from pbp.game.revisions import Revision, bare_label, retracted_words
 
 FILE = ExportFile(
     "a dice ledger",
@@ -26,9 +27,14 @@ def dice_ledger(tx: Transaction, progress: Callable[[int], object]) -> DiceLedge
         )
         for epoch in tx.seeds.epochs()
     ]
-    rolls = []
+    rolls, retracted = [], retracted_words(tx.state.read_all(Revision).values())
     for link, head in tx.chain.links():
-        rolls.append(ChainedLink(**vars(link), head=head))
+        roll = ChainedLink(**vars(link), head=head)
+        if (words := retracted.get(str(link.entry))) and bare_label(
+            link.label, words
+        ) != link.label:
+            roll = roll.model_copy(update={"label": None, "label_retracted": True})
+        rolls.append(roll)
         progress(1)
     return DiceLedger(
         campaign=tx.campaign.id,

@@ -157,6 +157,7 @@ def _sum_up(tx: Transaction, turn: Turn, unread: Unread, *, final: bool) -> None
         thread=thread,
         still_owed=rolls_and_turns_owed(table, thread),
         turn=turn,
+        question=turn.asked(table),
         posted=[member.name for member in posted],
         missing=[line(member) for member in turn.members(table) if member not in posted],
         early=tx.now < turn.deadline,

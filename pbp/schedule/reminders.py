@@ -129,7 +129,7 @@ def send(tx: Transaction, late: Late) -> None:
         text = tx.phrase(
             "pace.nudge",
             deadline=local(table, member, turn.deadline),
-            question=turn.question,
+            question=turn.asked(table),
             has_order=bool(order_of(table, member.key)),
             owed=owed,
         )

@@ -14,7 +14,7 @@ from sqlmodel import Session, col, select
 from pbp.game.audience import Reader, may_see
 from pbp.game.ledger import Change, Draw, Entry, Post
 from pbp.game.names import plainly
-from pbp.game.revisions import Revision
+from pbp.game.revisions import Revision, quoting_none_of, retracted_words
 from pbp.game.scene import SplitScene
 from pbp.game.sheet import Sheet
 from pbp.game.state import Fields, Record
@@ -86,14 +86,17 @@ def posts(
     order = col(PostRow.id).desc() if newest_first else col(PostRow.id)
     query = select(PostRow).where(*span.conditions()).order_by(order)
     revealed, revisions = _revealed(db), _revisions(db)
+    is_whole = first_words and reader.is_qm
+    retracted = {} if is_whole else retracted_words(revisions.values())
     queries: Iterable[Select[Any]] = [query]
     if span.holding:
         batches = _may_hold(db, span.holding, revisions, newest_first=newest_first)
         queries = (query.where(col(PostRow.id).in_(numbers)) for numbers in batches)
     for post in (post for each in queries for post in stored_posts(db, each)):
         if revision := revisions.get(post.id):
-            revise = revision.noted_on if first_words and reader.is_qm else revision.applied_to
-            post = revise(post)
+            post = revision.noted_on(post) if is_whole else revision.applied_to(post)
+        if retracted:
+            post = quoting_none_of(retracted, post)
         seen = (post.revealing(revealed) if revealed else post).seen_by(reader)
         if seen.has_pictures and not pictures(session, post.id, reader, most=1):
             seen = replace(seen, has_pictures=False)

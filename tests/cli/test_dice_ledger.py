@@ -183,3 +183,17 @@ def test_an_export_overwrites_nothing_but_a_ledger(game, pbp):
     refused = pbp("-C", game.folder, "export", "ledger", settings, status=1)
     assert "is not a dice ledger" in refused.stderr
     assert settings.read_bytes() == before
+
+
+def test_a_retracted_label_is_left_out_and_the_report_says_what_that_costs(table):
+    before = table.ledger["rolls"][0]["head"]
+    table.game.post("Ann", "[[retract]]")
+    table.pbp("-C", table.game.folder, "export", "ledger", table.file)
+    table.ledger = json.loads(table.file.read_text())
+    assert [roll["label"] for roll in table.ledger["rolls"]] == ["swim", None, None, None]
+    last = table.ledger["rolls"][-1]["head"]
+    report = table.verify("--head", last)
+    assert "The faces of 3 rolls follow" in report and "do not vouch for rolls 1 to 3" in report
+    assert "do not vouch for rolls 2 to 3" in table.verify("--head", last, "--head", before)
+    table.ledger["rolls"][1]["faces"].reverse()
+    assert "but its seed gives" in table.verify(status=1)

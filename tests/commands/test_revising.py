@@ -2,17 +2,21 @@
 
 import pytest
 
+from pbp.schedule.deadlines import keep_time
 from pbp.schedule.digest import nightly
+from tests.support.bretwalda import AELFSTAN
 from tests.support.pictures import with_picture
 
 
 def everything_later(game, pbp, tmp_path):
     nightly.send_now(game.campaign)
     pbp("-C", game.folder, "export", "html", tmp_path / "site")
+    pbp("-C", game.folder, "export", "ledger", tmp_path / "dice.json")
     return " ".join(
         [
             *(mail.text + mail.html for mail in game.sent()),
             *(page.read_text() for page in (tmp_path / "site").glob("*.html")),
+            (tmp_path / "dice.json").read_text(),
             pbp("-C", game.folder, "export", "bbcode", "-", "--all").output,
             pbp("-C", game.folder, "log", "--as", "Ann").output,
         ]
@@ -77,3 +81,54 @@ def test_an_edit_cannot_carry_words_out_of_a_private_thread(game):
     number = game.post("Ann", "I wait.").post.id
     game.qm("[[scene Ann: The Mere]]")
     assert "not in this private thread" in game.refused("Ann", f"[[edit {number}: I betray.]]")
+
+
+@pytest.mark.parametrize("said", ["[[whisper qm: I take the ring]]", "[[ooc: back on Monday]]"])
+@pytest.mark.parametrize("by_number", [False, True])
+def test_an_edit_of_a_whisper_becomes_no_ones_story(game, pbp, said, by_number):
+    game.post("Ann", "I wade in.")
+    number = game.post("Ann", said).post.id
+    game.mail("Ann", f"[[edit {number if by_number else ''}: I take the cup]]")
+    (refusal,) = (mail for mail in game.sent() if "the cup" in mail.text)
+    assert "has no prose" in refusal.text and "Private" in refusal.message["Subject"]
+    assert "I wade in." in pbp("-C", game.folder, "log", "--as", "Bob").output
+
+
+def test_a_retracted_question_is_not_asked_again(game, pbp, tmp_path):
+    game.qm("[[turn 48h: who killed the reeve?]] [[call Pip 1d20: the reeve's ghost]]")
+    assert "What its commands did stands" in game.qm("[[retract]]")
+    game.post("Bob", "Hm. [[status]]")
+    game.wait(hours=25)
+    keep_time(game.campaign)
+    game.wait(hours=25)
+    keep_time(game.campaign)
+    shown = everything_later(game, pbp, tmp_path)
+    assert "You owe a post" in shown and "reeve" not in shown
+
+
+def test_a_retracted_check_keeps_its_skill_but_not_its_purpose(new_game, pbp, tmp_path):
+    game = new_game("bretwalda")
+    game.import_sheet("Ann", AELFSTAN)
+    game.post("Ann", "[[check hunt # for the traitor]]")
+    game.post("Ann", "[[retract]]")
+    shown = everything_later(game, pbp, tmp_path)
+    assert "Hunt: " in shown and "traitor" not in shown
+
+
+@pytest.mark.parametrize("retract_first", [True, False])
+@pytest.mark.parametrize(
+    ("said", "ruling"),
+    [
+        ("1d20 vs 5 # stab the reeve", "rule {} vs 10"),
+        ("1d20 # stab the reeve", "undo {}"),
+        ("call Pip 1d20: the reeve " + "waits and " * 20, "undo {}"),
+        ("call Pip 1d20: the reeve", "deny {}"),
+        ("lore Osric: He is the reeve.\n\nOf Wantage", "undo {}"),
+    ],
+)
+def test_a_ruling_does_not_repeat_retracted_words(game, pbp, tmp_path, said, ruling, retract_first):
+    first = game.qm(f"[[{said}]]", dice=[7] if said.startswith("1d20") else [])
+    steps = [f"[[retract {first.post.id}]]", f"[[{ruling.format(first.id)}]]"]
+    for step in steps if retract_first else reversed(steps):
+        game.qm(step)
+    assert "reeve" not in everything_later(game, pbp, tmp_path)

@@ -106,3 +106,8 @@ def test_two_fights_run_at_once(new_game, pbp, rules, fight):
     assert "nicor" not in shown_to_bob(game, pbp).lower()
     game.qm("[[peace]]" if rules == "bretwalda" else "[[end]]")
     assert "nicor" in game.post("Ann", "[[round]]").text.lower()
+
+
+def test_a_player_cannot_let_through_words_that_they_were_never_shown(game):
+    game.qm("[[belief world as Pip: The king is a fraud]]", to="qm")
+    assert "No change to your sheet is waiting" in game.refused("Ann", "[[reveal sheet]]")

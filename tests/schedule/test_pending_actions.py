@@ -131,3 +131,15 @@ def test_between_posts_the_rules_are_not_asked_and_nothing_is_written(duel, monk
         duel.wait(hours=5)
         keep_time(duel.campaign)
         assert other.execute("PRAGMA data_version").fetchone() == before
+
+
+def test_a_fight_begun_in_a_whisper_brings_a_private_nudge(new_game):
+    game = new_game("bretwalda")
+    game.import_sheet("Ann", AELFSTAN)
+    game.qm("[[foes wolf hp 9]] [[fight]]", dice=[8, 1], to="Ann")
+    keep_time(game.campaign)
+    game.wait(days=1)
+    keep_time(game.campaign)
+    (nudge,) = game.sent(kind="nudge")
+    assert nudge.member == "ann" and "Private" in nudge.message["Subject"]
+    assert "[[attack" in nudge.text

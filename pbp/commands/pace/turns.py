@@ -10,6 +10,7 @@ from pbp.commands.pace.orders import order_of
 from pbp.commands.pace.schedules import Players, Scheduled, all_players, deadline_from, local
 from pbp.game.audience import EVERYONE, TABLE, Thread
 from pbp.game.members import Member, Presence, Role
+from pbp.game.revisions import Revision
 from pbp.game.scene import as_it_is_now
 from pbp.game.state import Record
 from pbp.game.table import Table
@@ -39,6 +40,11 @@ class Turn(Record):
     """The QM has been told that only those who are away are left."""
     summed_up: bool = False
     no_nudges: bool = False
+
+    def asked(self, table: Table) -> str:
+        """Its question, unless the post that asked it has been retracted."""
+        revision = table.state.read_all(Revision).get(str(self.post))
+        return "" if revision and revision.retracted else self.question
 
     def members(self, table: Table) -> list[Member]:
         return [member for member in table.members() if member.key in self.players]

@@ -14,8 +14,8 @@ from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.invocation import Invocation
 from pbp.game.names import matching, no_one_called
 from pbp.game.sheet import Name
-from pbp.game.state import Record
 from pbp.game.table import Table
+from pbp.game.turn_order import FightRecord
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
 from pbp.rulesets.bands import endings, kind_of, names_of_foe, readings
@@ -81,7 +81,7 @@ class Combatant(BaseModel):
         return QM_ONLY if self.foe else EVERYONE
 
 
-class Conflict(Record):
+class Conflict(FightRecord):
     """The latest one. It stays when it is over, so that its last blow can be ruled on."""
 
     kind: ClassVar[str] = "conflict"

@@ -6,8 +6,8 @@ from pydantic import BaseModel
 
 from pbp.game.names import matching, no_one_called
 from pbp.game.sheet import Sheet, handle
-from pbp.game.state import Record
 from pbp.game.table import Table
+from pbp.game.turn_order import FightRecord
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
 from pbp.rulesets.bands import endings, kind_of, names_of_foe, readings
@@ -53,7 +53,7 @@ class InitiativePlace(BaseModel):
         return self.swift, self.total, self.dex
 
 
-class Fight(Record):
+class Fight(FightRecord):
     kind: ClassVar[str] = "fight"
 
     fighters: dict[str, Fighter] = {}

@@ -82,11 +82,42 @@ def posts(
 
     They are as edited or retracted, unless a QM asks for their `first_words`.
     """
-    db, span = session.connection(), span or Span()
+    is_whole = first_words and reader.is_qm
+    found = _as_they_stand(session.connection(), span or Span(), newest_first, is_whole)
+    return (seen for post in found if (seen := _seen(session, post, reader)))
+
+
+class SharedPosts:
+    """Posts that are read once, to be shown to several readers."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._posts: dict[int, Post] = {}
+
+    def read(self, numbers: Iterable[int]) -> None:
+        if unread := tuple(set(numbers) - self._posts.keys()):
+            found = _as_they_stand(self._session.connection(), Span(numbers=unread))
+            self._posts |= {post.id: post for post in found}
+
+    def seen_by(self, reader: Reader, number: int) -> Post | None:
+        post = self._posts.get(number)
+        return post and _seen(self._session, post, reader)
+
+
+def _seen(session: Session, post: Post, reader: Reader) -> Post | None:
+    seen = post.seen_by(reader)
+    if seen.has_pictures and not pictures(session, post.id, reader, most=1):
+        seen = replace(seen, has_pictures=False)
+    return seen if seen.entries or seen.prose or seen.has_pictures else None
+
+
+def _as_they_stand(
+    db: Connection, span: Span, newest_first: bool = False, is_whole: bool = False
+) -> Iterator[Post]:
+    """Posts with all their secrets, after any edit, retraction or revealing of their scene."""
     order = col(PostRow.id).desc() if newest_first else col(PostRow.id)
     query = select(PostRow).where(*span.conditions()).order_by(order)
     revealed, revisions = _revealed(db), _revisions(db)
-    is_whole = first_words and reader.is_qm
     retracted = {} if is_whole else retracted_words(revisions.values())
     queries: Iterable[Select[Any]] = [query]
     if span.holding:
@@ -97,11 +128,7 @@ def posts(
             post = revision.noted_on(post) if is_whole else revision.applied_to(post)
         if retracted:
             post = quoting_none_of(retracted, post)
-        seen = (post.revealing(revealed) if revealed else post).seen_by(reader)
-        if seen.has_pictures and not pictures(session, post.id, reader, most=1):
-            seen = replace(seen, has_pictures=False)
-        if seen.entries or seen.prose or seen.has_pictures:
-            yield seen
+        yield post.revealing(revealed) if revealed else post
 
 
 def _may_hold(

@@ -6,7 +6,8 @@ So an edit or a retraction reaches it, and the outbox holds no copies of words o
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
 from markupsafe import Markup
 
@@ -16,16 +17,19 @@ from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.email.outbound.next_steps import next_steps
 from pbp.email.outbound.sizes import MAX_HTML, size_as_sent
 from pbp.game.audience import OUTSIDER, Reader, Thread, may_see
-from pbp.game.ledger import Post
+from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
 from pbp.game.scene import Scene, current_scene, revealed_scenes, scene_in
 from pbp.posting.notifying import is_news
 from pbp.posting.pictures import MAX_PICTURE_BYTES
 from pbp.store import views
+from pbp.store.outbox import BATCH_BYTES
 from pbp.store.tables import Outbound
 
 ROOM = MAX_HTML - 15_000
 """Bytes of posts in one mail. The rest is for its frame."""
+GATHERED_BYTES = BATCH_BYTES * 0.6
+"""Of HTML and pictures. As mails they fill one batch, so none has to be rendered again."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +42,32 @@ class _Body:
     size: int
 
 
+@dataclass
+class _Page:
+    """The relays that will make one mail, with the bytes of their HTML and of their pictures."""
+
+    relays: list[Outbound] = field(default_factory=list)
+    size: int = 0
+    weight: int = 0
+
+    def has_room_for(self, other: "_Page") -> bool:
+        return self.size + other.size <= ROOM and self.weight + other.weight <= MAX_PICTURE_BYTES
+
+    def add(self, other: "_Page") -> None:
+        self.relays += other.relays
+        self.size += other.size
+        self.weight += other.weight
+
+
 class RelayWriter:
-    """Renders a post once for all who see the same."""
+    """Reads a post once, and renders it once for all who see the same."""
 
     def __init__(self, tx: Transaction) -> None:
         self._tx, self._mailer = tx, Mailer(tx)
-        self._posts: dict[str, dict[int, Post | None]] = defaultdict(dict)
+        self._posts = views.SharedPosts(tx.session)
         self._bodies: dict[tuple[int, Thread], list[_Body]] = defaultdict(list)
         self._seen: dict[tuple[int, Thread, str], _Body | None] = {}
+        self._past_scene = cache(partial(_past_scene, tx))
 
     def gather(self, waiting: Sequence[Outbound]) -> None:
         """Join the relays that wait for one reader in one thread, into as few mails as will do.
@@ -53,17 +75,17 @@ class RelayWriter:
         A mail's posts are settled before it is sent. If it were repeated with more in it, a mail
         client would know its Message-ID and drop it.
         """
-        groups: dict[tuple[str, Thread], list[Outbound]] = defaultdict(list)
-        for relay in waiting:
-            groups[relay.member, relay.thread].append(relay)
-        for group in groups.values():
-            for page in self._pages(group):
-                self._tx.outbox.join(page, secrets.token_hex(8))
+        self._posts.read(relay.post for relay in waiting if relay.post)
+        room = GATHERED_BYTES
+        for page in self._pages(waiting):
+            self._tx.outbox.join(page.relays, secrets.token_hex(8))
+            if (room := room - page.size - page.weight) < 0:
+                break
 
     def compose(self, mail: Outbound) -> bytes | None:
         """The mail as its posts now stand. None if nothing is left of them."""
         reader, thread = self._tx.member(mail.member), thread_now(self._tx, mail.thread)
-        self._read(mail.posts or (), reader)
+        self._posts.read(mail.posts or ())
         bodies = [body for n in mail.posts or () if (body := self._body(n, reader, thread))]
         if not bodies:
             return None
@@ -84,42 +106,36 @@ class RelayWriter:
         )
         return self._mailer.compose(mail, draft, envelope)
 
-    def _pages(self, group: list[Outbound]) -> Iterator[list[Outbound]]:
-        reader, thread = self._tx.member(group[0].member), thread_now(self._tx, group[0].thread)
-        self._read([relay.post for relay in group if relay.post], reader)
-        page: list[Outbound] = []
-        size = weight = 0
-        for relay in group:
+    def _pages(self, waiting: Sequence[Outbound]) -> Iterator[_Page]:
+        """Each page as it fills, and then those that have room left."""
+        filling: dict[tuple[str, Thread], _Page] = defaultdict(_Page)
+        for relay in waiting:
             try:
-                body = self._body(relay.post or 0, reader, thread)
+                alone = self._page_of(relay)
             except Exception:  # it goes alone, and the fault is reported when it is composed
-                yield [relay]
+                yield _Page([relay])
                 continue
-            length = body.size if body else 0
-            pictured = body and body.post.has_pictures
-            load = self._tx.outbox.weight_of_pictures(relay) if pictured else 0
-            if page and (size + length > ROOM or weight + load > MAX_PICTURE_BYTES):
-                yield page
-                page, size, weight = [], 0, 0
-            page.append(relay)
-            size, weight = size + length, weight + load
-        if page:
-            yield page
+            key = relay.member, relay.thread
+            if key in filling and not filling[key].has_room_for(alone):
+                yield filling.pop(key)
+            filling[key].add(alone)
+        yield from filling.values()
 
-    def _read(self, numbers: Sequence[int], reader: Member) -> None:
-        known = self._posts[reader.key]
-        if unread := tuple(set(numbers) - known.keys()):
-            found = views.posts(self._tx.session, reader, views.Span(numbers=unread))
-            known |= dict.fromkeys(unread) | {post.id: post for post in found}
+    def _page_of(self, relay: Outbound) -> _Page:
+        reader, thread = self._tx.member(relay.member), thread_now(self._tx, relay.thread)
+        if not (body := self._body(relay.post or 0, reader, thread)):
+            return _Page([relay])
+        weight = self._tx.outbox.weight_of_pictures(relay) if body.post.has_pictures else 0
+        return _Page([relay], body.size, weight)
 
     def _body(self, number: int, reader: Member, thread: Thread) -> _Body | None:
         """None if this reader would learn nothing from the post."""
         if (key := (number, thread, reader.key)) not in self._seen:
-            post, body = self._posts[reader.key][number], None
+            post, body = self._posts.seen_by(reader, number), None
             if post and may_see(reader, thread.audience):
                 seen = post.in_threads(thread.__eq__)
                 if is_news(seen, reader) or pictures_in(self._tx, seen, reader, thread):
-                    body = self._rendered(seen, thread)
+                    body = self._rendered(_as_told(seen), thread)
             self._seen[key] = body
         return self._seen[key]
 
@@ -136,9 +152,23 @@ class RelayWriter:
         tx = self._tx
         if thread.scene or post.scene == current_scene(tx.state).number:
             return scene_in(tx.state, thread)
-        opening = tx.ledger.entry(post.scene)
-        seen = opening and opening.seen_by(OUTSIDER)
-        return Scene(number=post.scene, title=seen.notes[0].text if seen else "")
+        return self._past_scene(post.scene)
+
+
+def _as_told(post: Post) -> Post:
+    """Without the workings that only a QM is given and no mail shows, so that one body does."""
+    workings: dict[str, list[object]] = {"draws": [], "changes": [], "relies_on": []}
+    parts = (
+        p.model_copy(update=workings) if isinstance(p, Entry) and (p.draws or p.changes) else p
+        for p in post.parts
+    )
+    return replace(post, parts=tuple(parts))
+
+
+def _past_scene(tx: Transaction, number: int) -> Scene:
+    opening = tx.ledger.entry(number)
+    seen = opening and opening.seen_by(OUTSIDER)
+    return Scene(number=number, title=seen.notes[0].text if seen else "")
 
 
 def thread_now(tx: Transaction, thread: Thread) -> Thread:

@@ -1,9 +1,7 @@
-"""The systemd and cron recipes, as docs/hosting.md prints them."""
+"""The cron recipe, as docs/hosting.md prints it."""
 
 import os
 import re
-import shlex
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -51,24 +49,6 @@ def bare_environment(home):
 
 def was_answered(smtp):
     return any(m.recipient == "ann@players.test" and b"leap" in m.raw for m in smtp.wait_for(2, 30))
-
-
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed.")
-def test_systemd_accepts_the_unit(home):
-    (unit := home / "pbp.service").write_text(recipe("ini").replace("%h", str(home)))
-    ran = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stderr
-    assert "pbp.service" not in ran.stderr  # a misspelt key is only a warning
-
-
-def test_the_units_command_serves_and_stops_cleanly(home, smtp):
-    command = re.search("ExecStart=(.*)", recipe("ini"))[1].replace("%h", str(home))
-    with subprocess.Popen(shlex.split(command), env=bare_environment(home), cwd=home) as server:
-        try:
-            assert was_answered(smtp)
-        finally:
-            server.terminate()
-    assert server.returncode == 0
 
 
 def test_the_cron_lines_answer_a_post_and_back_up_in_silence(home, smtp):

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 
 from pbp.campaign.campaign import Transaction
 from pbp.email.protocol import tokens
+from pbp.email.protocol.headers import mentioned
 from pbp.email.protocol.reading import Letter
 from pbp.email.protocol.routing import canonical
+from pbp.game.members import Member
 from pbp.store.facts import Fact
-from pbp.store.tables import Address, Inbound
+from pbp.store.tables import Address
 
 PROBABLE_AUTHOR = Fact("probable.author", str)
-"""For a stranger's mail, by its number: the member whose reply key it carries."""
+"""For a stranger's mail, by its number: the member who probably wrote it."""
 
 
 def registered(addresses: Mapping[str, Address], spelling: str | None) -> Address | None:
@@ -26,12 +28,9 @@ def key_holders(tx: Transaction, letter: Letter) -> set[str]:
     return tx.address_book.holders(tokens.keys_in(letter.references))
 
 
-def note_probable_author(tx: Transaction, mail: Inbound, letter: Letter) -> None:
-    """A stranger who answers a member's mail is usually that member at another address."""
-    for member in map(tx.member, key_holders(tx, letter)):
-        if mail.sender and not member.left:
-            mail.why = f"not a member's address, but probably {member.name}'s"
-            tx.facts[PROBABLE_AUTHOR.of(mail.id)] = member.key
-            tx.notify_qms(
-                "notices.probable_member", number=mail.id, sender=mail.sender, name=member.name
-            )
+def probable_authors(tx: Transaction, letter: Letter) -> list[Member]:
+    """The members whose reply key a stranger's mail has, or whom its unreadable From mentions."""
+    named = () if letter.sender else mentioned(letter.headers("from"))
+    rows = filter(None, (registered(tx.address_book.addresses, address) for address in named))
+    keys = key_holders(tx, letter) or {row.member for row in rows}
+    return [member for member in map(tx.member, sorted(keys)) if not member.left]

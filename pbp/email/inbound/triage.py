@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from pbp.campaign.campaign import Transaction
 from pbp.email.inbound import answers, auto_replies, confirmations, loops, questions, unplayed
-from pbp.email.inbound.authors import note_probable_author, registered
+from pbp.email.inbound.authors import registered
 from pbp.email.inbound.bounces import note_bounce
 from pbp.email.inbound.learned_signatures import Closing
 from pbp.email.inbound.left_out import with_remarks
@@ -55,7 +55,7 @@ def triage(tx: Transaction, mail: Inbound, parsed: ParsedMail, put_off: list[Inb
             confirmations.retire_codes(tx, letter)
     elif not (address and member and is_a_members):
         mail.status = InboundStatus.STRANGER
-        note_probable_author(tx, mail, letter)
+        unplayed.note_probable_author(tx, mail, letter)
         retire_exposed_keys(tx, letter, None)
     elif parsed.passed_over and not mail.vouched:  # its sender has joined within this batch
         mail.attempts = 0

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from pbp.campaign.campaign import Transaction
+from pbp.email.inbound.authors import PROBABLE_AUTHOR, probable_authors
 from pbp.email.inbound.parsing import hashed
 from pbp.email.inbound.submissions import origin_of, thread_joined
 from pbp.email.protocol.reading import Letter
@@ -37,6 +38,21 @@ def hold_for_qms(tx: Transaction, mail: Inbound, member: Member, why: str, words
     mail.status, mail.why = InboundStatus.ECHO, why
     if is_news(tx, member, why + words):
         tx.notify_qms("notices.unanswered", number=mail.id, name=member.name, why=why)
+
+
+def note_probable_author(tx: Transaction, mail: Inbound, letter: Letter) -> None:
+    """Tell the QMs if a stranger seems to be a member, at another address or a garbled one."""
+    for member in probable_authors(tx, letter):
+        tx.facts[PROBABLE_AUTHOR.of(mail.id)] = member.key
+        if mail.sender:
+            mail.why = f"not a member's address, but probably {member.name}'s"
+            tx.notify_qms(
+                "notices.probable_member", number=mail.id, sender=mail.sender, name=member.name
+            )
+        else:
+            mail.why = f"its From cannot be read, but it may be {member.name}'s"
+            if is_news(tx, member, mail.why):
+                tx.notify_qms("notices.unreadable_sender", number=mail.id, name=member.name)
 
 
 def is_news(tx: Transaction, member: Member, topic: str) -> bool:

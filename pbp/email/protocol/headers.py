@@ -22,6 +22,7 @@ _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,128}@[\w-]{1,63}(?:\.[\w-]{1,6
 _ENCODED_WORD = r"=\?[\w*:.-]+\?[bqBQ]\?[ ->@-~]*\?="
 _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_BRACKETS_AS_COMMENT = str.maketrans("[]", "()")
 _parse_field: Any = HeaderRegistry()
 
 MESSAGE_ID = re.compile(r"<[^<>\s]{1,900}>")
@@ -66,6 +67,8 @@ def decoded(value: str) -> str:
 
 def mailbox(value: str) -> Mailbox | None:
     """The field's mailbox, if it holds exactly one and no other parser could find another."""
+    if value.count("@") == 1:  # some programs do not quote a name such as Ann [GM]
+        value = value.translate(_BRACKETS_AS_COMMENT)
     found, malformed = _parse_addresses(value[:MAX_FIELD])
     if len(found) != 1 or len(value) > MAX_FIELD:
         return None
@@ -78,6 +81,11 @@ def addresses(values: list[str]) -> frozenset[str]:
     """Every address in these fields, leaving out any that is only part of a display name."""
     fields = (_parse_addresses(value[:MAX_FIELD]) for value in values[:_MOST_ADDRESS_FIELDS])
     return frozenset(each.address for found, _ in fields for each in found)
+
+
+def mentioned(values: list[str]) -> frozenset[str]:
+    """Whatever looks like an address in these fields, however malformed they are."""
+    return frozenset(_ADDRESS.findall(" ".join(values)[:MAX_FIELD].lower()))
 
 
 @lru_cache(maxsize=256)  # a game's mails name the same few people

@@ -339,3 +339,12 @@ def test_another_host_is_known_to_alter_mail_once_a_member_owns_a_broken_one(
     game.receive(reply(game, text=answer, to=game.sent("ann", "confirm")[0]))
     game.receive(sign(reply(game)))
     assert game.receive(sign(reply(game)) + b"Altered.\r\n") == fate
+
+
+@pytest.mark.parametrize("name", [b"Ann :)", b"Ann @ home", b"eve@players.test("])
+def test_the_qm_is_told_once_of_a_from_that_cannot_be_read(game, name):
+    for _ in range(2):
+        raw = game.letter("Ann", ROLL).replace(b"ann@players.test", name + b" <ann@players.test>")
+        assert game.receive(raw, trust=True) == "stranger"
+    (notice,) = game.sent()
+    assert notice.member == "qm" and "may be Ann’s" in notice.text

@@ -99,7 +99,7 @@ class MachineEvidence(Enum):
 
     NONE = auto()
     SUGGESTED = auto()
-    """By its subject, its sender's name or a list's headers, which a person's mail can have."""
+    """By its subject, its words, its sender's name or a list's headers, as a person's may be."""
     PROVEN = auto()
     """By headers or a subject prefix that only machines write, or by the structure of a bounce."""
 
@@ -117,13 +117,14 @@ def weigh(raw: bytes, headers: Headers, subject: str) -> MachineEvidence:
     if (
         _has_robot_headers(headers)
         or _SERVERS_PREFIX.match(subject)
-        or (fresh and (_is_list_notice(headers) or _returns_mail(raw, headers)))
+        or (fresh and (_is_list_notice(headers) or _fails_with(_RETURNED_HEADERS, raw, headers)))
     ):
         return MachineEvidence.PROVEN
     if (
         _AWAY_SUBJECT.match(subject)
         or _FAILURE_SUBJECT.match(subject)
         or _NO_REPLY.search(headers.first("from"))
+        or (fresh and _fails_with(_SMTP_STATUS, raw, headers))  # a story can read like this
         or (fresh and any(map(_POSTMASTER.search, headers.every("from", "return-path"))))
     ):
         return MachineEvidence.SUGGESTED
@@ -157,12 +158,12 @@ def _is_list_notice(headers: Headers) -> bool:
     return "x-mlserver" in headers.fields and "x-mail-count" not in headers.fields
 
 
-def _returns_mail(raw: bytes, headers: Headers) -> bool:
-    """Whether the body tells of a failure, and shows the failed mail or a server's refusal."""
+def _fails_with(sign: re.Pattern[str], raw: bytes, headers: Headers) -> bool:
+    """Whether the body tells of a failure, and has this sign of a bounce above any command."""
     report = raw[headers.size : headers.size + _REPORT_LENGTH].decode("latin-1")
     if "@" not in report:
         return False
-    proof = _RETURNED_HEADERS.search(report) or _SMTP_STATUS.search(report)
+    proof = sign.search(report)
     if not proof or "[[" in report[: proof.start()]:
         return False
     return bool(_FAILURE.search(report, 0, proof.end() + 500))

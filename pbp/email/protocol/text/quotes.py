@@ -15,6 +15,7 @@ from pbp.email.protocol.text.brackets import COMMAND, has_brackets, leaves_open
 from pbp.email.protocol.text.flowed import was_wrapped
 from pbp.email.protocol.text.introductions import Introduction, Kind
 from pbp.email.protocol.text.omissions import Omission, Place
+from pbp.email.protocol.text.signoffs import cut_signoff
 from pbp.email.protocol.text.subjects import Thread
 
 _OPENING = "pbp · reply to play"
@@ -24,8 +25,10 @@ _MARKED = re.compile(r"[ \t*]{0,8}(?:>(?![:;]-?[()]|[_.]<|>>.{1,200}<<<)|[A-Z]{1
 _INITIALS = re.compile(r"[ \t*]*[A-Z]{1,3}> ")
 # A footer speaks of the mail itself, or says how to reach somebody.
 _FOOTER = re.compile(
-    r"(?i)mail\b|message|virus|confidential|recipient|://|www\.|\w@\w|\d{3}[ -]?\d{3}"
+    r"(?i)\be-?mail|\bthis (?:\w+ )?(?:mail|message|communication)|virus|confidential|recipient"
+    r"|://|www\.|\w@\w|\d{3}[ -]?\d{3}"
 )
+_VOTE = re.compile(r"\[[xX]\]")
 _GROUPWISE = re.compile(r">>> .{10,200} >>>\s*")
 _BRACKET_PUSHED_DOWN = re.compile(r">[^<>]{0,30}[:：]\s*")
 _MAY_INTRODUCE = (":", "：", "@", "--", "==", "__", "——", "wrote")
@@ -63,9 +66,10 @@ def _ends_in_footer(runs: list[tuple[bool, str]]) -> bool:
     new = [at for at, (is_old, _) in enumerate(runs) if not is_old]
     if new != [0, len(runs) - 1]:
         return False
-    quote, last = runs[-2][1], runs[-1][1]
-    is_footer = _FOOTER.search(last) and not has_brackets(last)
-    return bool(is_footer and CLOSING_PATTERN.search(quote[-200:]))
+    above, quote, last = runs[0][1], runs[-2][1], runs[-1][1]
+    is_footer = _FOOTER.search(last) and not (has_brackets(last) or _VOTE.search(last))
+    has_written = cut_signoff(above).story.strip()  # not just “Sent from my phone”
+    return bool(is_footer and has_written and CLOSING_PATTERN.search(quote[-200:]))
 
 
 def _lines(text: str) -> list[str]:

@@ -131,9 +131,11 @@ def test_a_footer_below_our_mail(quote):
     footer = "This email was checked for viruses."
     body = plain_body(f"I wait.\n\n{quote}\n\n{footer}")
     assert (body.text, body.omissions) == ("I wait.", ((Place.BELOW_QUOTE, footer),))
-    for story in ("I hide.", "I send a message. [[1d6]]"):
+    stories = ("I hide.", "I don my mail and send a message.", "[X] Burn this message")
+    for story in (*stories, "I burn this message. [[1d6]]"):
         assert plain_body(f"I wait.\n\n{quote}\n\n{story}").text == f"I wait.\n\n{story}"
-    assert plain_body(f"{quote}\n\nI send a message.").text == "I send a message."
+    for above in ("", "Sent from my iPhone\n\n"):
+        assert plain_body(f"{above}{quote}\n\nI burn this message.").text == "I burn this message."
 
 
 @pytest.mark.parametrize(

@@ -92,10 +92,8 @@ def _verify(
     own = () if letter.rewritten or domain == mailing_list.domain else verify(raw, domain, arrived)
     by_list = verify(raw, mailing_list.domain, arrived)
     if sealed := arc.sealed_by(verifier(), raw, mailing_list.sealer):
-        # A rival could pass on to the list a signed mail that was written to someone else.
-        meant_for_us = letter.delivered.recipients & {mailing_list.address, mailing_list.game}
-        covers_post = bool(meant_for_us) and letter.is_vouched_by(sealed.signature)
-        parsed.list_checked = covers_post and sealed.shows_pass_for(domain)
+        sent_to_us = sealed.shows_sent_to(letter, {mailing_list.address, mailing_list.game})
+        parsed.list_checked = sent_to_us and letter.is_vouched_by(sealed.signature)
         if mailing_list.sealer == mailing_list.domain:
             by_list.append(sealed.signature)
     parsed.signatures, parsed.list_signatures = own, by_list

@@ -1,33 +1,55 @@
 """A list's signed record of how it checked a post before changing it: an ARC set (RFC 8617)."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import authres
 import dkim
 
+from pbp.email.protocol.headers import addresses
+from pbp.email.protocol.reading import Letter
 from pbp.email.protocol.signatures import (
     MAX_SIGNATURES,
     Signature,
     Verifier,
     acceptable,
     load,
+    signed_names,
     speaks_for,
     unless_malformed,
 )
 
 _PROVEN_BY = {("dmarc", "from"), ("dkim", "d"), ("dkim", "i")}
+_ADDRESSED = ("to", "cc")
+
+
+class Pass(NamedTuple):
+    """A check that a mail passed, such as `dkim=pass header.d=example.org`."""
+
+    method: str
+    name: str
+    value: str
 
 
 @dataclass(frozen=True)
 class ArcSet:
     signature: Signature
     """What its signature covers of the mail as it reached us."""
-    passed: frozenset[str]
-    """The domains for which the mail passed DKIM or DMARC when it reached the sealer."""
+    passed: frozenset[Pass]
+    """The checks that the mail passed when it reached the sealer."""
 
-    def shows_pass_for(self, domain: str) -> bool:
-        return any(speaks_for(passed, domain) for passed in self.passed)
+    def shows_sent_to(self, letter: Letter, ours: set[str]) -> bool:
+        """Whether the mail came from its author's domain, and the author addressed it to us.
+
+        A rival could pass on a signed mail that was written to someone else, with a Cc added.
+        """
+        domain = (letter.sender or "").rpartition("@")[2]
+        domains = (p.value.rpartition("@")[2] for p in self.passed if p[:2] in _PROVEN_BY)
+        if not any(speaks_for(passed, domain) for passed in domains):
+            return False
+        if Pass("spf", "mailfrom", letter.sender or "") in self.passed:  # no one passed it on
+            return not ours.isdisjoint(addresses(letter.headers("to") + letter.headers("cc")))
+        return not ours.isdisjoint(_recipients_as_signed(letter, domain))
 
 
 def sealed_by(verifier: Verifier, raw: bytes, domain: str) -> ArcSet | None:
@@ -56,13 +78,24 @@ def sealed_by(verifier: Verifier, raw: bytes, domain: str) -> ArcSet | None:
     return None
 
 
-def _passed(record: bytes) -> frozenset[str]:
+def _passed(record: bytes) -> frozenset[Pass]:
     results = record.decode(errors="replace").partition(";")[2].strip()
     header: Any = authres.AuthenticationResultsHeader.parse_value(results)
     return frozenset(
-        fact.value.rpartition("@")[2]
+        Pass(result.method, fact.name, fact.value.lower())
         for result in header.results
         if result.result == "pass"
         for fact in result.properties
-        if fact.type == "header" and (result.method, fact.name) in _PROVEN_BY
     )
+
+
+def _recipients_as_signed(letter: Letter, domain: str) -> frozenset[str]:
+    """Those that no one can have added to the mail without breaking its author's signature.
+
+    The list's changes have broken it since, so we can read only what it says that it covers.
+    """
+    signatures = (acceptable(value.encode(), domain) for value in letter.headers("dkim-signature"))
+    covered = [signed_names(tags) for tags in signatures if tags]
+    # A list may take signatures off. Nearly all of them cover To, and few a Cc that is absent.
+    fields = [f for f in _ADDRESSED if all(f.encode() in names for names in covered or [[b"to"]])]
+    return addresses([values[0] for values in map(letter.headers, fields) if len(values) == 1])

@@ -82,7 +82,7 @@ class Verifier:
 
     def check(self, message: Any, field: RawField, tags: Tags) -> Signature | None:
         """One signature of a loaded mail, if it is valid."""
-        names = [name.strip() for name in tags.get(b"h", b"").lower().split(b":")]
+        names = signed_names(tags)
         body = message.body
         if tags.get(b"c", b"").endswith(b"/relaxed"):
             message.body = _SPACES.sub(b" ", body)
@@ -134,6 +134,11 @@ def acceptable(value: bytes, domain: str) -> Tags | None:
     if strong and _SELECTOR.fullmatch(tags.get(b"s", b"")) and speaks_for(signer, domain):
         return tags
     return None
+
+
+def signed_names(tags: Tags) -> list[bytes]:
+    """The headers that a signature says it covers."""
+    return [name.strip() for name in tags.get(b"h", b"").lower().split(b":")]
 
 
 def speaks_for(signer: str, domain: str) -> bool:

@@ -9,7 +9,7 @@ from pbp.email.protocol import lists, tokens
 from pbp.refusal import Refusal
 from pbp.store.facts import Fact
 from pbp.store.tables import InboundStatus
-from tests.support.dns import GMAIL
+from tests.support.dns import GMAIL, OUTLOOK
 from tests.support.game import ADDRESS, address_of
 from tests.support.lists import (
     KINDS,
@@ -139,6 +139,27 @@ def test_a_list_that_shows_no_check_is_not_believed(start, checked):
 def test_a_checked_mail_that_was_written_to_a_rival_is_no_post(start):
     game, list_ = start()
     assert game.receive(by_list(game, list_, To=address_of("Bob"))) == "unproven"
+
+
+@pytest.mark.parametrize("kind", [Mailman, MailmanWrapping, GoogleGroups])
+@pytest.mark.parametrize(
+    ("signs", "added"), [(("from", "to"), "Cc"), (GMAIL, "To"), (OUTLOOK, "To")]
+)
+def test_a_rival_cannot_address_anns_signed_mail_to_the_list(start, kind, signs, added):
+    game, list_ = start(kind)
+    to_bob = game.letter("Ann", ROLL, To=None if signs is OUTLOOK else address_of("Bob"))
+    signed = list_.nameserver.sign(to_bob, "players.test", headers=signs)
+    passed_on = f"{added}: {kind.address}\r\n".encode() + signed
+    assert game.receive(list_.carry(passed_on)) == "unproven"
+
+
+@pytest.mark.parametrize(("signs", "envelope"), [(GMAIL, "bounces"), (OUTLOOK, "ann")])
+def test_the_list_may_be_in_cc_if_ann_signed_that_or_handed_it_over_herself(start, signs, envelope):
+    game, list_ = start()
+    raw = game.letter("Ann", ROLL, To=address_of("Bob"), Cc=LIST)
+    signed = list_.nameserver.sign(raw, "players.test", headers=signs)
+    checked = PASSED.replace("someone@", f"{envelope}@")
+    assert game.receive(list_.carry(signed, checked=checked)) == "played"
 
 
 def test_a_qm_may_trust_a_list_that_shows_no_check(start):

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from pbp.campaign.campaign import Transaction
 from pbp.email.inbound import answers, auto_replies, confirmations, loops, questions, unplayed
-from pbp.email.inbound.authors import registered
+from pbp.email.inbound.authors import probable_authors, registered
 from pbp.email.inbound.bounces import note_bounce
 from pbp.email.inbound.learned_signatures import Closing
 from pbp.email.inbound.left_out import with_remarks
@@ -72,11 +72,12 @@ def triage(tx: Transaction, mail: Inbound, parsed: ParsedMail, put_off: list[Inb
 
 def _is_a_machines(tx: Transaction, letter: Letter, is_a_members: bool) -> bool:
     """It takes proof to ignore a member's mail, but only a sign to ignore a stranger's."""
-    return (
-        letter.certainly_automatic
-        or auto_replies.is_ours(letter, tx.settings.address)
-        or (not is_a_members and letter.machine is not MachineEvidence.NONE)
-    )
+    if letter.certainly_automatic or auto_replies.is_ours(letter, tx.settings.address):
+        return True
+    if is_a_members or letter.machine is MachineEvidence.NONE:
+        return False
+    # A bounce, or an out-of-office from where their mail is forwarded, has a member's key too.
+    return bool(letter.sender and letter.automatic) or not probable_authors(tx, letter)
 
 
 def _put_off(

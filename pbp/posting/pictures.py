@@ -8,6 +8,7 @@ from pbp.campaign.notifications import Attachment, PicturesSent
 from pbp.game.audience import Thread
 from pbp.game.ledger import Post
 from pbp.images import picture_type, without_tags
+from pbp.pdfs import PDF, without_metadata
 from pbp.store.tables import Picture
 
 MAX_PICTURE_BYTES = 7_000_000
@@ -37,9 +38,8 @@ def keep(
 
 def _fit_to_send(picture: Attachment) -> Attachment | None:
     name, content_type, content = picture
-    if not content_type.startswith("image/"):
-        return picture
-    if (clean := without_tags(content, shrink=True)) is None:
+    clean = without_metadata(content) if content_type == PDF else without_tags(content, shrink=True)
+    if clean is None:
         return None
     if picture_type(clean) != picture_type(content):
         name, content_type = f"{PurePath(name).stem}.jpg", "image/jpeg"

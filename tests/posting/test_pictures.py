@@ -2,12 +2,13 @@ from io import BytesIO
 
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 
 from pbp.campaign.notifications import Attachment
 from pbp.game.splitting import split_post
 from pbp.images import without_tags
 from pbp.posting.shell import post_from_shell
-from tests.support.pictures import HOME, photo, with_picture
+from tests.support.pictures import HOME, photo, scan, with_picture
 
 
 def attached(mails):
@@ -70,3 +71,19 @@ def test_a_stripped_picture_is_still_upright(kind):
 
 def test_a_damaged_picture_with_tags_is_not_passed_on():
     assert without_tags(photo()[:200]) is None
+
+
+def test_a_pdf_is_passed_on_without_its_makers_name_or_its_photos_tags(game):
+    game.qm("The deed.", pictures=[Attachment("deed.pdf", "application/pdf", scan())])
+    (sent,) = game.sent("bob")[-1].message.iter_attachments()
+    pdf = PdfReader(BytesIO(sent.get_content()))
+    assert scan().count(b"Acacia") == 3 and b"Acacia" not in sent.get_content()
+    assert not pdf.metadata and pdf.pages[0].images[0].image.size == (16, 8)
+    assert pdf.pages[0].annotations[0]["/Contents"] == "The ford"
+
+
+def test_a_pdf_that_cannot_be_read_is_left_out(game):
+    game.post(
+        "Ann", "The deed.", pictures=[Attachment("deed.pdf", "application/pdf", scan()[:-900])]
+    )
+    assert "Not passed on: deed.pdf" in game.sent("ann")[-1].text

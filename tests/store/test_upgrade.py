@@ -1,7 +1,10 @@
 """A game that 0.2.0 left in mid-play, with its mail still in the players' inboxes."""
 
 import json
+import re
+import sqlite3
 from collections import deque
+from contextlib import closing
 from types import SimpleNamespace
 from zipfile import ZipFile
 
@@ -16,11 +19,28 @@ MAILS = json.loads((STORED / "mid-play" / "0001-mails.json").read_text())
 
 
 @pytest.fixture
-def game(tmp_path):
+def stored(tmp_path):
+    with ZipFile(STORED / "mid-play" / "0001.zip") as archive:
+        archive.extractall(tmp_path / "game")
+
+
+@pytest.fixture
+def with_digests(stored, tmp_path):
+    """The rows that 0.2.0 writes when it queues a digest of all the game so far."""
+    with closing(sqlite3.connect(tmp_path / "game" / "campaign.sqlite")) as db, db:
+        db.execute("INSERT INTO fact SELECT 'digest.through', max(id) FROM post")
+        db.execute(
+            """INSERT INTO outbound
+            (kind, member, recipient, token, queued, stage, attempts, why, raw)
+            VALUES ('digest', 'ann', 'ann@players.test', 'd1', ?, 'queued', 0, '', ?)""",
+            ("2027-03-01 12:00:00.000000", b"Subject: Digest\r\n\r\nMy garden."),
+        )
+
+
+@pytest.fixture
+def game(stored, tmp_path):
     game = Game.__new__(Game)
     game.folder, game.now, game.faces = tmp_path / "game", MONDAY_NOON, deque()
-    with ZipFile(STORED / "mid-play" / "0001.zip") as archive:
-        archive.extractall(game.folder)
     game.campaign = open_campaign(game.folder, lambda: game.now)
     yield game
     game.campaign.database.close()
@@ -82,3 +102,19 @@ def test_a_private_call_is_still_answered_in_private(game):
 
 def test_a_renamed_heros_old_posts_are_still_hers(game, pbp):
     assert "I pocket the ring" in pbp("-C", game.folder, "log", "--character", "Hild").output
+
+
+def test_a_reply_to_a_digest_that_held_a_whisper_stays_private(with_digests, game):
+    game.mail("Ann", "My answer.", In_Reply_To="<pbp.d1@pbp.test>")
+    mails = [mail for mail in game.sent() if mail.kind != "digest"]
+    assert {mail.member for mail in mails if "My answer." in mail.text} == {"ann", "qm"}
+
+
+def test_a_retraction_reaches_a_queued_digest_and_its_whispers_still_go(with_digests, game, pbp):
+    log = pbp("-C", game.folder, "log", "--search", "garden").output
+    number = re.search(r"post (\d+)", log)[1]
+    game.qm(f"[[retract {number}]]")
+    mails = game.sent("ann")
+    (digest,) = (mail for mail in mails if mail.kind == "digest")
+    assert "The Ford" in digest.text and "My garden" not in digest.text
+    assert any("meet me at dawn" in mail.text for mail in mails)

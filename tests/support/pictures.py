@@ -4,6 +4,8 @@ from email import message_from_bytes, policy
 from io import BytesIO
 
 from PIL import ExifTags, Image
+from pypdf import PdfWriter
+from pypdf.annotations import Text
 
 HOME = b"12 Acacia Avenue"
 
@@ -18,7 +20,18 @@ def photo(kind="JPEG"):
     return saved.getvalue()
 
 
-def with_picture(raw):
+def with_picture(raw, name="photo.jpg"):
     message = message_from_bytes(raw, policy=policy.SMTP.clone(max_line_length=998))
-    message.add_attachment(photo(), "image", "jpeg", filename="photo.jpg")
+    message.add_attachment(photo(), "image", "jpeg", filename=name)
     return message.as_bytes()
+
+
+def scan():
+    """A PDF that names its maker in three places, and whose one page is a tagged photo."""
+    Image.open(BytesIO(photo())).save(plain := BytesIO(), "PDF", author=HOME.decode())
+    pdf = PdfWriter(clone_from=plain)
+    pdf.xmp_metadata = b"<x:xmpmeta>" + HOME + b"</x:xmpmeta>"
+    pdf.pages[0]["/Resources"]["/XObject"]["/image"]._data = photo()
+    pdf.add_annotation(0, Text(rect=(0, 0, 4, 4), text="The ford", title_bar=HOME.decode()))
+    pdf.write(saved := BytesIO())
+    return saved.getvalue()

@@ -4,12 +4,15 @@ import base64
 import json
 import re
 from email import message_from_bytes, policy
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
 
 from pbp.images import without_tags
+from pbp.pdfs import PDF, without_metadata
 from pbp.store import search_index, trail_index
 
 revision = "0002"
@@ -35,7 +38,7 @@ def upgrade() -> None:
     _mark_posts(db)
     secrets = _mark_entries(db)
     _mark_private_mail(db, secrets)
-    _relay_secrets_left_to_the_digest(db, secrets)
+    _relay_secrets_left_to_the_digest(db, secrets, told=_mark_digests(db, secrets))
     _mark_private_calls(db)
     _strip_pictures(db)
     _empty_finished_mail(db)
@@ -151,16 +154,60 @@ def _mark_private_mail(db: sa.Connection, notes: dict[int, list[Json]]) -> None:
             continue
         has_prose = any(isinstance(part, str) and part.strip() for part in json.loads(parts))
         is_mixed = has_prose or any(note["audience"] == "everyone" for note in seen)
-        worded = [note for note in secret if note["kind"] not in ("rolls.rolled", "calls.answered")]
-        if worded or not is_mixed:
+        if any(map(_is_worded, secret)) or not is_mixed:
             in_all = set.intersection(*(set(note["thread"]["players"]) for note in secret))
             thread = json.dumps([sorted(in_all), 0])
             db.exec_driver_sql("UPDATE outbound SET thread = ? WHERE id = ?", (thread, number))
 
 
-def _relay_secrets_left_to_the_digest(db: sa.Connection, notes: dict[int, list[Json]]) -> None:
+def _is_worded(note: Json) -> bool:
+    return bool(note["thread"]) and note["kind"] not in ("rolls.rolled", "calls.answered")
+
+
+def _mark_digests(db: sa.Connection, notes: dict[int, list[Json]]) -> int:
+    """A reply to a digest that held secret words stays private, and an unsent one can be revised.
+
+    Returns the last post before the first digest that is unsent, or still to be written.
+    """
+    fact = "SELECT value FROM fact WHERE name = 'digest.through'"
+    told = last = int(db.exec_driver_sql(fact).scalar() or 0)
+    posts = db.exec_driver_sql("SELECT id, at FROM post WHERE id <= ? ORDER BY id", (last,)).all()
+    digests = db.exec_driver_sql(
+        "SELECT id, member, status, queued FROM outbound WHERE kind = 'digest' ORDER BY id"
+    ).all()
+    done = 0
+    for queued, mails in groupby(digests, key=attrgetter("queued")):
+        first = done
+        while done < len(posts) and posts[done].at <= queued:
+            done += 1
+        if not (covered := [post.id for post in posts[first:done]]):
+            continue
+        worded = (note for post in covered for note in notes.get(post, ()) if _is_worded(note))
+        hearers = {member for note in worded for member in note["audience"]}
+        for number, member, status, _ in mails:
+            if member in hearers:
+                thread = json.dumps([_players([member]), 0])
+                db.exec_driver_sql("UPDATE outbound SET thread = ? WHERE id = ?", (thread, number))
+            if status in ("queued", "held", "failed"):
+                _note_issue(db, number, queued[:10], covered[0] - 1, covered[-1])
+            if status == "queued":
+                told = min(told, covered[0] - 1)
+    return told
+
+
+def _note_issue(db: sa.Connection, mail: int, day: str, after: int, through: int) -> None:
+    issue = json.dumps({"day": day, "after": after, "through": through, "reveal": None})
+    db.exec_driver_sql("UPDATE outbound SET post = ? WHERE id = ?", (through, mail))
+    db.exec_driver_sql(
+        "INSERT OR REPLACE INTO fact (name, value) VALUES (?, ?)",
+        (f"digest.issue {through}", issue),
+    )
+
+
+def _relay_secrets_left_to_the_digest(
+    db: sa.Connection, notes: dict[int, list[Json]], told: int
+) -> None:
     """The digest no longer carries secrets, so those that were waiting for it go by themselves."""
-    told = db.exec_driver_sql("SELECT value FROM fact WHERE name = 'digest.through'").scalar() or 0
     waiting = """SELECT post.id, record.key, post.at FROM post, record
         WHERE kind = 'member' AND record.key != author AND NOT json_extract(fields, '$.left') AND (
             (post.id, record.key) IN (SELECT post, member FROM outbound WHERE status = 'folded')
@@ -171,7 +218,7 @@ def _relay_secrets_left_to_the_digest(db: sa.Connection, notes: dict[int, list[J
         (kind, member, recipient, token, post, thread, queued, status, attempts, why)
         SELECT 'relay', member, address, lower(hex(randomblob(8))), ?, ?, ?, 'queued', 0, ''
         FROM address WHERE member = ? ORDER BY id LIMIT 1"""
-    for post, member, at in db.exec_driver_sql(waiting, (int(told),)).all():
+    for post, member, at in db.exec_driver_sql(waiting, (told,)).all():
         theirs = (n for n in notes.get(post, ()) if n["thread"] and member in n["audience"])
         for thread in {json.dumps([note["thread"]["players"], 0]) for note in theirs}:
             db.exec_driver_sql(queue, (post, thread, at, member))
@@ -191,27 +238,33 @@ def _mark_private_calls(db: sa.Connection) -> None:
 
 def _strip_pictures(db: sa.Connection) -> None:
     """One that cannot be stripped is kept to the QMs, and left out of mail that has not gone."""
-    for (number,) in db.exec_driver_sql(
-        "SELECT id FROM picture WHERE content_type LIKE 'image/%'"
-    ).all():
+    for number, content_type in db.exec_driver_sql("SELECT id, content_type FROM picture").all():
         content = db.exec_driver_sql(
             "SELECT content FROM picture WHERE id = ?", (number,)
         ).scalar_one()
-        if (clean := without_tags(content)) is None:
+        if (clean := _stripped(content_type, content)) is None:
             hide = """UPDATE picture SET thread = '[[], 0]'
                 WHERE post = (SELECT post FROM picture WHERE id = ?)"""
             db.exec_driver_sql(hide, (number,))
         elif clean != content:
             db.exec_driver_sql("UPDATE picture SET content = ? WHERE id = ?", (clean, number))
-    pictured = "SELECT id FROM outbound WHERE instr(raw, CAST('Content-Type: image/' AS BLOB))"
+    pictured = """SELECT id FROM outbound WHERE instr(raw, CAST('Content-Type: image/' AS BLOB))
+        OR instr(raw, CAST('Content-Type: application/pdf' AS BLOB))"""
     for (number,) in db.exec_driver_sql(pictured).all():
         raw = db.exec_driver_sql("SELECT raw FROM outbound WHERE id = ?", (number,)).scalar_one()
         mail = message_from_bytes(raw)
-        for part in (part for part in mail.walk() if part.get_content_maintype() == "image"):
-            clean = without_tags(base64.b64decode(str(part.get_payload()))) or b""
+        for part in (
+            p for p in mail.walk() if p.get_content_maintype() in ("image", "application")
+        ):
+            content = base64.b64decode(str(part.get_payload()))
+            clean = _stripped(part.get_content_type(), content) or b""
             part.set_payload(base64.encodebytes(clean).decode())
         raw = mail.as_bytes(policy=policy.compat32.clone(linesep="\r\n", max_line_length=998))
         db.exec_driver_sql("UPDATE outbound SET raw = ? WHERE id = ?", (raw, number))
+
+
+def _stripped(content_type: str, content: bytes) -> bytes | None:
+    return without_metadata(content) if content_type == PDF else without_tags(content)
 
 
 def _players(audience: list[str]) -> list[str]:

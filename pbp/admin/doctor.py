@@ -18,7 +18,8 @@ from pbp.campaign.templates import Templates
 from pbp.email import credentials
 from pbp.email.protocol import probes
 from pbp.email.protocol.dkim_keys import Keys, TryLater
-from pbp.email.protocol.reading import read
+from pbp.email.protocol.headers import addresses
+from pbp.email.protocol.reading import Letter, read
 from pbp.email.protocol.routing import mailbox_of
 from pbp.email.protocol.transport import connecting
 from pbp.email.protocol.transport.account import LoginRefused, Server
@@ -31,7 +32,6 @@ from pbp.store import maintenance
 
 DNS_SECONDS = 4.0
 SERVER_SECONDS = 15.0
-SPAM_WINDOW = timedelta(days=30)
 CLOCK_TOLERANCE = timedelta(minutes=5)
 
 
@@ -59,7 +59,6 @@ def examine(folder: Path, open_campaign: Opener, patience: float) -> Iterator[Fi
             ("Password", doctor.password, ("Settings",)),
             ("IMAP", doctor.imap, ("Server names", "Password")),
             ("SMTP", doctor.smtp, ("Server names", "Password")),
-            ("Spam folder", doctor.spam, ("IMAP", "Database")),
             ("Round trip", doctor.round_trip, ("IMAP", "SMTP")),
         ]
         for name, check, needs in checks:
@@ -179,18 +178,6 @@ class _Doctor:
         self._client = self._connections.enter_context(client)
         return f"{_reached(self._smtp)} {'Ready' if self._smtp.loopback else 'Logged in'}."
 
-    def spam(self) -> str:
-        with self._campaign.read() as tx:
-            members = {a for m in tx.table().members() for a in tx.address_book.of(m.key)}
-        since = max(self._campaign.founded, now() - SPAM_WINDOW)
-        if stuck := sorted(members.intersection(self._mailbox.spam_senders(since))):
-            raise Refusal(
-                f"Mail from {', '.join(stuck)} is in the spam folder, where the game does not "
-                f"look. Move it to {self._game.mail.folder} and it will be played; a filter "
-                "that keeps members out of spam stops this happening again."
-            )
-        return "It holds no recent mail from a member."
-
     def round_trip(self) -> str:
         address, token, sent = self._game.address, secrets.token_hex(8), now()
         subject, _, text = self._templates.phrase("keeping.probe", {}).partition("\n")
@@ -214,7 +201,8 @@ class _Doctor:
                 f"{abs(probe.received - sent) // timedelta(minutes=1):,} minutes apart, so new "
                 "mail could be taken for old. Set the clock."
             )
-        return f"A test mail came back in {(now() - sent).total_seconds():.2f} seconds."
+        took = f"A test mail came back in {(now() - sent).total_seconds():.2f} seconds."
+        return took + _about_replies(read(probe.raw), address)
 
     def _await(self, token: str, cursor: Cursor, sent: datetime) -> Fetched | None:
         deadline, pause = time.monotonic() + self._patience, 0.02
@@ -228,6 +216,18 @@ class _Doctor:
             if time.monotonic() > deadline:
                 return None
             time.sleep(pause := min(pause * 2, 1))
+
+
+def _about_replies(probe: Letter, address: str) -> str:
+    """A provider may rewrite our From, as Gmail does for a plus address."""
+    if probe.sender == address:
+        return ""
+    if address not in addresses(probe.headers("reply-to")):
+        raise Refusal(
+            f"The provider changed the test mail's From to {probe.sender} and took off its "
+            f"Reply-To, so replies would not go to {address}. Give the game a mailbox of its own."
+        )
+    return f" The provider changed its From to {probe.sender}, but Reply-To leads to the game."
 
 
 def _reached(server: Server) -> str:

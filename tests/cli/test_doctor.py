@@ -40,14 +40,14 @@ def well(new_game, mail_servers, monkeypatch):
 def hosted(new_game, dovecot, start_smtp, monkeypatch):
     """A game behind TLS, whose SMTP server delivers into `deliver_to` on Dovecot."""
 
-    def make(deliver_to="INBOX", received=None, **mail):
+    def make(deliver_to="INBOX", received=None, alter=bytes, **mail):
         address = dovecot.new_user()
 
         class Delivering(list):
             def append(self, sent):
                 super().append(sent)
                 if deliver_to and sent.recipient == address:
-                    dovecot.append(address, sent.raw, folder=deliver_to, received=received)
+                    dovecot.append(address, alter(sent.raw), folder=deliver_to, received=received)
 
         smtp = start_smtp(tls="starttls", password=dovecot.password)
         smtp.received = Delivering()
@@ -91,11 +91,13 @@ def test_an_untrusted_certificate(doctor, hosted, monkeypatch):
     assert "SSL_CERT_FILE" in doctor(game, "IMAP", "SMTP")
 
 
-def test_a_members_mail_in_the_spam_folder(doctor, hosted, dovecot):
-    game = hosted()
-    letters = game.letter("Ann", "Hello."), game.letter("Salesman", "Buy.")
-    dovecot.append(game.campaign.settings.address, *letters, folder="Unwanted")
-    assert "Mail from ann@players.test is in the spam folder" in doctor(game, "Spam folder")
+@pytest.mark.parametrize(
+    ("fields", "failing", "says"),
+    [(b"From", [], "but Reply-To leads"), (b"From|Reply-To", ["Round trip"], "replies would not")],
+)
+def test_a_provider_that_rewrites_from(doctor, hosted, fields, failing, says):
+    game = hosted(alter=lambda raw: re.sub(rb"(?m)^(%s): .*\r" % fields, rb"\1: me@x.test\r", raw))
+    assert says in doctor(game, *failing)
 
 
 @pytest.mark.parametrize(

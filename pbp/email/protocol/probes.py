@@ -20,6 +20,7 @@ def probe(address: str, token: str, subject: str, text: str, date: datetime) -> 
         html=None,
         message_id=f"<probe.{token}@{wire_domain(address.partition('@')[2])}>",
         date=date,
+        reply_to=address,
         headers={_HEADER: token},
     )
 

@@ -20,6 +20,11 @@ from pbp.store.facts import Fact
 EXCERPT = 50
 FOOTERS_KEPT = 20
 
+_TOLD_ONCE = {
+    Place.AFTER_DASHES: "notices.after_dashes",
+    Place.IN_SIGNATURE: "notices.in_signature",
+    Place.BELOW_QUOTE: "notices.below_quote",
+}
 _FOOTERS_TOLD = Fact("footers.told", list[str])
 
 
@@ -45,9 +50,8 @@ def _about_passages(tx: Transaction, post: Submission, body: Body) -> Iterator[s
             "notices.after_initials", words=_excerpt(tx, post, lines[0]), lines=len(lines)
         )
     for place, text in body.omissions:
-        if place in (Place.AFTER_DASHES, Place.BELOW_QUOTE) and _is_new(tx, post.author.key, text):
-            kind = "notices.after_dashes" if place is Place.AFTER_DASHES else "notices.below_quote"
-            yield tx.phrase(kind, words=_excerpt(tx, post, text))
+        if place in _TOLD_ONCE and _is_new(tx, post.author.key, text):
+            yield tx.phrase(_TOLD_ONCE[place], words=_excerpt(tx, post, text))
 
 
 def _is_new(tx: Transaction, member: str, footer: str) -> bool:

@@ -101,3 +101,19 @@ def test_a_remark_repeats_no_secret(game, passage):
     game.mail("Ann", f"I look up.\n\nGM> {passage}")
     (receipt,) = game.sent("ann")
     assert "was left out" in receipt.text and "gold" not in receipt.text
+
+
+def test_words_below_the_quote_that_pass_for_a_footer_are_remarked_on(game):
+    welcome = game.welcomes["ann"]
+    text = f"I wait.{marked(welcome.text)}\nI burn this message."
+    receipt, relay = post(game, text, replying_to=welcome)
+    assert "(“I burn this message.”) were left out" in receipt and "burn" not in relay
+
+
+def test_words_typed_into_the_signatures_box_are_remarked_on(game):
+    remarked = []
+    for line, words in zip(STORY, ["Ann", "Ann", "Then I hide. Ann"], strict=False):
+        raw = game.letter("Ann", f'{line}<div class="gmail_signature">{words}</div>')
+        game.receive(raw.replace(b"text/plain", b"text/html"), trust=True)
+        remarked.append(f"signature (“{words}”) was left out" in game.sent("ann")[0].text)
+    assert remarked == [True, False, True]

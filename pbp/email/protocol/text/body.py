@@ -164,6 +164,7 @@ class _Contents:
         footers = [text for place, text in omissions if place is Place.BELOW_QUOTE]
         signoffs = [text for each in parted for text in (each.advert, each.signature)]
         omissions += [Omission(Place.AFTER_DASHES, each.signature) for each in parted]
+        omissions += [Omission(Place.IN_SIGNATURE, text) for text in self.signatures]
         new_files = self._new_files(story, forwarded=thread.forwards and bool(quoted))
         files = [(part, _picture(part)) for part in new_files]
         return Body(

@@ -11,6 +11,8 @@ class Place(StrEnum):
     """A line such as `GM> may I climb?`, which is how some mail programs mark a quote."""
     AFTER_DASHES = auto()
     """What follows `-- `, which is usually a signature. Its commands still run."""
+    IN_SIGNATURE = auto()
+    """What the mail program marked as a signature. People type into that box by mistake."""
     BELOW_QUOTE = auto()
     """What follows our whole mail and reads like a scanner's or an employer's footer."""
 

@@ -2,7 +2,10 @@
 
 import re
 from contextlib import suppress
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import tzdata
 
 from pbp.game.names import fold, nearest
 from pbp.refusal import Refusal
@@ -39,14 +42,16 @@ def zone_name(typed: str) -> str:
         return _at_offset(typed, offset)
     if zone := _BY_SHORT_NAME.get(_FILLER.sub("", typed.lower()).strip()):
         return zone
+    # The list comes first, because on Windows or a Mac ZoneInfo would keep “europe/oslo” as typed.
+    zones = Path(tzdata.__file__).with_name("zones").read_text(encoding="utf-8").split()
+    if zone := {zone.lower(): zone for zone in zones}.get(typed.lower()):
+        return zone
     with suppress(ZoneInfoNotFoundError, ValueError, OSError):
         return ZoneInfo(typed).key
-    zones = sorted(available_timezones(), key=lambda zone: (len(zone), zone))
+    zones.sort(key=lambda zone: (len(zone), zone))
     # Folding drops a sign, so a name with figures in it must be spelt out.
     places = [zone for zone in zones if not any(map(str.isdigit, zone))]
-    same = [zone for zone in zones if zone.lower() == typed.lower()]
-    same += [zone for zone in places if fold(typed) in (fold(zone), fold(_city(zone)))]
-    if same:
+    if same := [zone for zone in places if fold(typed) in (fold(zone), fold(_city(zone)))]:
         return same[0]
     cities = {_city(zone): zone for zone in places if "/" in zone and not zone.startswith("Etc/")}
     example = cities[nearest(_city(typed), cities, cutoff=0.75) or "London"]

@@ -4,6 +4,7 @@ import os
 import plistlib
 import shutil
 import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -12,6 +13,8 @@ from pbp.admin.service.managers import Launchd, Systemd, TaskScheduler
 
 COMMAND = ["/opt/Æl's 100% $tools & <co>/python", "-m", "pbp", "/home/A B"]
 SYSTEMD_ANALYZE = shutil.which("systemd-analyze")
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It would make a real task.")
 
 
 @pytest.fixture(autouse=True)

@@ -42,15 +42,19 @@ def test_a_post_is_kept_as_typed_and_printed_in_utf_8(new_game):
 def test_only_paths_are_expanded(tmp_path, monkeypatch, typed, passed):
     for name in ("saga", "fens"):
         (tmp_path / "games[1]" / name).mkdir(parents=True)
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.chdir(tmp_path)
     ctx = main.make_context("pbp", typed.split())
     main.get_command(ctx, typed.split()[0])  # imported for the system that this really is
     monkeypatch.setattr(sys, "platform", "win32")
     *_, words = main.resolve_command(ctx, typed.split())
-    assert words == passed.replace("HOME", str(tmp_path)).split()
+    assert [word.replace("\\", "/") for word in words] == [
+        word.replace("HOME", tmp_path.as_posix()) for word in passed.split()
+    ]
 
 
 def test_the_campaigns_folder_may_start_with_a_tilde(game, pbp, monkeypatch):
-    monkeypatch.setenv("HOME", str(game.folder.parent))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(game.folder.parent))
     assert "Ann" in pbp("-C", f"~/{game.folder.name}", "log").stdout

@@ -1,9 +1,7 @@
 """A throwaway Dovecot 2.3 on loopback, run as root or as anyone else."""
 
-import grp
 import imaplib
 import os
-import pwd
 import shutil
 import socket
 import subprocess
@@ -164,6 +162,9 @@ class Dovecot:
         return top if folder == "INBOX" else top / f".{folder}"
 
     def _configure(self):
+        import grp  # Windows has neither, and skips the tests that need Dovecot
+        import pwd
+
         if os.getuid() == 0:  # Dovecot will not touch mail or strangers as root
             self._owner, internal = pwd.getpwnam("nobody"), pwd.getpwnam("dovecot")
             login_user = "dovenull"

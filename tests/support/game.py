@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from pbp import rulesets
+from pbp import private_files, rulesets
 from pbp.app import create_campaign, open_campaign
 from pbp.campaign.templates import Templates
 from pbp.email.inbound import processing
@@ -41,7 +41,7 @@ def _empty_database():
 
 def _ready_made(path):
     """Running the migrations for each game would take as long as many a test."""
-    path.touch(mode=0o600)
+    private_files.create(path)
     path.write_bytes(_empty_database())
     return Database(path)
 
@@ -118,6 +118,7 @@ class Game:
         self.faces = deque()
         if rules == "toy":
             shutil.copytree(TOY_TEMPLATES, folder / "templates")
+            private_files.restrict(folder)
         written = {"name": "Test", "address": ADDRESS, "qm": address_of("qm"), **settings}
         with patch.multiple("pbp.campaign.opening", Database=_ready_made, Templates=_loaded_once):
             self.campaign = create_campaign(folder, lambda: self.now, rules=rules, **written)

@@ -154,6 +154,12 @@ class CampaignSettings(Settings):
     pause_at_weekends: bool = Field(
         default=False, description="Leave Saturday and Sunday out of a deadline such as 48h."
     )
+    fight_turn_days: int = Field(
+        default=2,
+        ge=0,
+        le=365,
+        description="After this many days, a silent player's turn in a fight passes. 0 is never.",
+    )
     mail: MailSettings = MailSettings()
     list: ListSettings = Field(
         default=ListSettings(),

@@ -176,7 +176,7 @@ class Post:
     scene: int
     """The scene that the table was playing."""
     source: str
-    """How it came: by "mail", "shell" or "forum", or as a standing "order"."""
+    """How it came: by "mail", "shell" or "forum", as a standing "order", or at a "deadline"."""
     message_id: str | None
     parts: tuple[str | Entry, ...]
     thread: Thread = TABLE

@@ -1,7 +1,8 @@
 """Keeping any ruleset's fight moving: early turns are played, and the absent are passed over."""
 
 from pbp.commands.early import play_held
-from pbp.commands.pace.absence import absence_of
+from pbp.commands.pace.absence import MissedTurn, absence_of
+from pbp.game.audience import EVERYONE
 from pbp.game.members import Member
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
@@ -14,6 +15,7 @@ def keep_moving(table: Table, order: TurnOrder) -> None:
     This stops after setting one fighter's commands going, since they may end the fight. The engine
     calls a ruleset's `after_post` again when they have run.
     """
+    _pass_missed_turn(table, order)
     while True:
         up = order.up()
         if any(play_held(table, sheet) for sheet in up) or order.play_foe():
@@ -25,6 +27,15 @@ def keep_moving(table: Table, order: TurnOrder) -> None:
             order.say_away(absent)
         elif not order.advance():
             return
+
+
+def _pass_missed_turn(table: Table, order: TurnOrder) -> None:
+    missed = table.state.get(MissedTurn, table.author.key)
+    if missed and missed.post == table.post and not missed.passed:
+        missed.passed = True
+        silent = [sheet for sheet in order.up() if missed.key in sheet.players]
+        order.pass_turn(silent)
+        table.tell(EVERYONE, "pace.turn_missed", names=[sheet.name for sheet in silent])
 
 
 def is_being_undone(table: Table, kind: str) -> bool:

@@ -1,4 +1,4 @@
-"""What the clock sets off: nudges, standing orders and the QM's summary."""
+"""What the clock sets off: nudges, standing orders, passed turns and the QM's summary."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -12,11 +12,13 @@ from pbp.commands.pace.absence import absence_of
 from pbp.commands.pace.orders import StandingOrder, order_of
 from pbp.commands.pace.schedules import local
 from pbp.commands.pace.turns import Turn
+from pbp.game.audience import Thread
 from pbp.game.members import Member
 from pbp.game.scene import as_it_is_now
 from pbp.posting.accepting import accept
 from pbp.posting.submission import Submission
-from pbp.schedule import pending_actions, reminders
+from pbp.schedule import fight_deadlines, pending_actions, reminders
+from pbp.schedule.pending_actions import PendingAction
 from pbp.schedule.unread_mail import Unread
 from pbp.schedule.unsent_scenes import had_no_chance
 from pbp.store.database import StorageFault
@@ -39,7 +41,7 @@ class Missing:
 
 
 class _FaultyOrder(Exception):
-    def __init__(self, turn: str, member: str) -> None:
+    def __init__(self, turn: str | None, member: str) -> None:
         self.turn, self.member = turn, member
 
 
@@ -54,8 +56,10 @@ def keep_time(campaign: Campaign) -> None:
         except _FaultyOrder as fault:
             logging.getLogger("pbp").debug("while playing a standing order", exc_info=True)
             with campaign.write() as tx:
-                if turn := tx.state.get(Turn, fault.turn):
+                if fault.turn and (turn := tx.state.get(Turn, fault.turn)):
                     turn.stood_in[fault.member] = False
+                else:  # it counts as played, so that the fight can go on
+                    tx.state.ensure(StandingOrder, fault.member).played_in = tx.ledger.last_post
 
 
 def awaits_mailbox(campaign: Campaign) -> bool:
@@ -73,6 +77,7 @@ def skip_missed(tx: Transaction) -> None:
     owed = pending_actions.review(tx)
     for action in owed.open:
         action.no_nudge |= reminders.is_overdue(tx, action)
+        action.deadline = None
     owed.save(tx)
 
 
@@ -89,8 +94,9 @@ def _next_due_step(tx: Transaction) -> Step | None:
 
 def _due_steps(tx: Transaction, unread: Unread) -> Iterator[Step]:
     turns = [turn for turn in tx.state.read_all(Turn).values() if not turn.summed_up]
-    late = reminders.late(tx, turns, pending_actions.on_record(tx), unread)
-    for nudge in tx.outbox.queued(reminders.KIND):
+    pending, unsent = pending_actions.on_record(tx), tx.outbox.queued(reminders.KIND)
+    late = reminders.late(tx, turns, pending, unread)
+    for nudge in unsent:
         if nudge.member not in late or nudge.queued <= late[nudge.member].since:
             yield partial(reminders.withdraw, tx, nudge)
     for turn in turns:
@@ -99,6 +105,9 @@ def _due_steps(tx: Transaction, unread: Unread) -> Iterator[Step]:
     for each in late.values():
         if reminders.is_owed(tx, each):
             yield partial(reminders.send, tx, each)
+    for action in fight_deadlines.missed(tx, pending, unread):
+        if all(nudge.member != action.member for nudge in unsent):  # they must have been warned
+            yield partial(_stand_in_for_fighter, tx, action)
 
 
 def _next_step(tx: Transaction, turn: Turn, unread: Unread) -> Step | None:
@@ -112,26 +121,56 @@ def _next_step(tx: Transaction, turn: Turn, unread: Unread) -> Step | None:
     if not unread.mailbox_read(turn.deadline) or any(unread.waiting(m.key) for m in missing):
         return None
     for member in ordered:
-        if not (unread.held(member.key, turn.opened) or had_no_chance(tx, turn, member)):
-            return partial(_play_order, tx, turn, member)
+        if _was_silent(tx, turn, member, unread):
+            return partial(_stand_in, tx, turn, member)
+    for member in turn.awaited(table):
+        if (
+            fight_deadlines.round_waiting_for(tx, member, turn.thread)
+            and not fight_deadlines.has_missed_since(tx, member, turn.post)
+            and _was_silent(tx, turn, member, unread)
+        ):
+            return partial(fight_deadlines.pass_turn, tx, member, turn.thread)
     return partial(_sum_up, tx, turn, unread, final=True)
 
 
-def _play_order(tx: Transaction, turn: Turn, member: Member) -> None:
+def _was_silent(tx: Transaction, turn: Turn, member: Member, unread: Unread) -> bool:
+    """Whether a missing post is the player's own doing, and not the mail's."""
+    return not (unread.held(member.key, turn.opened) or had_no_chance(tx, turn, member))
+
+
+def _stand_in(tx: Transaction, turn: Turn, member: Member) -> None:
+    ran = _play_order(tx, member, turn.thread, turn.key)
+    tx.state.ensure(Turn, turn.key).stood_in[member.key] = ran
+
+
+def _stand_in_for_fighter(tx: Transaction, action: PendingAction) -> None:
+    member = tx.member(action.member)
+    if order_of(tx.table(), member.key):
+        _play_order(tx, member, action.thread)
+    else:
+        fight_deadlines.pass_turn(tx, member, action.thread)
+
+
+def _play_order(tx: Transaction, member: Member, due_in: Thread, turn: str | None = None) -> bool:
+    """Returns whether it all ran. A turn in a fight that it leaves unfinished is passed."""
+    waiting = fight_deadlines.round_waiting_for(tx, member, due_in)
     try:
         order = tx.state.read_all(StandingOrder)[member.key]
         # It is played where it was filed, or else in the scene whose turn it is.
-        thread = as_it_is_now(tx.state, order.thread if order.thread.is_private else turn.thread)
+        thread = as_it_is_now(tx.state, order.thread if order.thread.is_private else due_in)
         post, _ = accept(
             tx, Submission(member, order.parts(tx.table(member)), "order", thread=thread)
         )
     except StorageFault:
         raise
     except Exception as bug:
-        raise _FaultyOrder(turn.key, member.key) from bug
+        raise _FaultyOrder(turn, member.key) from bug
     tx.state.ensure(StandingOrder, member.key).played_in = post.id
-    ran = not any(entry.refused for entry in post.entries)
-    tx.state.ensure(Turn, turn.key).stood_in[member.key] = ran
+    if waiting and waiting == fight_deadlines.round_waiting_for(tx, member, due_in):
+        fight_deadlines.pass_turn(tx, member, due_in)
+    elif waiting:
+        fight_deadlines.forget(tx, member, due_in)
+    return not any(entry.refused for entry in post.entries)
 
 
 def _sum_up(tx: Transaction, turn: Turn, unread: Unread, *, final: bool) -> None:

@@ -28,6 +28,8 @@ class PendingAction(BaseModel):
     told: bool
     """A receipt or a relay has shown it to them."""
     no_nudge: bool = False
+    deadline: AwareDatetime | None = None
+    """When a turn in a fight passes. There is none until a nudge has named it."""
 
     def is_older(self, tx: Transaction, *, days: int) -> bool:
         since = self.since.astimezone(tx.settings.zone)

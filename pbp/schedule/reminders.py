@@ -15,6 +15,7 @@ from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.email.outbound.next_steps import next_steps
 from pbp.game.members import Member
 from pbp.game.scene import as_it_is_now
+from pbp.schedule import fight_deadlines
 from pbp.schedule.pending_actions import PendingAction, PendingActions
 from pbp.schedule.unread_mail import Unread
 from pbp.store.tables import Outbound, OutboundStatus
@@ -125,6 +126,7 @@ def send(tx: Transaction, late: Late) -> None:
     thread = as_it_is_now(tx.state, turn.thread if turn else late.owed[-1].thread)
     elsewhere = tx.phrase("status.owed_in_private")
     owed = [a.words if may_repeat(table, a.thread, thread) else elsewhere for a in late.owed]
+    passes = fight_deadlines.announce(tx, member)
     if turn:
         text = tx.phrase(
             "pace.nudge",
@@ -136,6 +138,13 @@ def send(tx: Transaction, late: Late) -> None:
     else:
         text = tx.phrase("pace.debt_nudge", owed=owed, member=member)
     subject, _, words = text.partition("\n")
+    if passes:
+        deadline = local(table, member, turn.deadline if turn else passes)
+        has_order = not turn and bool(order_of(table, member.key))
+        words = (
+            tx.phrase("pace.turn_will_pass", deadline=deadline, has_order=has_order)
+            + f"\n\n{words}"
+        )
     mailer, steps = Mailer(tx), next_steps(tx, member, thread)
     draft = mailer.draft(
         KIND, subject, thread=thread, reader=member, title=subject, words=words.strip(), next=steps

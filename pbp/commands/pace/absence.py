@@ -29,6 +29,17 @@ class Absence(Record):
     """Without one, it lasts until their next post."""
 
 
+class MissedTurn(Record):
+    """A player's latest turn in a fight that a deadline has passed. Keyed by the member."""
+
+    kind: ClassVar[str] = "missed_turn"
+    on_ledger: ClassVar[bool] = False
+
+    post: int
+    """The post in which it is passed."""
+    passed: bool = False
+
+
 def absence_of(table: Table, member: str) -> Absence | None:
     if not (absence := table.state.read_all(Absence).get(member)):
         return None

@@ -17,9 +17,11 @@ from pbp.game.splitting import Typed, split_post
 from pbp.images import picture_type
 from pbp.posting.readers import readers_of
 from pbp.posting.shell import post_from_shell
+from pbp.posting.unsent import Unsent
 from pbp.refusal import Refusal
 
 DRAFT = "draft.md"
+UNSENT = "unsent.md"
 
 
 @click.command(cls=Wordy)
@@ -74,7 +76,13 @@ def post(
             campaign.ruleset.vocabulary["preview"], frozenset(), "", {"player": preview}
         )
         parts.append(Typed(f"preview {preview}", command=command))
-    made, sent = post_from_shell(campaign, parts, name, pictures, scene=scene, to=to)
+    try:
+        made, sent = post_from_shell(campaign, parts, name, pictures, scene=scene, to=to)
+    except Unsent as unsent:
+        if text:  # a draft that is under way must not be overwritten
+            private_files.create(draft := campaign.folder / UNSENT)
+            draft.write_text(written, encoding="utf-8")
+        raise Refusal(f"{unsent}\nIts text is kept in {draft}.") from None
     say(
         campaign.templates.render(
             f"shell/{'entries' if preview else 'post'}.txt", post=made

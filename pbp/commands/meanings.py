@@ -1,13 +1,16 @@
 """What short commands mean in any game: `[[roll]]` while a call is open, or `[[hp]]`."""
 
 import re
+from contextlib import suppress
 
 from pbp.commands.calls.call import Ask, Call
 from pbp.game.arguments import look_up
 from pbp.game.audience import EVERYONE, may_see, with_qm
 from pbp.game.grammar import Command, split_free_text
-from pbp.game.names import fold
+from pbp.game.names import Misspelt, fold
+from pbp.game.sheet import SLOTS
 from pbp.game.table import Table
+from pbp.refusal import Refusal
 
 _ANY_ROLL = ("roll", "r", "dice")
 _FILLER = ("for", "a", "an", "my", "the", "it", "that", "call", "saving", "throw", "skill")
@@ -15,8 +18,16 @@ _ASKS_TO_SEE = re.compile(r"(?:(?:show|view|see|list|check|get|send|whats?|is|ar
 _ON_THE_SHEET = re.compile(
     r"(?:(?P<whose>.+?)s? )??(?:(?:char(?:acter)? )?sheet|character|hero|stats?|hp|hit ?points"
     r"|health|wounds|inv(?:entory)?|items|gear|equipment|money|silver|xp|experience|glory|level"
-    r"|beliefs|talents|spells|specials)(?: (?:of |for )?(?P<who>\D+))?"
+    r"|beliefs|talents|spells|specials|grit|wit|scores|attributes)(?: (?:of |for )?(?P<who>\D+))?"
 )
+_IN_OTHER_WORDS = {
+    "help": "how do i play|what can i (?:do|type)",
+    "status": "what do i (?:owe|do)(?: now| next)?|what (?:now|next)|whats next|to ?do",
+    "sheet": "who ?am ?i",
+    "round": "whose (?:turn|go)(?: is it)?|whos (?:up|next)|is it my turn|turn order",
+    "recap": "what happened|what did i miss|catch (?:me )?up|story so far",
+}
+_BELIEF = re.compile(rf"(?i)(?:(?:set|new|my) )*(?P<rest>(?:{'|'.join(SLOTS)}))(?: belief)?(?= ?:)")
 _NEW_CHARACTER = re.compile(
     r"(?i)(?:(?:make|new|start|build|generate|roll(?: up)?) )(?:(?:an?|my|new) )*"
     r"(?:character|char|hero|pc|stats|scores|attributes)\b(?P<rest>.*)"
@@ -67,19 +78,37 @@ def _topic_as_typed(table: Table, ask: Ask) -> str:
 
 
 def other_names(table: Table, text: str) -> list[Command]:
-    """Asking to make a character, or to see something."""
+    """Everyday words for making a character, declaring a belief, calling, and looking things up."""
     vocabulary = table.ruleset.vocabulary
     if "create" in vocabulary and (making := _NEW_CHARACTER.fullmatch(text)):
         return [Command(vocabulary["create"], frozenset(), making["rest"])]
+    if "belief" in vocabulary and (slot := _BELIEF.match(text)):
+        return [Command(vocabulary["belief"], frozenset(), slot["rest"] + text[slot.end() :])]
+    if table.by_qm and (asking := re.fullmatch(r"(?i)(?:ask|request) (.+)", text)):
+        return [Command(vocabulary["call"], frozenset(), asking[1])]
     words = fold(text)
+    if words == "undo" and not table.by_qm:
+        raise Misspelt("Only the QM can undo, but you can take back a post.", text, "retract")
+    if text == "?":
+        return [Command(vocabulary["help"], frozenset(), "")]
+    for name, phrases in _IN_OTHER_WORDS.items():
+        if name in vocabulary and re.fullmatch(phrases, words):
+            return [Command(vocabulary[name], frozenset(), "")]
     wanted = _ASKS_TO_SEE.sub("", words, count=1)
     if wanted != words and wanted in LOOKING and wanted in vocabulary:
         return [Command(vocabulary[wanted], frozenset(), "")]
     if part := _ON_THE_SHEET.fullmatch(wanted):
         whose = part["whose"] if re.search(r"['’]", text) else part["who"]
-        if whose or not part["whose"]:
+        if _is_a_character(table, whose) if whose else not part["whose"]:
             return [Command(vocabulary["sheet"], frozenset(), whose or "")]
     return []
+
+
+def _is_a_character(table: Table, name: str) -> bool:
+    """In `bind Hild's wounds`, no one is called “bind Hild”."""
+    with suppress(Refusal):
+        return bool(table.character(name))
+    return False
 
 
 LOOKING = ("help", "sheet", "status", "round", "recap", "party", "map", "tally", "prices")

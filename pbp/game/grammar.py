@@ -19,6 +19,8 @@ SECRETLY = (
 )
 """How people ask for a secret roll, in folded words, when they do not know of the prefix."""
 
+JUST_WRITE_IT = "Most deeds need no command: write what you do, and the QM will call for any roll."
+
 AUTOCORRECTED = str.maketrans("–—−‑“”„", '----"""', "\u200b\u2060\ufeff\u00ad")
 _OPENING = re.compile(r"\s*([^\s:：#]*)(\s+[^\s:：#]+)?")
 # Not the colon of 18:00 nor the # of #31, and neither inside quotes.
@@ -87,10 +89,10 @@ def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
         raise Refusal("That command is empty. For a secret, write [[whisper qm: your words]].")
     known = [name for name, verb in ruleset.vocabulary.items() if verb.by <= role]
     problem = f"There is no command called “{opening[1]}”."
-    for typed, cutoff in ((opening[0].strip(), 0.9), (opening[1], 0.65)):
+    for typed, cutoff in ((opening[0].strip(), 0.9), (opening[1], 0.75)):
         if meant := nearest(typed, [*known, *HIDING], cutoff):
             raise Misspelt(problem, typed, meant)
-    raise Refusal(f"{problem} [[help]] lists them.")
+    raise Refusal(f"{problem} [[help]] lists them. {JUST_WRITE_IT}")
 
 
 def split_free_text(text: str) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from pbp.game.arguments import parse_command
 from pbp.game.grammar import Command, split_free_text
+from pbp.game.members import Role
 from pbp.game.names import fold
 from pbp.game.table import Table
 from pbp.game.values import NUMBER_WORDS
@@ -23,6 +24,8 @@ _OPENS_A_REMARK = re.compile(
     r"|across|along|out|away|back|if|because|while|the|an?|my|his|her)(?!\S)",
     re.I,
 )
+_DIFFICULTY = re.compile(r"(?i)(?<!\S)(?:at )?(?:dc|tn|difficulty|target) ?(?=\d)")
+_LAST_NUMBER = re.compile(r"(?<=[^\W\d] )(?=\d+(?: hidden| privately)*$)")
 _WORD = re.compile(r"\S+")
 
 
@@ -78,6 +81,10 @@ def _cuts(verb: Verb, free: Param, head: str) -> Iterator[tuple[str, str]]:
 def _rearranged(command: Command, head: str) -> Iterator[Command]:
     verb, head = command.verb, " ".join(head.split())
     orders = [head]
+    if "vs" in verb.keywords:
+        orders.append(_DIFFICULTY.sub("vs ", head))
+        if verb.by is Role.QM:  # a player's bare number could as well be a bonus
+            orders.append(_LAST_NUMBER.sub("vs ", head))
     if swapped := re.fullmatch(r"(?i)(.+?) (?:to|at|on) (.+?)( as .+)?", head):
         orders.append(f"{swapped[2]} {swapped[1]}{swapped[3] or ''}")
 

@@ -29,6 +29,7 @@ SIGN_OFF = 3
 
 _SETTLING = ("approve", "deny")
 _PLAIN_BY_THEMSELVES = (*LOOKING, "attack", "argue", "check", "save", "done", "create", "ooc")
+_ASKING = ("what", "whats", "who", "whos", "whose", "how", "is")
 _SINGLE = re.compile(r"(?<![\[\]!])\[([^\[\]\n]{2,300})\](?![(\[\]])")
 _LINE = re.compile(r"^[^\S\n]*(\S.{0,300}?)[^\S\n]*$", re.M)
 _LAST_SENTENCE = re.compile(r"(?<=[.!?] )([^.!?\n]{4,60}\.?)$", re.M)
@@ -122,11 +123,15 @@ def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
     if text[-1] in "!?…" and tried.verb != "ooc":
         return False
     first, *others = fold(text).split()
+    if others and first in _ASKING:  # “what now” is said to the table
+        return False
     is_named = first in (tried.verb, "roll")
     if _was_asked_for(tried):
         return is_named or (alone and not others)
     if tried.verb == "create" and tried.draws and len(others) > 1:  # “Create a diversion”
         return False
+    if tried.verb == "roll":  # “2d6” by itself may be an answer to a question
+        return alone and is_named
     return alone and tried.verb in _PLAIN_BY_THEMSELVES and (is_named or tried.verb in LOOKING)
 
 

@@ -1,12 +1,34 @@
 """Who gives and who gets, when things or money change hands."""
 
+import re
 from contextlib import suppress
 
+from pbp.commands.beliefs import award
+from pbp.game.arguments import look_up
+from pbp.game.invocation import Invocation
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
 from pbp.refusal import Refusal
 
 COINS = {"penny", "pence", "coin", "silver", "piece", "sp", "sceatta"}
+
+
+_REWARD = re.compile(r"(?i)(?:(?P<amount>\d+) )?(?P<what>glory|xp|experience(?: dic?e)?)")
+
+
+def paid_as_award(table: Table, things: str, reason: str) -> bool:
+    """The QM's `give Hild 1 glory` is an award, and must not put “glory” in her pack."""
+    if not (table.by_qm and (reward := _REWARD.fullmatch(things.strip()))):
+        return False
+    word = reward["what"].lower()
+    what = "glory" if word == "glory" else "xp" if word in ("xp", "experience") else "dice"
+    arguments = {"who": table.invocation.arguments["to"], what: reward["amount"] or "1"}
+    arguments |= {"reason": reason} if reason else {}
+    paying = Invocation(typed=table.invocation.typed, verb=award.name, arguments=arguments)
+    table.entry.verb = award.name
+    table.invocation, values = look_up(table, paying)
+    award.run(table, **values)
+    return True
 
 
 def is_a_gift_of_the_qm(table: Table, to: list[Sheet]) -> bool:

@@ -4,19 +4,23 @@ import re
 from collections.abc import Mapping
 from typing import Literal
 
-from pbp.game.grammar import Command, split_free_text
+from pbp.game.grammar import JUST_WRITE_IT, Command, split_free_text
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.verbs import Verb
+from pbp.refusal import Refusal
 
 Manner = Literal["any", "hand", "missile", "thrown", "unarmed"]
 
 _BLOWS: dict[Manner, str] = {
-    "any": "attack hit strike kill fight charge",
-    "hand": "stab slash swing hack cut thrust bash smash chop",
+    "any": "attack hit strike kill fight",
+    "hand": "stab slash swing hack cut thrust bash smash chop charge",
     "missile": "shoot fire loose",
     "thrown": "throw hurl",
     "unarmed": "punch kick smite wrestle grapple",
 }
+_OTHER_ACTIONS = ("defend", "dodge", "block", "parry", "guard", "wait", "aim", "reload")
+_ENDS_THE_TURN = re.compile(r"(?:skip|end|pass|finish)(?: (?:my |the )?(?:turn|go))?|do nothing")
+_TERMS = re.compile(r"(?i) (?:vs|mod|as|adv|dis|[-+]?\d+)\b")
 _ROLL = r"(?:roll|check|test|save|saving throw)"
 _BEFORE = re.compile(rf"(?:(?:{_ROLL}|r|dice|make|use|do|skill|for|to|an?|my) )*", re.I)
 _AFTER = re.compile(rf"^(?:(?:{_ROLL}|skill)\b ?)*", re.I)
@@ -25,6 +29,10 @@ _AFTER = re.compile(rf"^(?:(?:{_ROLL}|skill)\b ?)*", re.I)
 def roll_meant(text: str, rolls: Mapping[str, Verb]) -> list[Command]:
     """`rolls` gives the verb that rolls each skill, attribute or save."""
     head, label = split_free_text(text)
+    if len(either := re.split(r"(?i) or ", head)) == 2:
+        choices = [roll_meant(each + text[len(head) :], rolls) for each in either]
+        if all(choices):
+            return [first for first, *_ in choices]
     words = _BEFORE.sub("", head, count=1).split()
     names = {fold(name).replace(" ", ""): name for name in rolls}
     for length in (3, 2, 1):
@@ -36,6 +44,33 @@ def roll_meant(text: str, rolls: Mapping[str, Verb]) -> list[Command]:
     if words and words != head.split() and (meant := nearest(words[0], rolls, cutoff=0.75)):
         raise Misspelt(f"There is no roll called “{words[0]}”.", words[0], meant)
     return []
+
+
+def offer_roll(text: str, rolls: Mapping[str, str]) -> None:
+    """For a deed such as `climb the wall`, suggest a roll. `rolls` has the words for each."""
+    head = split_free_text(text)[0]
+    deed = opening_word(_BEFORE.sub("", head, count=1))[0]
+    for roll, words in rolls.items():
+        if deed in words.split():
+            raise Misspelt(f"There is no roll called “{deed}”.", _TERMS.split(head)[0], roll)
+
+
+def turn_meant(text: str, *, done: Verb, other_action: Verb) -> list[Command]:
+    """In a fight: ending one's turn in other words, or a deed for which there is no command."""
+    if _ENDS_THE_TURN.fullmatch(fold(text)):
+        return [Command(done, frozenset(), "")]
+    if opening_word(text)[0] in _OTHER_ACTIONS and not split_free_text(text)[1]:
+        offered = f"{other_action.name}: I {text[0].lower()}{text[1:]}"
+        raise Misspelt("That has no command of its own, but it can be your action.", text, offered)
+    return []
+
+
+def refuse_plain_deed(text: str) -> None:
+    """These are a letter away from commands that do something else."""
+    if fold(text) == "level up":
+        raise Refusal("To spend experience on a skill, use “train”. [[help train]] says how.")
+    if (deed := opening_word(text)[0]) in ("sell", "rest", "look", "wait", "read", "talk"):
+        raise Refusal(f"There is no command called “{deed}”. {JUST_WRITE_IT}")
 
 
 def blow_meant(text: str) -> tuple[Manner, str] | None:

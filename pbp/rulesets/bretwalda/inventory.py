@@ -1,12 +1,14 @@
 """What a hero carries. Players keep their own lists, in the open."""
 
+import re
+
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.table import Table
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.hero import Hero, hero, heroes
-from pbp.rulesets.giving import COINS, comrade_called, is_a_gift_of_the_qm
+from pbp.rulesets.giving import COINS, comrade_called, is_a_gift_of_the_qm, paid_as_award
 from pbp.rulesets.things import (
     Things,
     counted_in_words,
@@ -14,11 +16,15 @@ from pbp.rulesets.things import (
     listing,
     lots,
     same_thing,
+    singular,
     words_of,
 )
 
 MAX_KINDS = 200
 MAX_COUNT = 999_999
+
+_PAYEE = re.compile(r"(?P<to>(?:(?! and )[^\d,])+) (?P<sum>\d+(?: \D+)?)")
+"""Whoever is paid may come first: `the ferryman 2 pennies`."""
 
 
 def add(sheet: Hero, item: str, count: int) -> str:
@@ -78,11 +84,14 @@ def pay(table: Table, things: Things, *, to: str = "", how: Text = "") -> None:
     [[pay 2 pennies to the ferryman]]
     """
     sheet = table.actor(Hero)
+    if not (to or same_thing(things, sheet.inventory)) and (named := _PAYEE.fullmatch(things)):
+        to, things = named["to"], named["sum"]
     things = _in_coin_held(sheet, things)
     if comrade := comrade_called(table, to):
         give.run(table, things, to=[comrade], how=how)
         return
-    paid = [listing(remove(sheet, item, n), n) for item, n in lots(things, sheet.inventory)]
+    spent = [(remove(sheet, item, n), n) for item, n in lots(things, sheet.inventory)]
+    paid = [f"1 {singular(item)}" if n == 1 else listing(item, n) for item, n in spent]
     table.tell(
         sheet.audience, "bretwalda_heroes.paid", name=sheet.name, things=paid, to=to, how=how
     )
@@ -105,6 +114,8 @@ def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> Non
 
     [[give 6 arrows to Aelfstan]]
     """
+    if paid_as_award(table, things, how):
+        return
     if is_a_gift_of_the_qm(table, to):
         for each in heroes(table, to):
             given = [add(each, item, count) for item, count in lots(things, each.inventory)]

@@ -3,9 +3,11 @@
 import re
 
 from pbp.game.grammar import Command
+from pbp.game.names import fold
 from pbp.game.table import Table
 from pbp.refusal import Refusal
-from pbp.rulesets.bretwalda.battle.actions import flee, move
+from pbp.rulesets.attributes import ATTRIBUTE_NAMES
+from pbp.rulesets.bretwalda.battle.actions import act, done, flee, move
 from pbp.rulesets.bretwalda.battle.attacks import attack
 from pbp.rulesets.bretwalda.battle.rounds import Initiative
 from pbp.rulesets.bretwalda.battle.weapons import armoury
@@ -14,14 +16,66 @@ from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.saves import save
 from pbp.rulesets.bretwalda.skills import check
 from pbp.rulesets.bretwalda.terms import SAVES, SKILLS
-from pbp.rulesets.guessing import blow_meant, opening_word, roll_meant
+from pbp.rulesets.guessing import (
+    blow_meant,
+    offer_roll,
+    opening_word,
+    refuse_plain_deed,
+    roll_meant,
+    turn_meant,
+)
 
 _ROLLS = {name: save if name in SAVES else check for name in map(str, (*SKILLS, *SAVES))}
 _BINDING = re.compile(r"(?i)(?:bind|bandage|tend)\b\D*|heal (?!check|roll|near|as )\D+")
-_MOVES = {"walk": move, "go": move, "step": move, "retreat": flee, "escape": flee}
+_MOVES = {"walk": move, "go": move, "step": move, "retreat": flee, "escape": flee, "run": move}
+_OTHER_NAMES = {
+    "perception": "notice",
+    "stealth": "sneak",
+    "persuasion": "talk",
+    "athletics": "exert",
+    "medicine": "heal",
+    "archery": "shoot",
+    "tracking": "hunt",
+    "reflex": "evasion",
+    "fortitude": "physical",
+}
+"""What other games call the same skill or save."""
+_OTHER_NAME = re.compile(rf"(?i)^((?:\w+ ){{0,3}}?)({'|'.join(_OTHER_NAMES)})\b")
+_DEEDS = {
+    "check notice": "listen look spot watch investigate examine inspect",
+    "check sneak": "hide creep steal",
+    "check talk": "persuade convince bluff lie haggle",
+    "check hunt": "track forage",
+    "check exert": "climb swim jump lift push",
+    "check ken": "recall remember knowledge",
+}
 
 
 def meanings(table: Table, text: str) -> list[Command]:
+    found = _saves_meant(text) or _commands_meant(table, text)
+    if not found and (other := _OTHER_NAME.match(text)):
+        found = roll_meant(other[1] + _OTHER_NAMES[other[2].lower()] + text[other.end() :], _ROLLS)
+    if not found:
+        offer_roll(text, _DEEDS)
+        refuse_plain_deed(text)
+    return found
+
+
+def _saves_meant(text: str) -> list[Command]:
+    """Each attribute belongs to one save, so `con save` is Physical. Alone, it is no roll."""
+    words = set(fold(text).split())
+    rest = words - {"roll", "check", "test", "save", "saving", "throw", "a", "my", "for"}
+    if len(rest) != 1 or (attribute := rest.pop()) not in ATTRIBUTE_NAMES:
+        return []
+    if words.isdisjoint({"save", "saving"}):
+        raise Refusal(
+            "In Bretwalda you roll a skill, and may name the attribute after it, as in "
+            f"[[check exert {attribute[:3]}]]. [[skills]] lists them."
+        )
+    return [Command(save, frozenset(), n) for n, pair in SAVES.items() if attribute[:3] in pair]
+
+
+def _commands_meant(table: Table, text: str) -> list[Command]:
     first, rest = opening_word(text)
     if _BINDING.fullmatch(text) and not table.by_qm:
         return [Command(check, frozenset(), "heal", {"purpose": text})]
@@ -30,6 +84,10 @@ def meanings(table: Table, text: str) -> list[Command]:
     if not Initiative.of(table) or table.invocation.verb == "call":
         if rolls := roll_meant(text, _ROLLS):
             return rolls
+    elif not table.by_qm and (ending := turn_meant(text, done=done, other_action=act)):
+        return ending
+    elif fold(text) == "run away":
+        return [Command(flee, frozenset(), "")]
     elif first in _MOVES:
         return [Command(_MOVES[first], frozenset(), rest)]
     elif text.lower().endswith("initiative"):

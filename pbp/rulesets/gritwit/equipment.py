@@ -8,7 +8,7 @@ from pbp.game.table import Table
 from pbp.game.values import Characters, Reads, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.giving import COINS, comrade_called, is_a_gift_of_the_qm
+from pbp.rulesets.giving import COINS, comrade_called, is_a_gift_of_the_qm, paid_as_award
 from pbp.rulesets.gritwit.checks import check_ready
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.items import Gear, lots
@@ -121,6 +121,8 @@ def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> Non
 
     [[give rope, 10 silver to Mirela]]
     """
+    if paid_as_award(table, things, how):
+        return
     if not is_a_gift_of_the_qm(table, to):
         _hand_over(table, to[0], _lots(table, table.actor(Adventurer), things), how)
         return

@@ -8,14 +8,31 @@ from pbp.game.table import Table
 from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 from pbp.rulesets.gritwit.blows import argue, armoury, attack
 from pbp.rulesets.gritwit.checks import check
+from pbp.rulesets.gritwit.conflict import Fray
 from pbp.rulesets.gritwit.equipment import drop
 from pbp.rulesets.gritwit.followers import morale
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.skills import skills_in_play, test
 from pbp.rulesets.gritwit.specials import cast, special_called
-from pbp.rulesets.guessing import blow_meant, opening_word, roll_meant
+from pbp.rulesets.gritwit.turns import done
+from pbp.rulesets.guessing import (
+    blow_meant,
+    offer_roll,
+    opening_word,
+    refuse_plain_deed,
+    roll_meant,
+    turn_meant,
+)
 
+_DEEDS = {
+    "test stealth": "sneak hide creep",
+    "test climbing": "climb",
+    "test tracking": "track",
+    "check wis": "notice perception listen look spot",
+    "check str": "lift push",
+    "check dex": "jump",
+}
 _ANY_SKILL = re.compile(r"(?P<verb>roll(?: for)?|check) [^\W\d_]{4,}(?: [^\W\d_]+)?", re.I)
 
 
@@ -37,9 +54,14 @@ def meanings(table: Table, text: str) -> list[Command]:
     rolls = {**dict.fromkeys(skills_in_play(table), test), **dict.fromkeys(ATTRIBUTE_NAMES, check)}
     if found := roll_meant(text, rolls):
         return found
+    is_fighting = (fray := Fray.latest(table)) and not fray.over and not table.by_qm
+    if is_fighting and (ending := turn_meant(text, done=done, other_action=done)):
+        return ending
     if first in ("lose", "eat"):
         return [Command(drop, frozenset(), rest)]
     # Any word can be a skill, so one that no one has is only offered.
     if unknown := _ANY_SKILL.fullmatch(text):
         raise Misspelt("That is no attribute, and no skill in play.", unknown["verb"], test.name)
+    offer_roll(text, _DEEDS)
+    refuse_plain_deed(text)
     return []

@@ -197,3 +197,12 @@ def test_the_log_numbers_scenes_as_the_chronicle_does(game, pbp):
         shown = pbp("-C", game.folder, "log", "--scene", scene).stdout
         assert tuple(word for word in words if word in shown) == expected
     assert "no scene called" in pbp("-C", game.folder, "log", "--scene", "4", status=1).stderr
+
+
+def test_a_renamed_heros_old_posts_keep_their_links(game):
+    game.qm("[[scene: The Larder]]")
+    game.post("Ann", "I climb the dresser.")
+    game.qm("[[set Pip name Mildred: in disguise]]")
+    chronicle = Chronicle(game)
+    (link,) = (a for a in chronicle.find("scene-1.html", ".byline a") if "Pip" in a.text())
+    assert chronicle.words(link.attributes["href"], "h1") == ["Mildred"]

@@ -1,0 +1,181 @@
+"""What untaught players and QMs type, under both rulebooks."""
+
+import pytest
+
+from pbp.posting.unsent import Unsent
+from tests.support.bretwalda import HILD, typed
+from tests.support.gritwit import party
+
+CUTHBERT = typed("Brother Cuthbert", "Inventory: Hammer, Oak staff, 12 pennies")
+MIRA = """\
+Mira
+Class: Magic-User
+Silver: 20
+STR 9, DEX 14, CON 9, CHA 10, INT 15, WIS 13
+Spells: Witchlight
+Inventory: Staff, Bow, Knife
+"""
+
+
+@pytest.fixture
+def bretwalda(new_game):
+    game = new_game("bretwalda")
+    game.import_sheet("Ann", CUTHBERT)
+    game.import_sheet("Bob", HILD)
+    return game
+
+
+@pytest.fixture
+def gritwit(new_game):
+    game = party(new_game)
+    game.qm("[[player add Cy cy@players.test]]")
+    game.import_sheet("Cy", MIRA)
+    return game
+
+
+def run(game, who, meanings):
+    for command, result in meanings.items():
+        assert result in game.post(who, f"[[{command}]]"), command
+
+
+def refuse(game, who, advice):
+    for command, words in advice.items():
+        assert words in game.refused(who, f"[[{command}]]", unknown=True), command
+
+
+def test_a_bretwalda_player_is_obeyed(bretwalda):
+    meanings = {
+        "roll notice": "Notice: 2d6",
+        "sneak": "Sneak: 2d6",
+        "roll perception": "Notice: 2d6",
+        "check talk dc 9": "vs 9",
+        "hp": "Hammer",
+        "inventory": "Hammer",
+        "my sheet": "Hammer",
+        "Hild's sheet": "Yew bow",
+        "what do I owe?": "You owe nothing",
+        "?": "double square brackets",
+        "pay 2 pennies": "pays 2 pennies.",
+        "pay the ferryman 1 penny": "pays 1 penny to the ferryman",
+        "pay Hild 2 pennies": "gives 2 pennies to Hild",
+        "goal: find the boar": "goal belief: “find the boar”",
+        "bind Hild's wounds": "Heal (bind Hild's wounds)",
+    }
+    run(bretwalda, "Ann", meanings)
+
+
+def test_a_grit_and_wit_player_is_obeyed(gritwit):
+    meanings = {
+        "dex": "DEX check",
+        "roll stealth": "Stealth test",
+        "spell Witchlight": "Mira casts Witchlight",
+        "hp": "Wounds: 0",
+        "pay Hob 2 pennies": "gives 2 silver to Hob",
+        "belief comrade: Hob is brave": "comrade belief",
+    }
+    run(gritwit, "Cy", meanings)
+    assert gritwit.sheet("Mira").specials == ["Witchlight"]
+
+
+def test_the_qm_is_obeyed(bretwalda):
+    meanings = {
+        "award all glory 1": "Hild earns 1 Glory",
+        "award Cuthbert and Hild 1 xp": "Hild earns 1 experience",
+        "give Hild rope": "Hild is given rope",
+        "call all notice 9": "[[check notice]] vs 9",
+        "ask Hild for hunt or shoot": "[[check hunt]] or [[check shoot]]",
+    }
+    run(bretwalda, "qm", meanings)
+
+
+@pytest.mark.parametrize(("rules", "hero"), [("bretwalda", "Hild"), ("gritwit", "Mira")])
+def test_glory_that_the_qm_gives_is_an_award_and_no_item(request, rules, hero):
+    game = request.getfixturevalue(rules)
+    game.qm("[[give all 2 glory: for the ford]]")
+    assert game.sheet(hero).glory == 2
+    assert "glory" not in game.sheet(hero).inventory
+
+
+@pytest.mark.parametrize("text", ["[[roll]]", "[[save]]", "[[con save]]", "save physical"])
+def test_the_one_open_call_is_answered(bretwalda, text):
+    call = bretwalda.qm("[[call Cuthbert save physical]]")
+    assert f"answers #{call.id}" in bretwalda.post("Ann", text, dice=[12])
+
+
+def test_two_meanings_are_asked_about_and_nothing_is_rolled(bretwalda):
+    bretwalda.qm("[[call Hild check hunt or shoot]]")
+    either = "[[check hunt]] or [[check shoot]]"
+    refuse(bretwalda, "Bob", {"roll": either, "check hunt or shoot": either})
+
+
+def test_a_deed_is_offered_a_roll_and_never_a_command_that_only_looks_like_it(bretwalda, gritwit):
+    advice = {
+        "look around": "Did you mean [[check notice]]?",
+        "climb the wall vs 9": "Did you mean [[check exert vs 9]]?",
+        "roll strength": "[[check exert str]]",
+        "level up": "[[help train]]",
+        "rest": "write what you do",
+    }
+    refuse(bretwalda, "Ann", advice)
+    advice = {
+        "sneak past": "Did you mean [[test stealth]]?",
+        "sell knife": "write what you do",
+        "save": "write what you do",
+        "deed: Smash": "A Magic-User has spells",
+        "belief comrade: Mira is great": "Isolde or Hob Tanner",
+    }
+    refuse(gritwit, "Cy", advice)
+
+
+@pytest.mark.parametrize(
+    ("who", "command", "result"),
+    [
+        ("Bob", "shoot Ketil", "Ketil with the bow"),
+        ("Bob", "attack the chief with my bow", "Chief with the bow"),
+        ("Bob", "charge Ketil", "Ketil with the knife"),
+        ("Bob", "end my turn", "Hild does no more"),
+        ("Bob", "run away", "Hild flees"),
+        ("Bob", "bind Cuthbert's wounds", "Brother Cuthbert is up"),
+        ("Ann", "hit the chief with my staff", "will be played"),
+    ],
+)
+def test_a_turn_in_plain_words(bretwalda, who, command, result):
+    bretwalda.qm("[[foes Ketil hp 30, chief hp 30]] [[fight]]", dice=[7, 8, 2, 1])
+    assert result in bretwalda.post(who, f"[[{command}]]")
+
+
+def test_advice_in_a_fight_would_run(bretwalda):
+    bretwalda.qm("[[foes Ketil hp 30]] [[fight]]", dice=[7, 8, 2])
+    refuse(bretwalda, "Bob", {"dodge": "[[act: I dodge]]", "attack Ketl": "[[attack Ketil]]"})
+    assert "Cuthbert" not in bretwalda.refused("Bob", "[[attack cuthbrt]]")
+
+
+def test_create_character_names_no_one_character(new_game):
+    game = new_game("bretwalda")
+    assert "[[create character" not in game.post("Ann", "[[Create character]]").text.lower()
+
+
+def test_a_command_without_its_brackets_is_never_published_without_a_word(bretwalda):
+    assert "Notice: 2d6" in bretwalda.post("Ann", "[check notice]")
+    assert "2d6 (" in bretwalda.post("Ann", "roll 2d6")
+    assert "was posted as story" in bretwalda.post("Ann", "I creep up to it [check sneak] slowly")
+    assert "It looks like a command" in bretwalda.refused("qm", "approve 178")
+    for story in ("Look around, Hild. Check the barn.", "what now", "?", "...", "Wait."):
+        assert not bretwalda.post("Ann", story).post.entries
+
+
+def test_a_qms_story_with_a_refused_command_is_not_sent(bretwalda, pbp):
+    bretwalda.sent()
+    story = "Dawn comes. [[1d6]] [[call Nobody check hunt]]"
+    with pytest.raises(Unsent):
+        bretwalda.qm(story)
+    assert "unsent.md" in pbp("-C", bretwalda.folder, "post", "-", input=story, status=1).output
+    assert (bretwalda.folder / "unsent.md").read_text() == story
+    assert bretwalda.sent() == []
+
+
+def test_the_shell_keeps_a_quoted_name_whole(bretwalda, pbp):
+    bretwalda.qm("[[set Hild name Morning Glory: a byname]]")
+    awarded = pbp("-C", bretwalda.folder, "award", "Morning Glory", "--dice", 1).output
+    assert "Morning Glory earns" in awarded
+    assert bretwalda.sheet("Morning Glory").xp > 0

@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 
 from pbp.commands.attempts import Attempt
-from pbp.commands.homebrew.sheet_dice import from_the_sheet
+from pbp.commands.homebrew.sheet_dice import from_the_sheet, specimen
 from pbp.dice.notation import looks_like_dice, parse
 from pbp.game.audience import with_qm
 from pbp.game.grammar import SECRETLY
@@ -14,6 +14,7 @@ from pbp.game.values import LINE, Free
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
+_ADDS_A_WORD = re.compile(r"[-+] ?[^\W\d]{2}")
 _ENDS_SECRETLY = re.compile(rf"(?:\bsecret(?:ly)?|\d\S* (?:{SECRETLY}))$")
 _HINTS_AT_SECRECY = re.compile(
     rf"{SECRETLY}|\b(?:secret|blind|hidden|private)\b|\b(?:blindly|whispered)$"
@@ -21,9 +22,9 @@ _HINTS_AT_SECRECY = re.compile(
 
 
 def _dice(table: Table, words: str) -> str:
-    """Refused here, “roll notice” can still be understood some other way."""
-    if not looks_like_dice(words):
-        parse(words)
+    """Refused here, “roll notice” and “2d6+cool” can still be understood some other way."""
+    if not looks_like_dice(words) or _ADDS_A_WORD.search(words):
+        specimen(words)
     return str(LINE.read(table, words))
 
 

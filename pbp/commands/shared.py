@@ -38,5 +38,11 @@ VERBS = (
 
 def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
     whole = ruleset.including([*VERBS, *more], after_post=[casting.cast_votes])
-    meant = (macros.saved_roll, meanings.called_rolls, meanings.other_names, *ruleset.meanings)
+    meant = (
+        macros.saved_roll,
+        meanings.called_rolls,
+        meanings.other_names,
+        random_tables.table_meant,
+        *ruleset.meanings,
+    )
     return replace(whole, meanings=meant, opens_thread=scenes.splits_the_party)

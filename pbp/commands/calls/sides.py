@@ -60,7 +60,7 @@ def _who(table: Table, names: str, rolls: str) -> list[Sheet]:
 
 def _opens_with_a_roll(table: Table, text: str) -> bool:
     with suppress(Refusal):
-        return _roll(table, text) is not None
+        return roll_typed(table, text) is not None
     return False
 
 
@@ -69,17 +69,17 @@ def _choice(table: Table, text: str) -> Ask | None:
     texts = re.split(r"(?i),? or |, ", text) if " or " in text.lower() else [text]
     if (terms := _TERMS.search(texts[-1])) and not any(map(_TERMS.search, texts[:-1])):
         texts = [each + terms[0] for each in texts[:-1]] + texts[-1:]
-    if not (first := _roll(table, texts[0])):
+    if not (first := roll_typed(table, texts[0])):
         return None
     _check_for_slips(text.split()[1 if first.verb.name == "roll" else 2 :])
     ask = _ask(table, first, texts[0])
     for each in texts[1:]:
-        other = _roll(table, each) or Command(first.verb, frozenset(), each)
+        other = roll_typed(table, each) or Command(first.verb, frozenset(), each)
         ask.others.append(_ask(table, other, each))
     return ask
 
 
-def _roll(table: Table, text: str) -> Command | None:
+def roll_typed(table: Table, text: str) -> Command | None:
     """The roll that these words start with. It may be only a skill, or a roll with a slip in it."""
     named = None
     with suppress(Refusal):

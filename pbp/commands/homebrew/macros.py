@@ -5,11 +5,13 @@ from typing import ClassVar
 
 from pydantic import BaseModel
 
+from pbp.commands.calls.sides import roll_typed
 from pbp.commands.homebrew.sheet_dice import formulas_in, numbers_on, specimen
 from pbp.dice.notation import looks_like_dice
 from pbp.game.arguments import parse_command
 from pbp.game.audience import EVERYONE
 from pbp.game.grammar import Command, read_command, split_free_text, split_prefixes
+from pbp.game.meaning import hints_at_secrecy
 from pbp.game.names import fold, unknown
 from pbp.game.prefixes import PREFIXES
 from pbp.game.state import Record
@@ -88,7 +90,12 @@ def is_saved(table: Table, name: str) -> bool:
 
 def _save(table: Table, name: str, roll: str) -> None:
     _check_name(table, name)
-    command = _checked(table, roll)
+    if saved_roll(table, split_prefixes(roll)[1].strip()):
+        raise Refusal("One saved roll cannot use another. Write its dice out in full.")
+    meant = None if hints_at_secrecy(roll) else roll_typed(table, roll)
+    command = meant or read_command(table.ruleset, roll, table.author.role)
+    _check_roll(table, command)
+    roll = command.as_typed.removeprefix("roll ")
     private, typed = table.max_audience != EVERYONE, roll
     if private:  # it will be rolled in the open, where a label would be read
         roll = split_free_text(roll)[0].strip()
@@ -115,10 +122,7 @@ def _is_taken(table: Table, name: str) -> bool:
     return any(spoken.startswith(f"{word} ") for spoken in vocabulary)
 
 
-def _checked(table: Table, roll: str) -> Command:
-    if saved_roll(table, split_prefixes(roll)[1].strip()):
-        raise Refusal("One saved roll cannot use another. Write its dice out in full.")
-    command = read_command(table.ruleset, roll, table.author.role)
+def _check_roll(table: Table, command: Command) -> None:
     if not command.verb.roll:
         raise Refusal(f"Only a roll can be saved, and “{command.verb.name}” is not one.")
     arguments = parse_command(table, command).values
@@ -127,7 +131,6 @@ def _checked(table: Table, roll: str) -> Command:
         own = table.characters_of(table.author.key)
         for each in formulas_in(arguments["dice"]) if own else ():
             each.require({name for sheet in own for name in numbers_on(table, sheet)})
-    return command
 
 
 def _is_unlabelled_dice(table: Table, roll: str) -> bool:

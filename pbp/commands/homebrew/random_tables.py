@@ -15,6 +15,7 @@ from pbp.commands.homebrew.table_rows import (
 from pbp.dice.notation import looks_like_dice
 from pbp.dice.roll import Roll
 from pbp.game.audience import EVERYONE, QM_ONLY, Thread, may_see, narrowed
+from pbp.game.grammar import Command
 from pbp.game.names import choose, fold
 from pbp.game.table import Table
 from pbp.game.values import Passage, Reads
@@ -23,6 +24,10 @@ from pbp.refusal import Refusal
 
 MAX_TABLES = 200
 LONGEST_NAME = 60
+
+_ROLL_ON = re.compile(
+    r"(?i)(?:roll )?(?:on |for )?(?:the )?(?:table )?(?P<name>.+?)(?: table)?(?P<mod> [-+]\d+)?"
+)
 
 
 @verb("table", private=True, aliases=("tables",))
@@ -43,8 +48,7 @@ def table_(
 
     [[table weather]] [[table weather: 1-3 Fog; 4-5 Rain; 6 A gale, for {1d4} days]]
     """
-    tables: dict[str, RandomTable] = {**table.ruleset.tables, **table.state.read_all(RandomTable)}
-    known = [key for key, each in tables.items() if may_see(table.author, each.thread.audience)]
+    tables, known = _tables(table)
     if (rows or forget or openly) and not table.by_qm:
         raise Refusal("Only the QM can do that. To roll, give just the table's name.")
     if rows:
@@ -58,6 +62,20 @@ def table_(
         _forget(table, choose("table", name, known))
     else:
         _roll(table, tables[choose("table", name, known)], tables, mod=mod, openly=openly)
+
+
+def table_meant(table: Table, text: str) -> list[Command]:
+    """`weather` and `roll on the weather table` mean `table weather`."""
+    name = fold(found["name"]) if (found := _ROLL_ON.fullmatch(text)) else ""
+    if found and name in _tables(table)[1]:
+        return [Command(table_, frozenset(), f"{name} {found['mod'] or ''}")]
+    return []
+
+
+def _tables(table: Table) -> tuple[dict[str, RandomTable], list[str]]:
+    """All of them, and the names of those that the author may know of."""
+    tables = {**table.ruleset.tables, **table.state.read_all(RandomTable)}
+    return tables, [n for n, each in tables.items() if may_see(table.author, each.thread.audience)]
 
 
 def _write(table: Table, name: str, rows: str, tables: dict[str, RandomTable]) -> None:

@@ -1,25 +1,20 @@
 """A QM's own game, from the text of one TOML file."""
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
-from pbp.game.grammar import Command
 from pbp.game.house import House
 from pbp.game.ruleset import Ruleset
-from pbp.game.table import Table
-from pbp.game.verbs import Verb, verbs_in
+from pbp.game.verbs import verbs_in
 from pbp.refusal import Refusal
-from pbp.rulesets.guessing import roll_meant
-from pbp.rulesets.systems import characters, checking, fights, marking, reading, rulings
-from pbp.rulesets.systems.definition import System, spoken
-from pbp.rulesets.systems.picking import choices, open_groups
+from pbp.rulesets.systems import carrying, characters, checking, fights, marking, reading, rulings
+from pbp.rulesets.systems.meanings import Meanings
 from pbp.rulesets.systems.reviewing import review
 from pbp.rulesets.systems.rolling import roll_verb
 from pbp.rulesets.systems.sheet import SystemSheet
 
-VERBS = verbs_in(characters, marking, fights, rulings)
+VERBS = verbs_in(characters, marking, carrying, fights, rulings)
 
 
 def ruleset_of(text: str, commands: Collection[str]) -> Ruleset:
@@ -45,7 +40,7 @@ def ruleset_of(text: str, commands: Collection[str]) -> Ruleset:
             *VERBS,
         ),
         tables=checking.tables_of(system),
-        meanings=(partial(_bare_names, system, rolls),),
+        meanings=(Meanings(system, rolls),),
         owed_by=fights.owed_by,
         turn_order=fights.SimpleOrder.of,
         after_post=(fights.move_the_fight_on,),
@@ -61,19 +56,3 @@ def with_tables(rulebook: Ruleset, text: str) -> Ruleset:
             f"{rulebook.title} has its own rules. Take out “{others[0]}”: keep only tables."
         )
     return replace(rulebook, tables=checking.tables_of(system))
-
-
-def _bare_names(system: System, rolls: dict[str, Verb], table: Table, text: str) -> list[Command]:
-    """`cool` means `move cool`. A roll that has a cost is made only when it is asked for."""
-    sheets = [table.sheet(own.key, SystemSheet) for own in table.characters_of(table.author.key)]
-    meant = []
-    for name, each in rolls.items():  # the grammar reads a verb of two words at most
-        if found := re.match(rf"(?i){name.replace('_', '[ -]')}\b", text):
-            return [Command(each, frozenset(), text[found.end() :])]
-    for name, rule in system.rolls.items():
-        if not rule.cost:
-            own = (n for g in open_groups(system, rule) for s in sheets for n in s.members(g))
-            values = [*choices(system, rule), *own]
-            values += [alias for alias, value in system.aliases.items() if value in values]
-            meant += roll_meant(text, dict.fromkeys(map(spoken, values), rolls[name]))
-    return meant

@@ -128,7 +128,9 @@ def owed_by(table: Table, member: str) -> list[Owed]:
     if member not in (who_plays(table, sheet) if sheet else table.qms()):
         return []
     command = done.invoke(as_needed(table, sheet, member)) if sheet else next_.invoke()
-    return [Owed(table.phrase("system.turn_owed", {"name": place.name}), [command.typed])]
+    words = table.phrase("system.turn_owed", {"name": place.name})
+    how = table.phrase("system.turn_owed_how", {"name": place.name}) if sheet else ""
+    return [Owed(words, [command.typed], beside_commands=how)]
 
 
 @verb(by=Role.QM, public=True, aliases=("initiative",))
@@ -172,7 +174,7 @@ def _fighters(table: Table, name: str) -> list[tuple[str, Sheet | None]]:
         return [(hero.name, hero) for hero in table.party()]
     with suppress(Refusal):
         sheet = table.character(name)
-        return [(sheet.name, sheet)]
+        return [(sheet.name if sheet.is_known else name, sheet)]
     return [(name, None)] if fold(name) else []
 
 

@@ -1,4 +1,4 @@
-"""Players keep their own numbers and lists, in the open."""
+"""Players keep their own numbers and meters, in the open."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pbp.dice.notation import looks_like_dice
 from pbp.dice.roll import Roll
-from pbp.game.names import choose, unknown
+from pbp.game.names import unknown
 from pbp.game.table import Table
 from pbp.game.values import NUMBER_WORDS, Reads, Text
 from pbp.game.verbs import verb
@@ -17,9 +17,6 @@ from pbp.rulesets.systems.checking import COUNTERS
 from pbp.rulesets.systems.definition import spoken
 from pbp.rulesets.systems.rolling import pay
 from pbp.rulesets.systems.sheet import SystemSheet, title
-from pbp.rulesets.things import Things, item_called, listing, lot, lots, same_thing
-
-MAX_ITEMS = 200
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Marks:
     sign: int = 0
 
 
-def _marks(table: Table, text: str) -> Marks:
+def read_marks(text: str) -> Marks:
     words = re.sub(r"(?<=[^\W\d])(?=[-+]\d+$)", " ", text).split()
     for at in (-1, 0) if len(words) > 1 else ():
         unsigned = words[at].lstrip("+-").lower()
@@ -42,7 +39,7 @@ def _marks(table: Table, text: str) -> Marks:
     return Marks(text)
 
 
-NameAndAmount = Annotated[Marks, Reads(_marks, greedy=True)]
+NameAndAmount = Annotated[Marks, Reads(lambda table, words: read_marks(words), greedy=True)]
 AnyName = Annotated[str, Reads(lambda table, words: words)]
 
 
@@ -55,13 +52,10 @@ def mark(table: Table, name_and_amount: NameAndAmount, *, reason: Text = "") -> 
     [[mark harm 2: the eel bit]] [[mark harm -1]]
     """
     sheet, name = _own(table, name_and_amount.name)
-    field, amount = sheet.field_of(name), name_and_amount.amount or "1"
-    if not name_and_amount.sign and field and field.kind == "meter" and field.start == "full":
-        raise Refusal(
-            f"{title(name)} runs down, so say which way: [[lose {spoken(name)} {amount}]] or "
-            f"[[gain {spoken(name)} {amount}]]."
-        )
-    _change(table, sheet, name, amount, name_and_amount.sign or 1, reason)
+    amount = name_and_amount.amount or "1"
+    if not name_and_amount.sign:
+        one_way(sheet, name, amount)
+    change(table, sheet, name, amount, name_and_amount.sign or 1, reason)
 
 
 @verb()
@@ -71,7 +65,7 @@ def gain(table: Table, name_and_amount: NameAndAmount, *, reason: Text = "") -> 
     [[gain 1 luck]]
     """
     sheet, name = _own(table, name_and_amount.name)
-    _change(table, sheet, name, name_and_amount.amount or "1", name_and_amount.sign or 1, reason)
+    change(table, sheet, name, name_and_amount.amount or "1", name_and_amount.sign or 1, reason)
 
 
 @verb()
@@ -81,7 +75,7 @@ def lose(table: Table, name_and_amount: NameAndAmount, *, reason: Text = "") -> 
     [[lose 1d6 hp: the fall]]
     """
     sheet, name = _own(table, name_and_amount.name)
-    _change(table, sheet, name, name_and_amount.amount or "1", -1, reason)
+    change(table, sheet, name, name_and_amount.amount or "1", -1, reason)
 
 
 @verb()
@@ -93,8 +87,7 @@ def spend(table: Table, name_and_amount: NameAndAmount, *, reason: Text = "") ->
     sheet, name = _own(table, name_and_amount.name)
     if not (amount := name_and_amount.amount or "1").isdecimal():
         raise Refusal("Spend a number. For dice, use “lose”.")
-    paid = pay(table, sheet, {name: int(amount)})
-    _tell(table, sheet, name, paid.get(name, 0), reason)
+    pay_openly(table, sheet, name, int(amount), reason)
 
 
 @verb()
@@ -112,17 +105,29 @@ def clear(table: Table, meter: AnyName, *, reason: Text = "") -> None:
 
 def _own(table: Table, typed: str) -> tuple[SystemSheet, str]:
     sheet = table.actor(SystemSheet)
-    name = "xp" if typed.lower() == "experience" else sheet.system.meant_by(typed)
-    if name in sheet.system.worked_out:
-        raise Refusal(f"The rules work out {spoken(name)} from other numbers. Change one of those.")
-    if not sheet.field_of(name):
+    if sheet.system.meant_by(typed) in sheet.system.worked_out:
+        raise Refusal(f"The rules work out {typed} from other numbers. Change one of those.")
+    if not (name := sheet.number_called(typed)):
         raise unknown(
             "number or meter", typed, map(spoken, filter(sheet.field_of, sheet.numbers()))
         )
     return sheet, name
 
 
-def _change(
+def one_way(sheet: SystemSheet, name: str, amount: str) -> None:
+    """Refuse `mark 3 hp`, which some would mean as a wound and some as healing."""
+    if (field := sheet.field_of(name)) and field.kind == "meter" and field.start == "full":
+        raise Refusal(
+            f"{title(name)} runs down, so say which way: [[lose {spoken(name)} {amount}]] or "
+            f"[[gain {spoken(name)} {amount}]]."
+        )
+
+
+def pay_openly(table: Table, sheet: SystemSheet, name: str, amount: int, reason: str) -> None:
+    _tell(table, sheet, name, pay(table, sheet, {name: amount}).get(name, 0), reason)
+
+
+def change(
     table: Table, sheet: SystemSheet, name: str, amount: str, sign: int, reason: str
 ) -> None:
     if name in COUNTERS and sign > 0 and not table.by_qm:
@@ -139,56 +144,3 @@ def _tell(
     table.tell(
         sheet.audience, "system.marked", rolls=rolls, name=who, gauge=gauge, by=by, reason=reason
     )
-
-
-@verb()
-def take(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -> None:
-    """Add to a list on your sheet: the first, unless you name another after “list”.
-
-    [[take 12 arrows, rope]]
-    """
-    sheet = table.actor(SystemSheet)
-    name = _lists(sheet, list_)[0]
-    items, taken = sheet.words(name), lots(things, sheet.words(name))
-    for thing, count in taken:
-        held = {lot(item).name: item for item in items}
-        thing = same_thing(thing, held) or thing
-        _recount(items, held.get(thing), thing, count)
-    if len(items) > MAX_ITEMS:
-        raise Refusal(f"A list holds {MAX_ITEMS} things at most. Drop some first.")
-    sheet.stored[name] = items
-    shown = [listing(*each) for each in taken]
-    table.tell(
-        sheet.audience, "system.took", name=sheet.name, things=shown, to=title(name), how=how
-    )
-
-
-@verb()
-def drop(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -> None:
-    """Strike something from a list on your sheet: one, unless you give a number.
-
-    [[drop 2 arrows: lost in the mere]]
-    """
-    sheet = table.actor(SystemSheet)
-    lists = {name: sheet.words(name) for name in _lists(sheet, list_)}
-    dropped = []
-    for thing, count in lots(things, [item for items in lists.values() for item in items]):
-        homes = {item: name for name, items in lists.items() for item in items}
-        held = item_called(thing, homes, sheet.name)
-        if count > lot(held).quantity:
-            raise Refusal(f"{sheet.name} has only {held}.")
-        _recount(lists[homes[held]], held, lot(held).name, -count)
-        sheet.stored[homes[held]] = lists[homes[held]]
-        dropped.append(listing(lot(held).name, count))
-    table.tell(sheet.audience, "system.dropped", name=sheet.name, things=dropped, how=how)
-
-
-def _lists(sheet: SystemSheet, typed: str) -> list[str]:
-    if not (names := list(sheet.system.of_kind("list"))):
-        raise Refusal("Sheets in this game have no lists.")
-    return [choose("list", sheet.system.meant_by(typed), names)] if typed else names
-
-
-def _recount(items: list[str], held: str | None, thing: str, by: int) -> None:
-    at, count = (items.index(held), lot(held).quantity + by) if held else (len(items), by)
-    items[at : at + 1] = [listing(thing, count)] if count else []

@@ -16,7 +16,7 @@ from pbp.commands.homebrew.formulas import FACES, Values, formula
 from pbp.commands.homebrew.sheet_dice import filled_from, formulas_in
 from pbp.dice.notation import Expression, parse
 from pbp.dice.roll import Modifier, Roll, Source
-from pbp.game.audience import QM_ONLY, Audience, narrowed
+from pbp.game.audience import QM_ONLY, Audience
 from pbp.game.table import Table
 from pbp.refusal import Refusal
 from pbp.rulesets.systems.definition import RollOutcome, RollRule, spoken
@@ -42,6 +42,8 @@ class Play(BaseModel):
     label: str = ""
     pooled: bool = False
     """It is one of many tries for one hero, so it changes nothing."""
+    secret: bool = False
+    """Every player can read a hero's sheet, so its outcome is not put there."""
     thrown: Thrown = []
     then_thrown: Thrown = []
     added: dict[str, int] = {}
@@ -166,8 +168,7 @@ class Judging:
 
     def judged(self, roll: Roll) -> Roll:
         """The dice have fallen, so this never refuses."""
-        play, table = self.play, self.table
-        is_unseen = roll.hidden_target or narrowed(self.audience, table.max_audience) == QM_ONLY
+        play = self.play
         if roll.hidden_target:
             self.audience = QM_ONLY
         verdict, effects = None, {}
@@ -177,8 +178,8 @@ class Judging:
                 verdict, self.say = outcome.success, outcome.say
             if play.pooled:
                 effects = {}
-            elif is_unseen and not self.sheet.npc and (roll.hidden_target or not table.by_qm):
-                self.held_back, effects = effects, {}  # the sheet would give the verdict away
+            elif (play.secret or roll.hidden_target) and not self.sheet.npc:
+                self.held_back, effects = effects, {}
             self.apply(effects)
         except Refusal as refusal:
             self.fault, self.say, verdict = str(refusal), "", None

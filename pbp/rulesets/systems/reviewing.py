@@ -10,7 +10,7 @@ from pbp.dice.notation import parse
 from pbp.game.table import Table
 from pbp.refusal import Refusal
 from pbp.rulesets.systems.definition import RollRule, spoken
-from pbp.rulesets.systems.picking import choices, open_groups
+from pbp.rulesets.systems.picking import choices
 from pbp.rulesets.systems.plays import Play, amounts_of
 from pbp.rulesets.systems.rolling import take_values
 from pbp.rulesets.systems.sheet import SystemSheet
@@ -68,12 +68,7 @@ def _try_roll(sheet: SystemSheet, name: str, rule: RollRule) -> None:
 
 def _plays(sheet: SystemSheet, name: str, rule: RollRule) -> Iterator[Play]:
     """With the lowest and the highest value that can be picked, and each kind of dice."""
-    system, numbers = sheet.system, sheet.numbers()
-    own = [
-        *choices(system, rule),
-        *(n for g in open_groups(system, rule) for n in sheet.members(g)),
-    ]
-    own.sort(key=numbers.__getitem__)
+    own = sorted(choices(sheet.system, rule, [sheet]), key=sheet.numbers().__getitem__)
     needs_target = "vs" in rule.uses and not rule.vs
     for picked, edge in product(
         dict.fromkeys([*own[:1], *own[-1:]]) or [""], ("dice", "adv", "dis")

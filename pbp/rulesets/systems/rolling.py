@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pbp.commands.attempts import Attempt
 from pbp.commands.homebrew.formulas import formula
+from pbp.game.audience import EVERYONE
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text
 from pbp.game.verbs import Verb, verb
@@ -18,7 +19,7 @@ from pbp.rulesets.systems.sheet import SystemSheet, title
 
 def roll_verb(system: System, name: str, rule: RollRule) -> Verb:
     def read(table: Table, words: str) -> str:
-        return " + ".join(map(spoken, read_pick(system, rule, words)))
+        return " + ".join(map(spoken, read_pick(table, system, rule, words)))
 
     names = () if open_groups(system, rule) else tuple(map(spoken, choices(system, rule)))
     reads = Reads(read, greedy=True, choices=names)
@@ -87,6 +88,7 @@ def _roll(
     dis: bool,
     label: str,
 ) -> None:
+    is_secret = table.hidden_to != EVERYONE  # by its prefix, and not by a call that it answers
     attempt = Attempt.of(table, SystemSheet, value)
     sheet, call, terms = attempt.sheet, attempt.call, attempt.terms
     adv, dis = adv or terms.get("adv", False), dis or terms.get("dis", False)
@@ -99,10 +101,13 @@ def _roll(
         vs=call.target if call and call.target is not None else vs,
         label=label,
         pooled=bool(call and call.pool),
+        secret=is_secret,
     )
     take_values(play, sheet)
     paid = {}
     if rule.cost and not play.pooled:
+        if is_secret and not sheet.npc:
+            raise Refusal("Every player can read that sheet, so paying from it cannot be secret.")
         paid = pay(table, sheet, amounts_of(rule.cost, play.variables(), play.picked))
         take_values(play, sheet)
     expression, fields = play.prepared()
@@ -114,6 +119,8 @@ def _roll(
     judging = Judging(table, sheet, play, attempt.audience)
     attempt.roll_with(again(expression, play.thrown), judging.judged, **fields)
     judging.tell()
+    if not (call or judging.say) and "vs" in rule.uses and "vs" not in play.variables():
+        table.tell(attempt.audience, "system.needs_target", number=table.entry.id)
 
 
 def take_values(play: Play, sheet: SystemSheet) -> None:

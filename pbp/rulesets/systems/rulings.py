@@ -53,7 +53,7 @@ def rule(
         _void(ruling, sheet, play, reason)
         return
     if value:
-        play.picked, numbers = read_pick(sheet.system, play.rule, value), sheet.numbers()
+        play.picked, numbers = read_pick(table, sheet.system, play.rule, value), sheet.numbers()
         play.values["it"] = sum(value_of(sheet, play.rule, name, numbers) for name in play.picked)
         ruling.turn_to(" ".join(play.picked))
         if ruling.call and ruling.call.target is not None:
@@ -125,7 +125,8 @@ def _latest_roll(table: Table, sheet: SystemSheet) -> Entry:
     taken_back = undone(table.state)
     for entry in table.history.entries_after(0, Trail(characters=[sheet.key])):
         stands = entry.character == sheet.key and not (entry.rerules or entry.id in taken_back)
-        if stands and any(map(Play.of, entry.rolls[:1])):
+        is_known = not entry.by_qm or any(may_see(table.author, n.audience) for n in entry.notes)
+        if stands and is_known and any(map(Play.of, entry.rolls[:1])):
             return entry
     raise Refusal(f"{sheet.name} has made no roll to change.")
 

@@ -60,6 +60,11 @@ class SystemSheet(Sheet):
             return SheetField(kind="meter", max=max_of(name), start="full")
         return NUMBER if system.open else None
 
+    def number_called(self, typed: str) -> str | None:
+        """The stored number that goes by this name, in the singular or the plural."""
+        name = "xp" if typed.lower() == "experience" else self.system.meant_by(typed)
+        return next(filter(self.field_of, (name, f"{name}s", name.removesuffix("s"))), None)
+
     def is_free(self, name: str) -> bool:
         """Whether a sheet may have a number of its own by this name."""
         system = self.system

@@ -93,3 +93,18 @@ def test_a_rolls_name_may_be_several_words(playing, pbp):
     game.qm("[[call Wyn hack and slash bold]]")
     assert "answers #" in game.post("Ann", "[[Hack and slash bold]]", [3, 4])
     assert "2d6" in pbp("-C", game.folder, "hack-and-slash", "sly", "--as", "Ann").output
+
+
+def test_a_secret_roll_leaves_no_trace_on_a_sheet_that_all_can_read(game):
+    missed = game.post("Ann", "[[secret risk sly]]", [1, 1])
+    assert "[[mark scars +1 as Wyn Ash]]" in game.qm(f"[[rule {missed.id} mod 1]]", [])
+    assert numbers(game)["scars"] == 0
+    assert "cannot be secret" in game.refused("Ann", "[[secret wish]]")
+
+
+def test_a_fight_in_a_private_scene_is_its_own_and_names_no_unknown_npc(game):
+    game.import_sheet("Bob", "Cole")
+    game.import_sheet("npc", "Wolf King")
+    assert "Round 1: Wyn Ash, wolf." in game.qm("[[scene Ann: The Mere]] [[fight wolf]]")
+    assert "[[done]]" in game.sent("ann")[-1].text
+    assert "no fight" in game.refused("Bob", "[[round]]")

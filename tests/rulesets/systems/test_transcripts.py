@@ -61,6 +61,7 @@ def test_fudge(start):
     game = start("fudge")
     game.qm("[[call Ilsa try sail vs 5]]")
     assert "You fail" in game.post("Ann", "[[try sail]]", [1, 1, 2, 2])
+    game.qm("[[secret try notice as Ilsa]]")  # which she can neither change nor learn of
     assert "= 4 vs 5: failure" in game.post("Ann", "[[invoke: Last Honest Smuggler]]", [])
     reply = game.post("Ann", "[[reroll: I Owe the Harbourmaster]]", [3, 3, 2, 2])
     assert reply.roll.total == 8 and "with style" in reply and "Fate -1, now 1" in reply

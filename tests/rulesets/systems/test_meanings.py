@@ -1,0 +1,64 @@
+"""Commands as players really type them."""
+
+from tests.support.systems import HILLFOLK, numbers, sample_sheet
+
+
+def test_dice_and_a_name_make_the_roll_that_was_called(game):
+    assert "[[risk bold]]" in game.qm("[[call Ann 2d6+bold]]")
+    reply = game.post("Ann", "[[roll 2d6 + Bold-1]]", [4, 4])
+    assert reply.roll.total == 8 and "answers #" in reply and "Messy" in reply
+    assert game.post("Ann", "[[1d20+bold+rank]]", [10]).roll.total == 13
+    game.post("Ann", "[[macro jab: 1d4+rank]] [[macro dare: bold]]")
+    reply = game.post("Ann", "[[jab]] [[dare]]", [1, 5, 5])
+    assert [roll.total for roll in reply.rolls] == [3, 11]
+
+
+def test_a_meter_is_kept_in_everyday_words(game):
+    for command, name, now in [
+        ("hurt 2", "hurt", 2),
+        ("take 2 hurt", "hurt", 4),
+        ("heal 3 hurt", "hurt", 1),
+        ("use charm", "charms", 1),
+        ("charms +1", "charms", 2),
+        ("set sly 2", "sly", 2),
+    ]:
+        game.post("Ann", f"[[{command}]]", [])
+        assert numbers(game)[name] == now, command
+    assert "Hurt: 1 of 5" in game.post("Ann", "[[hurt]]")
+    assert "[[mark hurt 2]]" in game.refused("Ann", "[[take 2 damage]]")
+    assert game.sheet("Ann").words("pack") == ["sling", "12 stones"]
+
+
+def test_things_and_numbers_change_hands(game):
+    game.import_sheet("Bob", "Cole")
+    game.post("Ann", "[[give 2 stones and 1 rank to Cole]]")
+    game.qm("[[give Cole a stone]]")
+    assert [game.sheet(each).words("pack")[-1] for each in ("Ann", "Bob")] == [
+        "10 stones",
+        "3 stones",
+    ]
+    assert (numbers(game)["rank"], numbers(game, "Bob")["rank"]) == (1, 2)
+
+
+def test_a_remark_is_never_taken_for_an_untrained_skill(new_game):
+    game = new_game("percentile", players=["Ann"])
+    game.import_sheet("Ann", sample_sheet("percentile"))
+    for command, target in {"check latin to read it": 55, "latin": 55, "check swim up": 5}.items():
+        assert game.post("Ann", f"[[{command}]]", [50]).roll.target == target, command
+    assert "[[check library use]]" in game.refused("Ann", "[[check library]]")
+    assert "[[check luck -5]] or [[mark luck -5]]" in game.refused("Ann", "[[luck -5]]")
+
+
+def test_a_roll_that_picks_nothing_takes_other_words_for_its_label(playing):
+    game = playing(HILLFOLK + '[rolls.attack]\ndice = "1d20"\noutcomes = [{ when = "total > vs" }]')
+    assert "Attack (the troll): 1d20 (9) = 9 vs 8" in game.post(
+        "Ann", "[[stab the troll vs 8]]", [9]
+    )
+    reply = game.post("Ann", "[[attack troll]]", [9])
+    assert f"“rule {reply.id} vs”" in reply
+    assert "does not belong" in game.refused("Ann", "[[attack 14]]")
+
+
+def test_a_table_is_rolled_by_its_name(game):
+    assert "Cloud" in game.qm("[[roll on the sky table]]", [1])
+    assert "Snow" in game.post("Ann", "[[sky +1]]", [4, 2])

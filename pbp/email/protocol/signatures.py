@@ -31,7 +31,7 @@ MAX_HEAD_BYTES = 100_000
 MAX_FIELDS = 500
 MAX_SIGNATURE_BYTES = 4_096
 _LONG_GAP = re.compile(rb"\s{40}")
-_SPACES = re.compile(rb"[ \t]{2,}")
+_SPACES = re.compile(rb"  +")
 
 _ALGORITHMS = (b"rsa-sha256", b"ed25519-sha256")
 _SINGLE = (b"from", b"subject", b"content-type", b"content-transfer-encoding")
@@ -84,8 +84,11 @@ class Verifier:
         """One signature of a loaded mail, if it is valid."""
         names = signed_names(tags)
         body = message.body
-        if tags.get(b"c", b"").endswith(b"/relaxed"):
-            message.body = _SPACES.sub(b" ", body)
+        head_form, _, body_form = tags.get(b"c", b"").partition(b"/")
+        if body_form == b"relaxed":
+            message.body = _relaxed(body)
+            if message.body.strip():  # the two forms differ over an empty body
+                tags = tags | {b"c": head_form + b"/simple"}
         # This is `verify(idx)` without its test of `x=` against today's date.
         valid = b"from" in names and unless_malformed(
             message.verify_sig, tags, names.copy(), field, self.find_key
@@ -114,9 +117,11 @@ def load(raw: bytes, kind: Callable[[bytes], Any]) -> Any:
     head = raw[: head_end.end()] if head_end else raw
     if len(head) > MAX_HEAD_BYTES or b"-signature" not in head.lower() or _is_ambiguous(head):
         return None
-    message = unless_malformed(kind, raw)
+    message = unless_malformed(kind, head)
     if not message or len(message.headers) > MAX_FIELDS:
         return None
+    # dkimpy would make a list of the body's lines, which for a photo fills the memory.
+    message.body = raw[len(head) :].replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
     present = Counter(name.lower() for name, _ in message.headers)
     return message if present[b"from"] and all(present[name] < 2 for name in _SINGLE) else None
 
@@ -153,6 +158,11 @@ def speaks_for(signer: str, domain: str) -> bool:
         return False
     owner = _public_suffixes().privatesuffix(domain)
     return owner is not None and f".{signer}".endswith(f".{owner}")
+
+
+def _relaxed(body: bytes) -> bytes:
+    """A body with its spaces as RFC 6376 (3.4.4) has them. dkimpy takes ten times as long."""
+    return _SPACES.sub(b" ", body.replace(b"\t", b" ")).replace(b" \r\n", b"\r\n")
 
 
 def _is_ambiguous(head: bytes) -> bool:

@@ -3,6 +3,8 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from dkim import rfc822_parse
+from dkim.canonicalization import Relaxed
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -52,10 +54,16 @@ def test_a_good_signature_and_its_forgeries(nameserver, verify, algorithm, form)
         assert verify(forgery) == []
 
 
+bodies = st.lists(st.sampled_from([b" ", b"\t", b"\r\n", b"\n", b"\r", b"a"])).map(b"".join)
+
+
 @quick
-@given(st.lists(st.sampled_from([b" ", b"\t", b"\r\n", b"\n", b"\r", b"a"])).map(b"".join))
-def test_bodies_are_relaxed_as_dkimpy_does_it(nameserver, verify, body):
-    assert verify(nameserver.sign(HEAD + body, DOMAIN, algorithm="ed25519-sha256"))
+@given(bodies, bodies)
+def test_bodies_are_relaxed_as_dkimpy_does_it(nameserver, verify, body, added):
+    raw = nameserver.sign(HEAD + body, DOMAIN, algorithm="ed25519-sha256")
+    assert verify(raw)
+    forms = {Relaxed.canonicalize_body(rfc822_parse(each)[1]) for each in (raw, raw + added)}
+    assert bool(verify(raw + added)) == (len(forms) == 1)
 
 
 @pytest.mark.parametrize(

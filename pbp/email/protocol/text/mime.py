@@ -1,8 +1,8 @@
 """A mail's tree of parts, within limits, and the content of one part."""
 
 import re
-from email import message_from_bytes
 from email.message import Message
+from email.parser import BytesFeedParser
 from email.policy import Compat32
 from email.utils import collapse_rfc2231_value
 from itertools import count
@@ -22,6 +22,9 @@ from pbp.refusal import Refusal
 
 ENCLOSED = "application/x-enclosed-message"
 """The type given to every message/* part, so that the parser leaves its bytes as they are."""
+
+_FED_AT_ONCE = 65_536
+"""Bytes. Given a whole mail, the parser needs ten times its size in memory."""
 
 # The parser would take such a line, and all the headers below it, for the start of the body.
 _NO_FIELD = re.compile(rb"(?m)^(?![!-9;-~]+:|[ \t]).*\n?")
@@ -91,5 +94,8 @@ def parse(raw: bytes) -> Part:
 
     size = head_size(raw)
     head = _NO_FIELD.sub(b"", raw[:size].replace(b"\r", b"") + b"\n") if size else b""
-    body = raw[size + 1 :] if size else raw
-    return cast(Part, message_from_bytes(head + body, new_part, policy=_Policy()))
+    parser = BytesFeedParser(new_part, policy=_Policy())
+    parser.feed(head)
+    for start in range(size + 1 if size else 0, len(raw), _FED_AT_ONCE):
+        parser.feed(raw[start : start + _FED_AT_ONCE])
+    return cast(Part, parser.close())

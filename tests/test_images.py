@@ -9,6 +9,7 @@ from PIL import ExifTags, Image
 from pbp import images
 from pbp.campaign.notifications import Attachment
 from pbp.posting.shell import post_from_shell
+from pbp.refusal import Refusal
 from tests.support.pictures import HOME, photo
 
 
@@ -67,3 +68,13 @@ def test_an_iphones_heic_reaches_the_table_as_a_jpeg(game, by_mail):
 
 def test_a_damaged_heic_is_not_passed_on():
     assert images.without_tags(b"\0\0\0\x18ftypheic" + bytes(40)) is None
+
+
+def test_the_limit_on_a_posts_pictures_is_on_what_is_sent(game, small_limits, monkeypatch):
+    heavy = Attachment("a.jpg", "image/jpeg", noise("JPEG", quality=95))
+    monkeypatch.setattr("pbp.posting.pictures.MAX_PICTURE_BYTES", len(heavy.content) - 1)
+    with pytest.raises(Refusal, match=r"Nothing was sent, since a\.jpg"):
+        post_from_shell(game.campaign, ["Look there."], pictures=[heavy] * 20)
+    assert not game.sent("bob")
+    post_from_shell(game.campaign, ["Look there."], pictures=[heavy] * 2)
+    assert len(list(game.sent("bob")[0].message.iter_attachments())) == 2

@@ -11,7 +11,7 @@ from pbp.game.scene import thread_of
 from pbp.game.splitting import Part
 from pbp.posting import readers
 from pbp.posting.accepting import accept
-from pbp.posting.pictures import MAX_PICTURE_BYTES, weight
+from pbp.posting.pictures import MAX_PICTURE_BYTES
 from pbp.posting.submission import Submission
 from pbp.refusal import Refusal
 
@@ -28,8 +28,6 @@ def post_from_shell(
     """Post for the member of this name, in a split party's `scene` or only `to` some readers."""
     if not parts and not pictures:
         raise Refusal("The post is empty, so nothing was sent.")
-    if weight(pictures) > MAX_PICTURE_BYTES:
-        raise Refusal(f"A post can carry {MAX_PICTURE_BYTES // 10**6} MB of pictures.")
     with campaign.write() as tx:
         author = tx.named(name)
         table = tx.table(author)
@@ -56,4 +54,10 @@ def post_from_shell(
             pictures=pictures,
             wants_receipt=not author.is_qm,  # the QM reads the result on the screen
         )
-        return accept(tx, submission)
+        post, sent = accept(tx, submission)
+        if sent.left_out and author.is_qm:  # a player is told by their receipt
+            raise Refusal(
+                f"Nothing was sent, since {sent.left_out[0]} is damaged or does not fit. "
+                f"A post can carry {MAX_PICTURE_BYTES // 10**6} MB of pictures."
+            )
+        return post, sent

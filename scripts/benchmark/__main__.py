@@ -2,14 +2,15 @@
 
 import click
 
-from scripts.benchmark import mail, shell
+from scripts.benchmark import mail, serving, shell
 from scripts.benchmark.rig import Rig
 
 PARTS = {
     part.__name__: part
     for part in (
-        *(mail.backlog, mail.digest_only, mail.day, mail.photos, mail.reply, mail.memory),
-        *(mail.mailbox, shell.startup, shell.age),
+        *(mail.backlog, mail.digest_only, mail.day, mail.photos, mail.mailbox),
+        *(serving.reply, serving.backup, serving.memory),
+        *(shell.startup, shell.age),
     )
 }
 

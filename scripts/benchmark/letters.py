@@ -9,7 +9,10 @@ from functools import cache
 from io import BytesIO
 from random import Random
 
+import pillow_heif
 from PIL import ExifTags, Image
+
+from pbp.images import picture_type
 
 WORDS = "the boar ford hall spear night rain track oak mead hound and of to a in under".split()  # noqa: SIM905
 TWO_ROLLS = "[[check hunt vs 8]] [[2d6+1 vs 8 # leap the ditch]]"
@@ -32,7 +35,7 @@ def plain(sender, to, text):
     return message
 
 
-def reply(random, sender, to, commands=TWO_ROLLS, *, with_photo=False):
+def reply(random, sender, to, commands=TWO_ROLLS, *, attached=None):
     """A post of 1 KB as Gmail sends it: text and HTML, each above 20 KB of quoted thread."""
     text, (quoted_text, quoted_html) = story(random, 1_000, commands), _quoted_thread()
     wrote = f"On Mon, 1 Mar 2027 at 12:00, The game &lt;{to}&gt; wrote:"
@@ -44,8 +47,9 @@ def reply(random, sender, to, commands=TWO_ROLLS, *, with_photo=False):
         f'<blockquote class="gmail_quote">{quoted_html}</blockquote></div>',
         subtype="html",
     )
-    if with_photo:
-        message.add_attachment(photo(), "image", "jpeg", filename="map.jpg")
+    if attached:
+        kind = picture_type(attached).removeprefix("image/")
+        message.add_attachment(attached, "image", kind, filename=f"map.{kind}")
     return message
 
 
@@ -60,7 +64,13 @@ def session(random, to, posts, players):
             sender, commands = f"p{seat - 1}", "[[attack wolf]]" if 5 <= lap < 8 else TWO_ROLLS
         if number % 25 == 24 and seat:
             commands += " [[whisper qm: I keep the ring]]"
-        yield reply(random, sender, to, commands, with_photo=number % PHOTO_EVERY == 100)
+        attached = photo() if number % PHOTO_EVERY == 100 else None
+        yield reply(random, sender, to, commands, attached=attached)
+
+
+def with_photos(random, to, posts, players, attached=None):
+    for number in range(posts):
+        yield reply(random, f"p{number % players}", to, attached=attached or photo())
 
 
 @cache
@@ -68,13 +78,21 @@ def photo():
     """Twelve megapixels on their side, in 5 MB, with detail at every scale."""
     random, size = Random(1), (4032, 3024)
     image = Image.new("RGB", size, "tan")
-    for shrunk, share in ((64, 0.5), (8, 0.3), (1, 0.085)):
+    for shrunk, share in ((64, 0.5), (8, 0.3), (1, 0.125)):
         small = size[0] // shrunk, size[1] // shrunk
         layer = Image.frombytes("RGB", small, random.randbytes(small[0] * small[1] * 3))
         image = Image.blend(image, layer.resize(size), share)
     tags = Image.Exif()
     tags[ExifTags.Base.Orientation] = 6
     image.save(saved := BytesIO(), "JPEG", quality=92, exif=tags)
+    return saved.getvalue()
+
+
+def iphone_photo():
+    """The same photo as a HEIC."""
+    pillow_heif.register_heif_opener()
+    quickly = {"preset": "ultrafast"}
+    Image.open(BytesIO(photo())).save(saved := BytesIO(), "HEIF", quality=45, enc_params=quickly)
     return saved.getvalue()
 
 

@@ -1,13 +1,12 @@
-"""Mail in and out."""
+"""Mail in and out, under `pbp poll`."""
 
 import shutil
 import statistics
 import sys
-import time
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
-from pbp.admin import backups
 from pbp.app import open_campaign
 from pbp.email.inbound import processing
 from pbp.email.outbound import sending
@@ -16,18 +15,19 @@ from pbp.schedule.digest import nightly
 from pbp.store import views
 from pbp.store.tables import InboundStatus, OutboundStatus
 from scripts.benchmark import letters
-from scripts.benchmark.rig import PLAYERS, disk_used, medians, megabytes, pbp, seconds
+from scripts.benchmark.rig import PLAYERS, disk_used, medians, pbp, seconds
 
 MEGABYTE = 1_000_000
+READERS = ["qm", *(f"p{number}" for number in range(PLAYERS))]
 
 
 def backlog(rig, posts=800):
     campaign = rig.campaign()
     rig.fill(campaign, letters.session(rig.random, campaign.settings.address, posts, PLAYERS))
-    readers = ["qm", *(f"p{number}" for number in range(PLAYERS))]
-    ours, obvious, mails = _race(rig, campaign, posts, readers)
+    ours, obvious, mails = _race(rig, campaign, posts, READERS)
+    _check_everyone_has_every_post(mails, posts)
     yield f"`pbp poll` on a backlog of {posts} posts", _against(ours, obvious)
-    yield "Mails sent for that backlog", f"{mails / posts:.2f} a post"
+    yield "Mails sent for that backlog", f"{len(mails) / posts:.2f} a post"
 
 
 def digest_only(rig, posts=2000, players=40):
@@ -56,7 +56,17 @@ def _race(rig, campaign, posts, readers):
     taken = statistics.median([first, ours(), ours()])
     with open_campaign(scratch.folder).read() as tx:
         assert tx.inbox.count(InboundStatus.PLAYED) == posts and not tx.outbox.count_queued()
-    return taken, obvious, len(rig.smtp.received)
+    return taken, obvious, rig.smtp.received
+
+
+def _check_everyone_has_every_post(mails, posts):
+    """Each post names the white hart once. Its author finds it in the receipt."""
+    found = Counter()
+    for mail in mails:
+        if "digest" not in mail.message["Subject"].lower():
+            html = mail.message.get_body(["html"]).get_content()
+            found[mail.recipient.partition("@")[0]] += html.count(">white hart</strong>")
+    assert found == dict.fromkeys(READERS, posts), found
 
 
 def _against(ours, obvious):
@@ -82,6 +92,7 @@ def day(rig, posts=200):
                 processing.resolve(campaign)
             nightly.send_if_due(campaign)
             sending.deliver(campaign)
+        _check_everyone_has_every_post(rig.smtp.received, posts)
         yield (
             f"{posts} posts in {hours} hours, under a cap of 500",
             f"{len(rig.smtp.received)} mails; the longest wait {_longest_wait(campaign)} minutes",
@@ -100,8 +111,8 @@ def _longest_wait(campaign):
 def photos(rig):
     for count in (4, 32):
         campaign = rig.campaign()
-        before = disk_used(campaign)
-        rig.fill(campaign, _with_photos(rig, campaign, count))
+        to, before = campaign.settings.address, disk_used(campaign)
+        rig.fill(campaign, letters.with_photos(rig.random, to, count, PLAYERS))
         pbp(campaign, "poll")
         grown, size = disk_used(campaign) - before, len(letters.photo())
         yield (
@@ -109,57 +120,6 @@ def photos(rig):
             f"{grown / size / count:.2f}x their size: {grown / MEGABYTE:.0f} MB",
         )
         rig.smtp.received.clear()
-
-
-def _with_photos(rig, campaign, count):
-    to = campaign.settings.address
-    return (letters.reply(rig.random, f"p{n % PLAYERS}", to, with_photo=True) for n in range(count))
-
-
-def reply(rig):
-    campaign = rig.campaign(founded=timedelta(days=1))
-    rig.fill(campaign, _with_photos(rig, campaign, 40))
-    pbp(campaign, "poll")
-
-    def answer():
-        letter = rig.signed(letters.reply(rig.random, "p0", campaign.settings.address))
-        rig.smtp.received.clear()
-        rig.dovecot.append(campaign.settings.address, letter)
-        arrived = time.perf_counter()
-        rig.smtp.wait_for(1, 30)
-        taken = time.perf_counter() - arrived
-        time.sleep(1)
-        return taken
-
-    def during_a_backup():
-        with campaign.write() as tx:
-            tx.facts[backups.LAST_NIGHT] = None
-        while not any((campaign.folder / "backups").glob(".pbp-*")):
-            time.sleep(0.005)
-        return answer()
-
-    with rig.serving(campaign):
-        answer()
-        usual, busy = medians(answer, during_a_backup)
-    yield "Arrival to receipt under `pbp serve`", f"{usual:.2f} s"
-    yield "The same during the nightly backup of a game with 40 photos", f"{busy:.2f} s"
-
-
-def memory(rig):
-    campaign = rig.campaign()
-    to = campaign.settings.address
-
-    def after(written):
-        for mail in written:
-            rig.smtp.received.clear()
-            rig.dovecot.append(to, rig.signed(mail))
-            rig.smtp.wait_for(PLAYERS + 1, 30)
-        return f"{megabytes(server, 'VmRSS'):.0f} MB, and {megabytes(server, 'VmHWM'):.0f} at most"
-
-    with rig.serving(campaign) as server:
-        posts = (letters.reply(rig.random, f"p{n % PLAYERS}", to) for n in range(12))
-        yield "Memory under `pbp serve`", after(posts)
-        yield "The same after four photos", after(_with_photos(rig, campaign, 4))
 
 
 def mailbox(rig):

@@ -84,12 +84,14 @@ def scene(table: Table, who: Players | None = None, *, title: Text) -> None:
 
     [[scene: The Ford at Dusk]] [[scene Aelfstan: The Mere]]
     """
-    players = who or list(table.thread.players or ())
-    if not players and table.thread.is_private:
-        raise Refusal("Name the players whose scene it is, as in [[scene Ann, Bob: The Mere]].")
-    if players:
-        _split(table, players, title)
+    if who:
+        _split(table, who, title)
         return
+    if table.thread.is_private:
+        raise Refusal(
+            "Name the players whose scene it is, as in [[scene Ann, Bob: The Mere]]. "
+            "For a scene that everyone sees, reply to one of the table’s mails."
+        )
     current = table.state.ensure(Scene)
     current.number, current.title = table.entry.id, title
     for revealed in (each for each in open_splits(table.state) if each.revealed):

@@ -27,6 +27,7 @@ _HIDDEN_ROLL = re.compile(
     r"(?<!\S)[/!](?:b|blind|g|gm|p|priv|private|s|self|secret|h|hidden)r(?:oll)?\s+(?=\d*d[\d%f])",
     re.I,
 )
+_IN_BRACKETS = re.compile(rf"[(\[]\s?{_QM_ONLY}", re.I)
 _HIDING_WORDS = re.compile(r"^\s*(?:secret|blind|private|hidden)\s+(?=scene\b)", re.I)
 
 
@@ -60,8 +61,10 @@ def _asks(ruleset: Ruleset, text: str, *, has_prose: bool) -> bool:
         command = read_command(ruleset, text)
     except Refusal:
         return False
-    is_open_roll = command.verb.roll and not command.is_hidden
-    return is_open_roll and bool(_IN_A_LABEL.search(split_free_text(command.rest)[1]))
+    if command.is_hidden or command.verb.private:
+        return False
+    marks = _IN_A_LABEL if command.verb.roll else _IN_BRACKETS
+    return bool(marks.search(split_free_text(command.rest)[1]))
 
 
 def _is_unknown_request(ruleset: Ruleset, text: str) -> bool:
@@ -81,15 +84,18 @@ def _in_prose(names: tuple[str, ...]) -> re.Pattern[str]:
     """A heading that addresses someone at the table. “To the horse:” is story."""
     one = "|".join([_QM, *map(re.escape, (*names, *QM_NAMES))])
     who = rf"@?(?:{one})(?:\s*(?:,|&|and)\s*(?:{one}))*"
-    hushed = rf"(?:{_HUSH}|whisper(?:ed|ing)?|aside|note)(?:\s+(?:message|note))?"
+    hushed = rf"(?:{_HUSH}|whisper(?:s|ed|ing)?|aside|note)(?:\s+(?:message|note))?"
     anyone = rf"{hushed}[\s,-]+(?:(?:to|for|with)\s+)?{who} | (?:to|for)\s+{who}\s+(?:only|alone)"
+    just_for = rf"(?:just|only)\s+(?:to|for)\s+{who}"
     the_qm = rf"(?:(?:just|only)\s+)?(?:to|for)\s+{_QM} | {_QM_ONLY}"
     return re.compile(
-        rf"""(?: ^[^\S\n]*[*_]* | [(\[{{<«‹] \s? )
-             (?: (?:{anyone} | {the_qm} | {_HUSH} | {who}\s+only)
-                 [*_]* \s? (?:[:)\]}}>»] | \s[—–-]\s | $)
+        rf"""(?: ^[^\S\n]*[*_\#=~-]{{0,40}}[ ]? | [(\[{{<«‹] \s? ) (?: ooc \W{{1,3}} )?
+             (?: (?:{anyone} | {the_qm} | {just_for} | {_HUSH} | {who}(?:\s+only|,?\s+{_HUSH}))
+                 [ ]?[*_=~-]{{0,40}} \s? (?:[:)\]}}>»] | \s[—–-]\s | $)
                | whisper \s+ (?:to\s+)? (?!to\b)[^\s:]+ \s? : )
            | [(\[{{<«‹] \s? (?:to|for) \s+ {who} \s? :
+           | \b (?:just|only) \s+ for \s+ {_QM} \s? :
+           | \[ hide \]
            | (?: (?<=[.!?”"]\s) | \bp\.?s\b\W{{1,3}} ) (?:{anyone} | {the_qm}) \s? :""",
         re.I | re.M | re.X,
     )

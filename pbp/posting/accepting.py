@@ -6,6 +6,7 @@ from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import PicturesSent, Revised
 from pbp.game.ledger import Post
 from pbp.game.revisions import Revision, quoting_none_of, retracted_words
+from pbp.game.scene import revealed_scenes
 from pbp.posting import drafts, notifying, pictures, previews
 from pbp.posting.playing import play
 from pbp.posting.submission import Submission
@@ -33,8 +34,7 @@ def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]
             check_is_whole(submission, post)
     else:
         post = play(tx, submission, previewed)
-    if author.is_qm:  # only they rule on earlier entries
-        post = quoting_none_of(retracted_words(tx.state.read_all(Revision).values()), post)
+    post = _as_it_stands(tx, post) if author.is_qm else post
     attached, sent = pictures.keep(tx, post, submission.pictures)
     tx.notify(*notifying.notifications(tx, submission, post, attached, sent))
     if revised := _revised_by(post):
@@ -46,6 +46,12 @@ def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]
         f"{len(post.entries) - refused} run, {refused} refused"
     )
     return post.seen_by(author), sent
+
+
+def _as_it_stands(tx: Transaction, post: Post) -> Post:
+    """A QM's post may rule on an entry that was retracted, or reveal the scene that it is in."""
+    post = quoting_none_of(retracted_words(tx.state.read_all(Revision).values()), post)
+    return post.revealing(revealed_scenes(tx.state)) if post.thread.scene else post
 
 
 def _revised_by(post: Post) -> set[int]:

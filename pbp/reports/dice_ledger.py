@@ -30,9 +30,8 @@ def dice_ledger(tx: Transaction, progress: Callable[[int], object]) -> DiceLedge
     rolls, retracted = [], retracted_words(tx.state.read_all(Revision).values())
     for link, head in tx.chain.links():
         roll = ChainedLink(**vars(link), head=head)
-        if (words := retracted.get(str(link.entry))) and bare_label(
-            link.label, words
-        ) != link.label:
+        words = retracted.get(str(link.entry))
+        if words and bare_label(link.label, words) != link.label:
             roll = roll.model_copy(update={"label": None, "label_retracted": True})
         rolls.append(roll)
         progress(1)

@@ -132,3 +132,11 @@ def test_a_ruling_does_not_repeat_retracted_words(game, pbp, tmp_path, said, rul
     for step in steps if retract_first else reversed(steps):
         game.qm(step)
     assert "reeve" not in everything_later(game, pbp, tmp_path)
+
+
+def test_a_recap_that_has_not_gone_yet_loses_retracted_words(game):
+    game.post("Ann", "I stab the reeve.")
+    game.mail("Bob", "Where were we? [[recap]]")
+    game.post("Ann", "[[retract]]")
+    (receipt,) = game.sent("bob")
+    assert "send “recap” again" in receipt.text and "stab" not in receipt.text + receipt.html

@@ -111,3 +111,20 @@ def test_two_fights_run_at_once(new_game, pbp, rules, fight):
 def test_a_player_cannot_let_through_words_that_they_were_never_shown(game):
     game.qm("[[belief world as Pip: The king is a fraud]]", to="qm")
     assert "No change to your sheet is waiting" in game.refused("Ann", "[[reveal sheet]]")
+
+
+def test_the_receipt_of_a_post_that_reveals_its_own_scene_promises_no_privacy(game):
+    game.mail("qm", "[[scene Ann: The Mere]] Mist.")
+    (mail,) = game.sent("qm")
+    subject = f"Re: {mail.message['Subject']}"
+    game.mail("qm", "The hag laughs. [[reveal]]", replying_to=mail, Subject=subject)
+    mails = [mail for mail in game.sent() if "The hag laughs" in mail.text]
+    assert {mail.member for mail in mails} == {"qm", "ann", "bob"}
+    assert not [m for m in mails if "private" in f"{m.message['Subject']} {m.text}".lower()]
+
+
+def test_a_scene_opened_from_a_private_thread_must_say_whose_it_is(game):
+    game.mail("qm", "[[scene Ann: The Mere]] Mist.")
+    (mail,) = game.sent("qm")
+    assert game.mail("qm", "A bell rings. [[scene: The Hall]]", replying_to=mail) == "refused"
+    assert "reply to one of the table’s mails" in game.sent("qm")[-1].text

@@ -4,11 +4,13 @@ import random
 import re
 from dataclasses import dataclass
 from itertools import count
+from urllib.parse import unquote
 
 import pytest
 
 from pbp.schedule.deadlines import keep_time
 from pbp.schedule.digest import nightly
+from tests.support.pictures import with_picture
 
 PLAYERS = ("ann", "bob", "cat")
 QMS = frozenset({"qm", "mo"})
@@ -58,8 +60,9 @@ class RandomGame:
             ]
 
     def deliver(self):
-        for mail in self.game.sent():
-            shown = f"{mail.message['Subject']} {mail.text} {mail.html}"
+        for mail in self.game.sent(gathered=self.chance.random() < 0.5):
+            files = [each.get_filename() for each in mail.message.iter_attachments()]
+            shown = f"{mail.message['Subject']} {mail.text} {unquote(mail.html)} {files}"
             for reader in promised(mail):  # whoever would get a careless quote of it
                 self.check(reader, shown)
             self.unanswered.append(mail)
@@ -69,12 +72,17 @@ class RandomGame:
         title = WORD.search(str(mail.message["Subject"]))
         scene = title[0] if title else None
         readers = EVERYONE if scene in self.revealed else promised(mail)
+        subject = f"Re: {mail.message['Subject']}"
+        if chance.random() < 0.1:
+            subject, readers, scene = "For the GM only", QMS | {author}, None
         prose = self.word(readers, scene)
         command = chance.choice(self.commands(author, readers, scene))()
         quote = "".join(f"> {line}\n" for line in mail.text.splitlines())
-        subject = f"Re: {mail.message['Subject']}"
         text = f"{prose} {command}\n\n{quote}"
-        fate = self.game.mail(author, text, replying_to=mail, Subject=subject)
+        letter = self.game.letter(author, text, replying_to=mail, Subject=subject)
+        if chance.random() < 0.1:
+            letter = with_picture(letter, f"{self.word(readers, scene)}.jpg")
+        fate = self.game.receive(letter, trust=True)
         if fate == "refused" and author in QMS:  # sent back whole, for its slip
             return
         assert fate == "played"
@@ -92,7 +100,10 @@ class RandomGame:
 
         anyones = [
             lambda: "",
-            lambda: "[[status]]",
+            lambda: "[[status]] [[party]] [[lore]]",
+            lambda: "[[recap]] [[search zq]]",
+            lambda: f"[[lore {here()}: {here()}]]",
+            lambda: f"[[loot: {here()}]]",
             lambda: f"[[1d20 # {here()}]]",
             lambda: f"[[ooc: {here()}]]",
             lambda: f"[[whisper {other}: {to_other()}]]",
@@ -112,6 +123,9 @@ class RandomGame:
             *anyones,
             lambda: f"[[note: {self.word(QMS)}]]",
             lambda: f"[[table loot: {here()}; {here()}]] [[table {here()}: a; b]]",
+            lambda: f"[[secret lore {self.word(QMS)}: {self.word(QMS)}]]",
+            lambda: f"[[draft {self.word(QMS)}: {self.word(QMS)}]] [[drafts]]",
+            lambda: f"[[note: {self.word(QMS)}]] [[trun 2h]]",
             lambda: f"[[turn 2h: {here()}]]",
             lambda: f"[[call {other} 1d20: {here()}]]",
             lambda: f"[[call {other} 1d6 privately: {to_other()}]]",
@@ -182,8 +196,11 @@ def test_no_one_is_shown_words_from_a_thread_that_they_are_not_in(new_game, pbp,
 
     def exported(*args):
         run("export", "html", folder := tmp_path / "-".join(["copy", *args]), *args)
-        return " ".join(path.read_text() for path in folder.rglob("*") if path.is_file())
+        files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".jpg")
+        return " ".join(path.read_text() for path in files)
 
+    run("export", "ledger", tmp_path / "dice.json")
+    played.check("public", (tmp_path / "dice.json").read_text())
     played.check("public", exported() + run("export", "bbcode", "-", "--all"))
     for player in PLAYERS:
         log = run("log", "--as", player, "--last", 0)

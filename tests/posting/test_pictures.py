@@ -87,3 +87,10 @@ def test_a_pdf_that_cannot_be_read_is_left_out(game):
         "Ann", "The deed.", pictures=[Attachment("deed.pdf", "application/pdf", scan()[:-900])]
     )
     assert "Not passed on: deed.pdf" in game.sent("ann")[-1].text
+
+
+def test_once_a_picture_is_let_through_no_one_is_told_that_it_is_still_held(game):
+    game.receive(with_picture(game.letter("Ann", "Look. [[whisper Bob: psst]]")), trust=True)
+    game.mail("Ann", "Bob", replying_to=game.sent("ann")[-1])
+    (receipt,) = game.sent("ann")
+    assert "Passed on to" in receipt.text and "still held" not in receipt.text

@@ -150,6 +150,16 @@ UNKNOWN_FORMS = [
     "{aside to Tansy: kiwi}",
     "PS for the GM: kiwi",
     "[[gm: kiwi]]",
+    "\n\nOOC to GM: kiwi",
+    "(OOC, GM only: kiwi)",
+    "[[ooc: (GM only) kiwi]]",
+    "\n\n@GM privately: kiwi",
+    "\n\n--- GM only ---\nkiwi",
+    "\n\n# Private\nkiwi",
+    "(Just for Bob: kiwi)",
+    "(whispers to Bob: kiwi)",
+    "This bit is just for the GM: kiwi",
+    "[hide]kiwi[/hide]",
 ]
 
 
@@ -173,6 +183,10 @@ def test_an_unknown_request_for_privacy_is_held_whole(game, form):
         "It was a secret. Only Bob knew.",
         "[[1d20 # secret door]]",
         "Thanks to the GM for the map.",
+        "She whispers to Bob: run!",
+        "I bought it just for Bob.",
+        "[[ooc: the GM only said so once]]",
+        "# The secret door",
     ],
 )
 def test_story_stays_story(game, story):
@@ -203,6 +217,12 @@ def test_after_an_unclear_answer_the_question_stands(game):
     assert "still held" in receipt.text
     game.mail("Ann", "qm", replying_to=receipt)
     assert readers_of(game, "traitor") == {"ann", "qm"}
+
+
+def test_adding_to_ones_own_held_mail_stays_private(game):
+    game.mail("Ann", "(to the GM: I am the traitor)", Message_ID="<own@players.test>")
+    game.mail("Ann", "And I poison the well.", In_Reply_To="<own@players.test>")
+    assert readers_of(game, "poison") == {"ann", "qm"}
 
 
 def test_the_shell_asks_too(game, pbp):

@@ -8,7 +8,7 @@ from pbp.campaign.notifications import Attachment
 from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.email.outbound.origin import mail_origin
 from pbp.email.protocol import tokens
-from pbp.email.protocol.reading import Letter
+from pbp.email.protocol.reading import Letter, read
 from pbp.game.audience import Thread
 from pbp.game.names import fold
 from pbp.game.scene import as_it_is_now
@@ -63,6 +63,12 @@ def asked_about(tx: Transaction, letter: Letter, member: str) -> Inbound | None:
     return None
 
 
+def is_held(tx: Transaction, message_id: str) -> bool:
+    """Whether this mail waits for its author to say who should read it."""
+    numbers = [mail.id for mail in tx.inbox.having(InboundStatus.UNADDRESSED)]
+    return any(read(raw).message_id == message_id for raw in tx.inbox.raw(numbers).values())
+
+
 def take_answer(tx: Transaction, asked: Inbound, reply: Submission) -> bool:
     """False if the reply is no answer, and so is a post of its own."""
     if not all(isinstance(part, str) for part in reply.parts):
@@ -72,13 +78,13 @@ def take_answer(tx: Transaction, asked: Inbound, reply: Submission) -> bool:
     if not named and fold(answer) not in NO_ONE:
         return False
     asked.code = None
-    is_held = asked.status == InboundStatus.UNADDRESSED
+    was_held = asked.status == InboundStatus.UNADDRESSED
     if not named:
-        asked.status = InboundStatus.DISCARDED if is_held else asked.status
+        asked.status = InboundStatus.DISCARDED if was_held else asked.status
         tx.send_notice(
             reply.author.key, "threads.dropped", thread=reply.thread, origin=reply.origin
         )
-    elif is_held:
+    elif was_held:
         asked.status, asked.attempts, asked.readers = InboundStatus.WAITING, 0, named
     else:
         _show_pictures(tx, asked, reply, named)
@@ -98,4 +104,5 @@ def _show_pictures(tx: Transaction, asked: Inbound, reply: Submission, named: Th
     stored = views.pictures(tx.session, post.id, reply.author)
     pictures = [Attachment(each.name, each.content_type, each.content) for each in stored]
     thread = readers.within(as_it_is_now(tx.state, post.thread), named)
-    accept(tx, replace(reply, parts=[], pictures=pictures, thread=thread))
+    origin = (mail := mail_origin(reply.origin)) and replace(mail, open_question=None)
+    accept(tx, replace(reply, parts=[], pictures=pictures, thread=thread, origin=origin))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Attachment
 from pbp.email.inbound.parsing import ParsedMail, hashed
-from pbp.email.inbound.questions import asked_about
+from pbp.email.inbound.questions import asked_about, is_held
 from pbp.email.inbound.senders import other_recipients
 from pbp.email.inbound.threads import looks_private, thread_for
 from pbp.email.outbound.origin import MailOrigin
@@ -42,7 +42,10 @@ def thread_joined(tx: Transaction, letter: Letter, member: Member) -> Thread:
     if not parent or tokens.is_ours(parent):
         return thread_for(tx, letter, member, ())
     # What is said on the list is for everyone, whatever the mail that it answers had in it.
-    authors = [member] if tx.settings.list.address in letter.recipients else tx.table().members()
+    on_list = tx.settings.list.address in letter.recipients
+    if not on_list and is_held(tx, parent):
+        return Thread.with_qms(member)
+    authors = [member] if on_list else tx.table().members()
     return thread_for(tx, letter, member, [_post_key(author, parent) for author in authors])
 
 

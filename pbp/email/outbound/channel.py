@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Notice, Notification, Receipt, Relay, Revised
@@ -11,10 +12,11 @@ from pbp.email.outbound.receipts import queue_receipt
 from pbp.email.outbound.relays import pictures_in, thread_now
 from pbp.email.protocol.reading import read
 from pbp.game.audience import EVERYONE, OUTSIDER, Reader
-from pbp.game.ledger import Post
+from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
 from pbp.posting.notifying import relay_to
 from pbp.store import views
+from pbp.store.search_index import is_lookup
 from pbp.store.tables import Outbound, OutboundStatus
 
 
@@ -28,7 +30,7 @@ def deliver_by_mail(tx: Transaction, notifications: Sequence[Notification]) -> N
             case Revised():
                 tx.outbox.forget_sent_about(each.post)  # a bounce must not bring it back
                 for mail in tx.outbox.unsent_about(each.post):
-                    if mail.post == each.post and mail.raw:
+                    if mail.raw and (mail.post == each.post or _quotes_the_story(tx, mail)):
                         _rewrite(tx, mail)
     _queue_relays(tx, [n for n in notifications if isinstance(n, Relay) and _is_wanted(tx, n)])
 
@@ -100,12 +102,32 @@ def _queue_notice(tx: Transaction, notice: Notice) -> None:
     mailer.queue(notice.reader, draft, Envelope(mail_origin(notice.origin), topic="notices"))
 
 
+def _quotes_the_story(tx: Transaction, mail: Outbound) -> bool:
+    post = tx.ledger.post(mail.post) if mail.kind == "receipt" and mail.post else None
+    return bool(post and any(map(_is_a_copy, post.entries)))
+
+
+def _is_a_copy(entry: Entry) -> bool:
+    return entry.verb in ("recap", "search", "lore", "notes") and is_lookup(entry)
+
+
+def _without_quotes(tx: Transaction, post: Post) -> Post:
+    """A recap was worded when it was asked for, so it may hold words since taken back."""
+
+    def emptied(entry: Entry) -> Entry:
+        text = tx.phrase("threads.ask_again", verb=entry.verb)
+        return entry.with_notes([note.model_copy(update={"text": text}) for note in entry.notes])
+
+    parts = (emptied(p) if isinstance(p, Entry) and _is_a_copy(p) else p for p in post.parts)
+    return replace(post, parts=tuple(parts))
+
+
 def _rewrite(tx: Transaction, mail: Outbound) -> None:
     if mail.kind == "relay":  # 0.2.0 wrote it out, and now it waits like any other
         mail.raw = None
     elif mail.kind == "receipt":
         reader, thread = tx.member(mail.member), thread_now(tx, mail.thread)
-        post = as_revised(tx, mail, reader)
+        post = (stored := as_revised(tx, mail, reader)) and _without_quotes(tx, stored)
         if left := post and relay_to(reader, thread, post, pictures_in(tx, post, reader, thread)):
             queue_receipt(tx, Receipt(reader, thread, left.post, origin=answered_by(mail)), mail)
         else:

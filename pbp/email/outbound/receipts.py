@@ -8,7 +8,7 @@ from pbp.campaign.notifications import Receipt
 from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.email.outbound.next_steps import next_steps
 from pbp.email.outbound.origin import MailOrigin, mail_origin
-from pbp.game.audience import EVERYONE, audience_key
+from pbp.game.audience import EVERYONE, TABLE, audience_key
 from pbp.game.scene import thread_of
 from pbp.posting.old_pictures import asked_for
 from pbp.posting.readers import readers_of
@@ -19,7 +19,7 @@ _NOT_BY_MAIL = MailOrigin("", "", None, ())
 
 def queue_receipt(tx: Transaction, receipt: Receipt, replacing: Outbound | None = None) -> None:
     post, origin, mailer = receipt.post, mail_origin(receipt.origin), Mailer(tx)
-    if origin and post.thread.is_private and not receipt.thread.is_private:
+    if origin and post.thread != TABLE and not receipt.thread.is_private:
         origin = replace(origin, subject="")  # it may be a private scene's title
     rolled = any(entry.rolls for entry in post.entries) and not replacing
     draft = mailer.draft(

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
+LANGUAGES_TRIED = 30
+
 _BOARD_ZONE = re.compile(
     r"\b(?:UTC|GMT|WEZ)(?: ?(?P<sign>[-+]) ?(?P<hours>[01]?\d)(?:[:.](?P<minutes>[0-5]\d?))?)?"
     r"(?P<summer>[^\[\d]{0,12}\[ ?\w{1,12} ?\])?"
@@ -49,11 +51,17 @@ class DateReader:
         from dateparser.data.languages_info import language_order  # slow, and seldom needed
         from dateparser.date import DateDataParser
 
-        settings = {"RELATIVE_BASE": self.today.astimezone(self.zone).replace(tzinfo=None)}
+        settings = {
+            "RELATIVE_BASE": self.today.astimezone(self.zone).replace(tzinfo=None),
+            "REQUIRE_PARTS": ["day", "month"],  # or else today's would fill the gaps
+            **({"DATE_ORDER": order} if order else {}),
+        }
+        # Old pages often name no language, or the wrong one, so the commonest are tried too.
+        languages = dict.fromkeys([self.language, "en", *language_order[:LANGUAGES_TRIED]])
         parser = DateDataParser(
-            languages=[each for each in (self.language, "en") if each in language_order],
+            languages=[each for each in languages if each in language_order],
             use_given_order=True,
-            settings=settings | ({"DATE_ORDER": order} if order else {}),
+            settings=settings,
         )
 
         def parsed(text: str) -> datetime | None:

@@ -1,7 +1,8 @@
 """Where each kind of forum keeps the parts of a post.
 
-A part is given as CSS selectors, best first. One that ends in `@name` gives that attribute, and any
-other gives the element's text. They rest on what a board's scripts need, which restyling keeps.
+A part is given as CSS selectors, best first. One gives an element's text or, if it ends in `@name`,
+that attribute. `@text` is the text without that of the elements inside. The selectors rest on what
+a board's scripts need, which restyling keeps.
 """
 
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ class ForumEngine:
     """The post's place in its thread, which the page shows as “#12”."""
     threadmark: tuple[str, ...] = ()
     deleted: str = ""
+    signature_rule: str = ""
+    """The line of text above a signature, where the markup does not set one apart."""
     numbers_each_thread: bool = False
     """Post numbers start again in each thread, and are not unique on the site."""
 
@@ -28,6 +31,9 @@ class ForumEngine:
 SCHEMA_AUTHOR = ("[itemprop='author'] [itemprop='name']", "[itemprop='name']@content")
 SCHEMA_DATE = ("[itemprop='datePublished'], [itemprop='dateCreated']@content",)
 """Boards of every kind mark their posts up for search engines, which serves when all else fails."""
+_OTHER_DATES = ":is(.postprofile, .signature, .notice, .lastedited, .modified, .message-lastEdit)"
+ANY_DATE = (f"body :not({_OTHER_DATES}, {_OTHER_DATES} *)@text",)
+"""Where to look for a date when a style has moved it. Those of joining and editing are left out."""
 
 _SIDE_THREADMARK = "[class*='threadmark-category-']:not(.threadmark-category-1)"
 
@@ -100,7 +106,12 @@ VBULLETIN_3_AND_4 = ForumEngine(
 
 INVISION = ForumEngine(
     "Invision",
-    body=("[data-role='commentContent']", ".post.entry-content", ".postcolor"),
+    body=(
+        "[data-role='commentContent']",
+        ".cPost .ipsType_richText",
+        ".post.entry-content",
+        ".postcolor",
+    ),
     number=("[id^='elComment_'], [id^='post']@id", "[data-commentid]@data-commentid"),
     number_pattern=r"(?:elComment_|post_id_|post-)?(\d+)",
     author=(
@@ -108,6 +119,7 @@ INVISION = ForumEngine(
         ".cAuthorPane_author, .ipsEntry__username",
         ".author [itemprop='name'], .author.vcard, .normalname, .post_username",
         "a[href*='/profile/'], a[href*='showuser=']",
+        ".author",
     ),
     written=(
         ".ipsComment_meta time, .ipsEntry__meta time, .ipsEntry__header time@datetime",
@@ -163,6 +175,7 @@ PHPBB = ForumEngine(
         ".postbody .content, [id^='post_content'] .content, .post .content",
         "td:has(> span.postbody), div.postbody:not(:has(.author, .postprofile, .postleft))",
         ".post-content, .post_content, .post-text, .postcontent, .post-body",
+        "[id^='p'] .content, [itemprop='text']",
     ),
     number=("[id^='p']@id", "a[name]@name"),
     number_pattern=r"(?:p_?|post_content|profile|post-?)?(\d+)",
@@ -178,6 +191,7 @@ PHPBB = ForumEngine(
         ".gensmall > div:last-child, .postbottom, td > .postdetails:has(.gen), .post-date",
     ),
     edited=(".notice time@datetime",),
+    signature_rule="_" * 17,
 )
 
 ENGINES = (

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from functools import cache
+from itertools import takewhile
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pbp.forum.dates import DateReader, board_zone
-from pbp.forum.engines import ENGINES, SCHEMA_AUTHOR, SCHEMA_DATE, ForumEngine
+from pbp.forum.engines import ANY_DATE, ENGINES, SCHEMA_AUTHOR, SCHEMA_DATE, ForumEngine
 from pbp.forum.limits import check_size
 from pbp.forum.links import Link, read_link
 from pbp.forum.posts import UNKNOWN_SITE, ForumPost, outermost, own_words
@@ -21,7 +22,9 @@ _EDITS = re.compile(r"edited (\d{1,6}) times? in total")  # phpBB
 _LOOKS_LIKE_HTML = re.compile(r"<(?:!doctype html|html|body|article|div|li)\b", re.I)
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)([!-~]+)")
 _POSITION = re.compile(r"#?(\d[\d,.]{0,9})")
+_DATE_AND_TIME = re.compile(r".{4,50} \d\d?:\d\d\b.*")
 _NEXT = "[rel='next'], a.right-box.right, a[class*='next'], .next > a"
+_BOARDS_LINKS = "a:not(.signature *, .message-signature *)"
 _NOT_THE_BOARDS = "script, style, select, .signature, .postprofile, .userinfo, .poster"
 _FOOTER_LENGTH = 3_000
 
@@ -74,13 +77,10 @@ def read_page(html: str | bytes, zone: tzinfo, seen: datetime, url: str = "") ->
     offset = max((each.offset for each in named), default=0)
 
     authors = outline.parts([*engine.author, *SCHEMA_AUTHOR])
-    if not any(authors):
-        raise _no_posts()
-    written = outline.parts([*engine.written, *SCHEMA_DATE])
     notices, threadmarks = outline.parts(["div.notice"]), outline.parts(engine.threadmark)
     positions = outline.parts(engine.position, _POSITION)
     dates = DateReader(board_zone(_footer(document)) or zone, _language(document), seen)
-    written_at, edited_at = dates.read(written), dates.read(edited)
+    written_at, edited_at = outline.written(dates), dates.read(edited)
     posts = [
         ForumPost(
             site=f"{site}/t/{thread}" if engine.numbers_each_thread else site,
@@ -127,16 +127,15 @@ class _Outline:
                     self._note_number(node, int(found[1]))
         deleted = {node.mem_id for node in document.css(engine.deleted)} if engine.deleted else ()
         for body in bodies:
-            around = [node.mem_id for node in _ancestry(body)]
-            number = next((self._numbers[at] for at in around if at in self._numbers), None)
-            if number is not None and not any(at in deleted for at in around):
+            number = next(filter(None, map(self._numbers.get, self._around(body))), None)
+            if number and not any(node.mem_id in deleted for node in _ancestry(body)):
                 self.bodies.setdefault(number, body)
         if not any(self.parts([*engine.author, *SCHEMA_AUTHOR])):
             self.bodies = {}
 
     def take_words(self) -> list[tuple[str, str]]:
         """Empty each body, so that nothing in a post can be taken for a part of the page."""
-        words = [own_words(body) for body in self.bodies.values()]
+        words = [own_words(body, self.engine.signature_rule) for body in self.bodies.values()]
         for body in self.bodies.values():
             body.inner_html = ""
         return words
@@ -155,18 +154,35 @@ class _Outline:
                         found[holder.mem_id] = value
             return found
 
-        def nearest(number: int, body: LexborNode) -> str:
-            around = [node.mem_id for node in _ancestry(body)]
-            within = [at for at in around if self._numbers.get(at, number) == number]
-            found = (first_within(selector).get(at) for selector in selectors for at in within)
+        def nearest(around: list[int]) -> str:
+            found = (first_within(selector).get(at) for selector in selectors for at in around)
             return next(filter(None, found), "")
 
-        return [nearest(number, body) for number, body in self.bodies.items()]
+        return [nearest(self._around(body)) for body in self.bodies.values()]
+
+    def written(self, dates: DateReader) -> list[datetime | None]:
+        """Each post's date from its usual place, or else the nearest words that have a time."""
+        usual = dates.read(self.parts([*self.engine.written, *SCHEMA_DATE]))
+        if all(usual):
+            return usual
+        nearest = dates.read(self.parts(ANY_DATE, _DATE_AND_TIME))
+        return [own or other for own, other in zip(usual, nearest, strict=True)]
+
+    def _around(self, body: LexborNode) -> list[int]:
+        """The elements that hold this post and no other, nearest first."""
+        own = list(
+            takewhile(lambda at: self._numbers.get(at.mem_id, 0) is not None, _ancestry(body))
+        )
+        # In a board that is one long table, a post's heading is a row above its body.
+        while own and own[-1].mem_id not in self._numbers and (above := own[-1].prev):
+            own.append(above)
+        return [node.mem_id for node in own]
 
     def _values(self, selector: str) -> Iterator[tuple[LexborNode, str]]:
         css, _, attribute = selector.partition("@")
         for node in self._document.css(css):
-            value = node.attrs.get(attribute) if attribute else node.text()
+            is_text = attribute in ("", "text")
+            value = node.text(deep=not attribute) if is_text else node.attrs.get(attribute)
             yield node, " ".join((value or "").split())
 
     def _note_number(self, marked: LexborNode, number: int) -> None:
@@ -196,7 +212,7 @@ def _later_pages(
     document: LexborHTMLParser, url: str, thread: str | None, offset: int
 ) -> list[Link]:
     """Only page numbers and “next” count. Links that quote or report a post have offsets too."""
-    numbered = [node for node in document.css("a") if node.text(strip=True).isdecimal()]
+    numbered = [node for node in document.css(_BOARDS_LINKS) if node.text(strip=True).isdecimal()]
     pages, nexts = (
         [
             link
@@ -226,9 +242,11 @@ def _links(document: LexborHTMLParser, nodes: list[LexborNode], url: str) -> lis
 
 def _footer(document: LexborHTMLParser) -> str:
     """The page's last words, without those that members write about themselves."""
-    for node in outermost(document.body, _NOT_THE_BOARDS) if document.body else ():
-        node.inner_html = ""
-    return " ".join((document.body.text() if document.body else "").split())[-_FOOTER_LENGTH:]
+    if not (body := document.clone().body):
+        return ""
+    for node in outermost(body, _NOT_THE_BOARDS):
+        node.decompose()
+    return " ".join(body.text().split())[-_FOOTER_LENGTH:]
 
 
 def _language(document: LexborHTMLParser) -> str:

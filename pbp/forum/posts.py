@@ -11,8 +11,10 @@ from pbp.game.escaping import inert
 UNKNOWN_SITE = "forum"
 
 _QUOTES = (
-    "blockquote:not(.postcontent), .bbCodeQuote, .bbCodeBlock--quote, .quotecontent, aside.quote, "
-    ".bbcode_quote, .quote, .quotemain, div:has(> .smallfont + table td.alt2)"
+    "blockquote:not(.postcontent), .quotecontent, .quotemain, table:has(> * > * > td.quote), "
+    ":is([class$='quote' i], [class*='quote ' i]):not(.js-selectToQuote), "
+    # vBulletin 3 has no class for one: it is a box under a label.
+    "div:has(> .smallfont + table td.alt2, > div + div.alt2, > .smallfont ~ [class*='quote'])"
 )
 _FURNITURE = (
     "script, style, button, noscript, iframe, svg, .bbCodeBlock-title, .bbCodeCode > .type, "
@@ -50,22 +52,24 @@ class ForumPost:
     """When its page was fetched or saved."""
 
 
-def own_words(body: LexborNode) -> tuple[str, str]:
+def own_words(body: LexborNode, signature_rule: str = "") -> tuple[str, str]:
     """A post's HTML, with no live bracket in code or struck-out text, and its quotes apart."""
     for box in _within(body, ".chcklst-box"):  # Discourse draws [x] as a box
         box.replace_with("[X]" if "checked" in (box.attrs.get("class") or "").split() else "[ ]")
     quotes = "\n".join(node.text(separator="\n") for node in outermost(body, _QUOTES))
     for node in outermost(body, f"{_QUOTES}, {_FURNITURE}"):
-        if node.tag in ("blockquote", "div", "aside"):
+        if node.tag in ("blockquote", "div", "aside", "table"):
             node.insert_before(_line(body, ""))
         node.decompose()
+    if signature_rule:
+        _cut_from(body, signature_rule)
     for image in _within(body, "img"):
         is_smiley = any(word in (image.attrs.get("class") or "").lower() for word in _SMILEYS)
         image.replace_with((image.attrs.get("alt") or "") if is_smiley else "")
     for mention in _within(body, "a.username, a.mention, a[data-mentionid]"):
         mention.unwrap()
     for node in outermost(body, f"{_CODE}, {_STRUCK}"):
-        for text in [each for each in node.traverse(include_text=True) if each.is_text_node]:
+        for text in _texts(node):
             text.replace_with(inert(text.text_content or ""))
     for tag, selector in _FOLDED.items():  # the reader of votes sets these aside
         for node in outermost(body, selector):
@@ -79,6 +83,18 @@ def own_words(body: LexborNode) -> tuple[str, str]:
     for wrapper in _within(body, "blockquote"):  # vBulletin 4 puts one round the whole post
         wrapper.unwrap()
     return body.inner_html or "", quotes
+
+
+def _cut_from(body: LexborNode, rule: str) -> None:
+    """Blank the last line that is only this rule, and all the text after it."""
+    texts = _texts(body)
+    rules = [at for at, text in enumerate(texts) if (text.text_content or "").strip() == rule]
+    for text in texts[rules[-1] :] if rules else ():
+        text.decompose()
+
+
+def _texts(node: LexborNode) -> list[LexborNode]:
+    return [each for each in node.traverse(include_text=True) if each.is_text_node]
 
 
 def _within(body: LexborNode, selector: str) -> list[LexborNode]:

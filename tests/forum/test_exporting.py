@@ -11,6 +11,7 @@ from pbp.forum import markdown_to_bbcode
 from pbp.forum.bbcode import read_bbcode
 from pbp.forum.markdown_to_bbcode import as_bbcode
 from pbp.game.splitting import Typed, split_post
+from pbp.refusal import Refusal
 from pbp.schedule.digest import nightly
 from tests.support.bretwalda import AELFSTAN
 from tests.support.chronicle import Chronicle
@@ -81,6 +82,25 @@ def test_only_what_is_public_and_new_goes_out(game, export):
     assert "leap" not in second
     assert export("--again").stdout == second
     assert "leap" in export("--all").stdout
+
+
+def test_nothing_private_reaches_any_export(game, export):
+    game.qm("[ ] Ford\n[[ballot: Which way?]] [[secret lore Mill: hush1]]")
+    game.post("Bob", "I go.\n[X] Ford\n[[whisper qm:\n[X] hush2]] [[blind 1d6 # hush3]]", [2])
+    game.post("Bob", "hush4\n[X] hush5\n(x) hush6")
+    game.post("Bob", "[[retract]]")
+    game.post("Bob", "hush7\n(x) hush8")
+    game.post("Bob", "[[edit: I wait.]]")
+    game.qm("[[scene Ann: hush9]] hush10\n[ ] hush11")
+    scene = str(game.qm("[[scene Bob: hush12]]").id)
+    game.attempt("Bob", "hush13 [[1d6 # hush14]] [[vote: hush15]]\n[X] hush16", scene=scene)
+    game.qm("hush17\n[ ] hush18\n[[call 1d6 best 1 # hush19]]", scene=scene)
+    with pytest.raises(Refusal, match="for the whole table"):
+        game.qm("hush20\n[ ] hush21\n[[ballot also: hush22?]]", scene=scene)
+    ways = [["--all"], ["--all", "--results"], ["--tally"], ["--sheet", "Pip"]]
+    text = "".join(export(*way).stdout for way in ways)
+    assert "Ford" in text
+    assert re.findall(r"hush\d+", text) == []
 
 
 def test_results_alone_leave_the_story_for_the_update(game, export):

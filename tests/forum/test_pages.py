@@ -50,6 +50,9 @@ def test_each_forums_posts(page):
         f"<blockquote><cite>Bob wrote:</cite><blockquote>x</blockquote>{LIVE}</blockquote>",
         f'<div class="bbcode_container"><div class="bbcode_quote">{LIVE}</div></div>',
         f'<div><div class="smallfont">Quote:</div><table><tr><td class="alt2">{LIVE}</table></div>',
+        f'<div><div><label>Quote:</label></div><div class="panel alt2">{LIVE}</div></div>',
+        f'<div><div class="smallfont">Quote:</div><div class="postquote">{LIVE}</div></div>',
+        f'<table><tr><td><b>Bob wrote:</b></td></tr><tr><td class="quote">{LIVE}</table>',
         f'<div class="quoteheader">Quote from: Bob</div><div class="quote">{LIVE}</div>',
         f'<aside class="quote"><div>Bob:</div><blockquote>{LIVE}</blockquote></aside>',
         '<div class="bbCodeSpoiler"><button>Spoiler</button><div class="bbCodeSpoiler-content">'
@@ -192,3 +195,12 @@ def test_the_next_page_is_not_a_link_that_acts_on_a_post():
         "https://board.example/index.php?topic=7.20",
         2,
     )
+
+
+@pytest.mark.parametrize(
+    ("date", "meant"), [("Февраль 01, 2027, 13:22", (2, 1)), ("Lorem 01, 2027, 13:22", None)]
+)
+def test_a_month_in_a_language_that_the_page_does_not_name_is_never_guessed(date, meant):
+    html = old_board("", "DATE").decode("cp1252").replace("DATE", date)
+    (post,) = read(html).posts
+    assert (post.written and (post.written.month, post.written.day)) == meant

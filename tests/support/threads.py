@@ -185,7 +185,24 @@ OTHER_ENGINES = {
         """<table><tr><td><span class="name"><a name="{n}"></a><b>{who}</b></span></td>
         <td><table><tr><td><span class="postdetails">Posted: {at:%a %b %d, %Y %I:%M %p}
         <span class="gen">&nbsp;</span> Post subject: Ford</span></td></tr>
-        <tr><td><span class="postbody">{words}</span></td></tr></table></td></tr></table>"""
+        <tr><td><span class="postbody">{words}<br>_________________<br>{sig}</span></td></tr>
+        </table></td></tr></table>"""
+    ),
+    "phpBB with each heading in a row of its own": _engine(
+        """<div><span class="name"><a name="{n}"></a><b>{who}</b></span>
+        <span>{at:%d %b %Y %H:%M}</span></div>
+        <table><tr><td><span class="postbody">{words}</span></td></tr></table>"""
+    ),
+    "phpBB, restyled past knowing": _engine(
+        """<div id="p{n}"><dl class="postprofile"><dd>Mon Jan 05, 2009 1:00 pm</dd></dl>
+        <b class="username">{who}</b><i><img> {at:%a %d %b %Y, %H:%M}</i>
+        <div class="content">{words}</div><div>{sig}</div></div>"""
+    ),
+    "Invision, with its scripts' marks taken out": _engine(
+        """<article id="elComment_{n}" class="cPost"><b class="author">{who}</b>
+        <time datetime="{at:%Y-%m-%dT%H:%M:%SZ}"></time>
+        <div class="ipsType_richText">{words}</div><div class="ipsType_richText">{sig}</div>
+        </article>"""
     ),
     "vBulletin 3": _engine(
         """<table id="post{n}"><tr><td class="thead"><a name="post{n}"></a>{at:%m-%d-%Y, %I:%M %p}

@@ -17,6 +17,7 @@ from pbp.refusal import Refusal
 PAUSE_SECONDS = 1.0
 PATIENCE_SECONDS = 30
 """The longest that we wait for a page, or on a forum's word before asking again."""
+LONGEST_PAUSE_SECONDS = 120
 MAX_REDIRECTS = 5
 _USUAL_WAIT = timedelta(minutes=30)
 _LONGEST_WAIT = timedelta(days=7)
@@ -116,6 +117,8 @@ class ForumClient:
 
     def _request(self, url: httpx.URL) -> tuple[httpx.Response, bytes]:
         pause = max(PAUSE_SECONDS, (self._robots and self._robots.crawl_delay("pbp")) or 0)
+        if pause > LONGEST_PAUSE_SECONDS:
+            raise TurnedAway(f"{self._host} asks for {pause:.0f} s between pages. {_SAVE_IT}")
         if self._last_request is not None:
             sleep(max(self._last_request + pause - monotonic(), 0))
         began, content = monotonic(), bytearray()

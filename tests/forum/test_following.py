@@ -96,9 +96,12 @@ def test_another_host_is_never_asked(quest, board, pbp, way):
         assert other.asked == []
 
 
-def test_robots_txt_is_obeyed(quest, board, pbp):
-    board.answers["/robots.txt"] = 200, {}, "User-agent: pbp\nDisallow: /thr*/"
-    assert "robots.txt" in pbp("-C", quest.folder, "import", board.url(), status=1).stderr
+@pytest.mark.parametrize("rule", ["Disallow: /thr*/", "Crawl-delay: 3600"])
+def test_robots_txt_is_obeyed(quest, board, pbp, rule):
+    board.answers["/robots.txt"] = 200, {}, f"User-agent: pbp\n{rule}"
+    assert (
+        "Save the thread's pages" in pbp("-C", quest.folder, "import", board.url(), status=1).stderr
+    )
     assert board.asked == ["/robots.txt"]
 
 

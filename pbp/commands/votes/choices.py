@@ -17,6 +17,7 @@ Reason = Literal[
     "empty_box",
     "mid_line",
     "misshapen",
+    "no_words",
     "too_long",
     "before_start",
     "moratorium",

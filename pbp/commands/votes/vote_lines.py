@@ -13,8 +13,8 @@ WRAPPED_BETWEEN = range(68, 81)
 """The columns at which mail clients break lines."""
 ROUNDED = str.maketrans("[]［］", "()()")
 
-_TICKS = "xXхХｘＸ✓✔✗✘×✕✖☒☑✅+"
-_TICKED = rf"(?:[\[［]\s?[{_TICKS}]\ufe0f?\s?[\]］]|[☒☑]\ufe0f?)"
+_TICKS = "xXхХｘＸ✓✔√🗸✗✘×✕✖❌☒☑✅+"
+_TICKED = rf"(?:[\[［【]\s?[{_TICKS}]\ufe0f?\s?[\]］】]|[☒☑]\ufe0f?)"
 _INDENT = r"(?P<indent>[-–—−\s]*+)(?:(?:•|\d\d?[.)])\s*)?"
 _LINE = re.compile(
     rf"{_INDENT}(?P<marker>{_TICKED}|☐|\[\s?(?:#?(?P<rank>[1-9]\d{{0,2}})|(?P<score>\d{{1,3}}) ?%"
@@ -22,13 +22,16 @@ _LINE = re.compile(
 )
 _OPENING_MARKS = re.compile(r"^(?:[*_\s]|\[(?:[biu]|(?:color|size)=[^\[\]]*)\])*", re.I)
 _EMPTY_BOX = re.compile(r"☐|\[\s*\]")
-_MISSHAPEN = re.compile(
-    rf"[-–—−\s]*+(?:[\[({{⟨]\s*[-{_TICKS}]{{0,2}}[{_TICKS}]\s*[\])}}⟩]|\[[xX]\s|[xX]\])"
+_ANY_BOX = (
+    rf"[☐☒☑✓✔✅]\ufe0f?|\[[xX]\s(?!\s*\])|\b[xX]\]"
+    rf"|[\[［【({{⟨][\s*_]*[-{_TICKS}]{{0,2}}[{_TICKS}]\ufe0f?[\s*_]*\\?[\]］】)}}⟩]"
+    r"|\[[*_]*\s?(?:[-#]?\d{1,3}(?:[.,]\d+)? ?(?:%|st|nd|rd|th)?|[-–—−vVyY])?"
+    r"\s?[*_]*\\?\](?<!\[\*\])"
 )
-_MAY_VOTE = re.compile(
-    rf"[☐☒☑]|[\[［({{⟨]\s*[-{_TICKS}]{{0,2}}[{_TICKS}]\ufe0f?\s*\\?[\]］)}}⟩]"
-    r"|\[\s?(?:#?\d{1,3} ?%?|[-–—−])?\s?\\?\]|\[[xX]\s|\b[xX]\]"
-)
+"""Whatever may be meant for a vote's box. A line that starts with one is counted or reported."""
+_MAY_VOTE = re.compile(_ANY_BOX)
+_MISSHAPEN = re.compile(rf"[-–—−\s]*+(?:{_ANY_BOX})")
+_MID_LINE = re.compile(rf"(?:{_TICKED}|: \[#?\d{{1,3}}%?\])\s*\S")
 _TALLY_HEAD = re.compile(r"\W{0,4}(?:#####|(?:adhoc|scheduled) vote count\b|vote tally\b)", re.I)
 _TALLY_ROW = re.compile(r"\W{0,4}no\. of votes: \d", re.I)
 _SPOILER = re.compile(r"\[(/?)spoiler(?:=([^\[\]]{0,200}))?\]", re.I)
@@ -42,7 +45,8 @@ _DECORATION = re.compile(
     re.I,
 )
 _FIGURE = re.compile(r"^[^\n:\[]{1,30}:[ \t]*[-+]?\d", re.M)
-_FOOTNOTE_MARK = re.compile(r"(?<=[\w.,!?”\"]) ?\[(\d{1,3})\]")
+_FOOTNOTE_MARK = re.compile(r"(?<=[\w.,!?”\"])\[(\d{1,3})\]")
+_ADDRESS = re.compile(r"<?(?:https?|mailto):\S+")
 
 
 @dataclass
@@ -98,6 +102,8 @@ def _read(prose: str, wrapped: bool, headings: Collection[str], *, offering: boo
     if len(_FIGURE.findall(prose)) >= 3:  # a pasted sheet, whose ticked boxes are not votes
         lines = list(_outside_sections(lines, headings))
     footnotes = set(_FOOTNOTE_MARK.findall(prose))
+    # The first line is left out, since a post's leading spaces are trimmed.
+    margin = min((_spaces(line) for line in lines[1:] if _LINE.match(line)), default=0)
     depths: list[int] = []  # of the line in hand and of each sub-vote down to the last
     counted = 0
     for line, aside in _marked_lines(lines, wrapped):
@@ -105,13 +111,17 @@ def _read(prose: str, wrapped: bool, headings: Collection[str], *, offering: boo
             if reason := _flaw(plain):
                 read.miss(line, aside or reason)
             continue
-        depth, marker = len("".join(found["indent"].split())), _marker(found)
+        depth, marker = _depth(line, found["indent"], margin), _marker(found)
         is_sub_vote = bool(depths) and depth > depths[0]
         words, task = _tidy(found["words"]), _tidy(found["task"] or "")
         words, task = (words, task) if words else (task, "")
-        if not words or found["rank"] in footnotes:
+        is_empty = _EMPTY_BOX.fullmatch(found["marker"])
+        is_footnote = marker.rank and (found["rank"] in footnotes or _ADDRESS.fullmatch(words))
+        if is_footnote or (is_empty and not words):
             continue
-        if _EMPTY_BOX.fullmatch(found["marker"]) and not offering:
+        if not words:
+            aside = aside or "no_words"
+        elif is_empty and not offering:
             aside = aside or "empty_box"
         elif aside == "spoiler" and (is_sub_vote or offering):  # long plans are folded away
             aside = None
@@ -132,6 +142,16 @@ def _read(prose: str, wrapped: bool, headings: Collection[str], *, offering: boo
     return read
 
 
+def _depth(line: str, indent: str, margin: int) -> int:
+    """Each dash is a level. So are two spaces before one, as in a list within a list."""
+    dashes = len("".join(indent.split()))
+    return dashes and dashes + max(_spaces(line) - margin, 0) // 2
+
+
+def _spaces(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
 def _marker(found: re.Match[str]) -> Marker:
     if found["rank"]:
         return Marker(rank=min(int(found["rank"]), 99))
@@ -146,7 +166,7 @@ def _flaw(line: str) -> Reason | None:
         return "quoted" if _flaw(line.lstrip("> ")) else None
     if _MISSHAPEN.match(line.lstrip("~`")):
         return "struck" if "⟨" in line or line[0] in "~`" else "misshapen"
-    return "mid_line" if re.search(rf"{_TICKED}\s*\S", line) else None
+    return "mid_line" if _MID_LINE.search(line) else None
 
 
 def _own_words(prose: str, read: VoteLines) -> str:

@@ -53,9 +53,13 @@ def test_instant_runoff():
 
 
 def test_schulze():
+    same = 0
     for _, orders in elections():
         (theirs,) = Schulze().evaluate(RankedToCondorcetVotes().convert(Counter(orders)), 1)
-        assert set(theirs) <= winners(ours("schulze", ranked(orders)))
+        undefeated = winners(ours("schulze", ranked(orders)))
+        assert set(theirs) <= undefeated  # votelib breaks some ties by counting victories
+        same += set(theirs) == undefeated
+    assert same > 120
 
 
 def test_scores():
@@ -71,6 +75,14 @@ def test_approval():
         approvals = ApprovalToSimpleVotes().convert(Counter(map(frozenset, orders)))
         (theirs,) = Plurality().evaluate(approvals, 1)
         assert winners(ours("approval", [dict.fromkeys(o, TICK) for o in orders])) == set(theirs)
+
+
+def test_approval_less_disapproval():
+    for random, orders in list(elections())[:30]:
+        signs = [{name: random.choice([1, -1]) for name in order} for order in orders]
+        (theirs,) = ScoreVoting("sum").evaluate(Counter(frozenset(s.items()) for s in signs), 1)
+        ballots = [{name: Marker(against=sign < 0) for name, sign in s.items()} for s in signs]
+        assert winners(ours("approval", ballots)) == set(theirs)
 
 
 @pytest.mark.parametrize(

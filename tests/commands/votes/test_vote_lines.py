@@ -2,6 +2,7 @@ import pytest
 
 from pbp.commands.votes.choices import wording
 from pbp.commands.votes.vote_lines import read_votes, unticked
+from tests.support.threads import standings
 
 
 def read(prose, **how):
@@ -181,3 +182,40 @@ def test_unticking():
     assert (
         unticked("X [X]\n[X][Way] Ford\n-[✓] now\n[1] a") == "X [X]\n[ ][Way] Ford\n-[ ] now\n[1] a"
     )
+
+
+@pytest.mark.parametrize("box", ["[**X**]", "[*x*]", "【X】", "[√]", "[❌]", "[**1**]"])
+def test_a_box_may_be_styled_or_hold_any_tick(box):
+    assert [choice.words for choice in read_votes(f"{box} Ford").choices] == ["Ford"]
+
+
+@pytest.mark.parametrize(
+    ("prose", "reason"),
+    [
+        *((f"{box} Ford", "misshapen") for box in ("✓", "✅", "[v]", "[0]", "[1st]", "[85.5%]")),
+        ("[X]\nFord", "no_words"),
+        ("[X] ~~Ford~~", "no_words"),
+        ("Mine: [1] Ford", "mid_line"),
+    ],
+)
+def test_what_is_nearly_a_vote_is_reported(prose, reason):
+    read = read_votes(prose)
+    assert (read.choices, [miss.reason for miss in read.misses]) == ([], [reason])
+
+
+def test_speaking_of_a_rank_does_not_make_it_a_footnote():
+    read = read_votes("I changed my [1] pick, see [3].\n[1] Ford\n[2] Hill\n[3] https://a.example")
+    assert ([choice.words for choice in read.choices], read.misses) == (["Ford", "Hill"], [])
+
+
+@pytest.mark.parametrize(
+    ("prose", "votes"),
+    [
+        ("- [X] Ford\n  - [X] at night\n- [X] Hill", ["Ford (at night)", "Hill"]),
+        ("  - [X] Ford\n  - [X] Hill", ["Ford", "Hill"]),
+    ],
+)
+def test_a_list_within_a_list_holds_sub_votes(game, prose, votes):
+    game.qm("[[ballot: Which way?]]")
+    game.post("Ann", prose)
+    assert list(standings(game, by="block")) == votes

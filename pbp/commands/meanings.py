@@ -78,12 +78,14 @@ def _topic_as_typed(table: Table, ask: Ask) -> str:
 
 
 def other_names(table: Table, text: str) -> list[Command]:
-    """Everyday words for making a character, declaring a belief, calling, and looking things up."""
+    """Everyday words for making a character, declaring a belief, voting, calling and looking."""
     vocabulary = table.ruleset.vocabulary
     if "create" in vocabulary and (making := _NEW_CHARACTER.fullmatch(text)):
         return [Command(vocabulary["create"], frozenset(), making["rest"])]
     if "belief" in vocabulary and (slot := _BELIEF.match(text)):
         return [Command(vocabulary["belief"], frozenset(), slot["rest"] + text[slot.end() :])]
+    if voting := re.fullmatch(r"(?i)(?:vote|\[?x\]?) (.+)", text):
+        return [Command(vocabulary["vote"], frozenset(), voting[1])]
     if table.by_qm and (asking := re.fullmatch(r"(?i)(?:ask|request) (.+)", text)):
         return [Command(vocabulary["call"], frozenset(), asking[1])]
     words = fold(text)

@@ -126,6 +126,8 @@ def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
     if others and first in _ASKING:  # “what now” is said to the table
         return False
     is_named = first in (tried.verb, "roll")
+    if tried.verb == "vote":  # amid a story, “Vote for me” may be a speech
+        return alone and is_named and _was_asked_for(tried)
     if _was_asked_for(tried):
         return is_named or (alone and not others)
     if tried.verb == "create" and tried.draws and len(others) > 1:  # “Create a diversion”
@@ -136,7 +138,9 @@ def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
 
 
 def _was_asked_for(tried: Entry) -> bool:
-    return tried.verb in _SETTLING or any(note.category == "answer" for note in tried.notes)
+    is_counted = tried.verb == "vote" and bool(tried.changes)
+    answers = any(note.category == "answer" for note in tried.notes)
+    return tried.verb in _SETTLING or is_counted or answers
 
 
 def _is_secret(command: Command, text: str) -> bool:

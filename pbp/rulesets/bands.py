@@ -1,7 +1,7 @@
 """Foes as the QM lists them, `3 wolves hp 6, boar`, and the names that they are given."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from pbp.game.arguments import parse_command
@@ -89,6 +89,12 @@ def readings(typed: str) -> list[str]:
 def names_of_foe(name: str) -> list[str]:
     """A lone `Boar` is also `Boar 1`, which tells it from one that comes later."""
     return [name] if name != kind_of(name) else [name, f"{name} 1"]
+
+
+def for_advice(named: Sequence[tuple[str, T]]) -> list[tuple[str, T]]:
+    """The names worth offering, which leaves out the `Boar 1` of a lone `Boar`."""
+    lone = {f"{name} 1" for name, _ in named}
+    return [(name, one) for name, one in named if name not in lone]
 
 
 def kind_of(name: str) -> str:

@@ -147,7 +147,7 @@ def test_a_turn_in_plain_words(bretwalda, who, command, result):
 def test_advice_in_a_fight_would_run(bretwalda):
     bretwalda.qm("[[foes Ketil hp 30]] [[fight]]", dice=[7, 8, 2])
     refuse(bretwalda, "Bob", {"dodge": "[[act: I dodge]]", "attack Ketl": "[[attack Ketil]]"})
-    assert "Cuthbert" not in bretwalda.refused("Bob", "[[attack cuthbrt]]")
+    assert bretwalda.refused("Bob", "[[attack cuthbrt]]").endswith("Choose from: Ketil.")
 
 
 def test_create_character_names_no_one_character(new_game):
@@ -162,6 +162,14 @@ def test_a_command_without_its_brackets_is_never_published_without_a_word(bretwa
     assert "It looks like a command" in bretwalda.refused("qm", "approve 178")
     for story in ("Look around, Hild. Check the barn.", "what now", "?", "...", "Wait."):
         assert not bretwalda.post("Ann", story).post.entries
+
+
+def test_a_vote_in_plain_words(bretwalda):
+    assert "outside the command" in bretwalda.refused("qm", "[[ballot: Way? [ ] Ford [ ] Hill]]")
+    bretwalda.qm("[ ] Ford\n[ ] Hill\n[[ballot: Way?]]")
+    assert "was posted as story" in bretwalda.post("Ann", "I vote Hill")
+    assert "is counted" in bretwalda.post("Ann", "vote Ford")
+    assert "is counted" in bretwalda.post("Bob", "[[I vote Hill]]")
 
 
 def test_a_qms_story_with_a_refused_command_is_not_sent(bretwalda, pbp):

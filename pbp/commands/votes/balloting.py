@@ -1,5 +1,6 @@
 """The QM runs a ballot: opens it, counts it and closes it."""
 
+import re
 from datetime import UTC
 
 from pbp.commands.pace.schedules import deadline_from, local
@@ -42,6 +43,8 @@ def ballot(
 
     [[ballot: Ford or hill?]] [[ballot friday 18:00: Ford or hill?]] [[ballot ranked: Who leads?]]
     """
+    if re.search(r"\[[ xX]?\]", question):
+        raise Refusal("Put each option on a line of its own, outside the command: [ ] Ford")
     now, last = table.now.astimezone(UTC), latest_ballot(table.state)
     still_open = [numbered(table, int(each.key)) for each in open_ballots(table.state)]
     opened = Ballot(

@@ -18,7 +18,7 @@ from pbp.game.table import Table
 from pbp.game.turn_order import FightRecord
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
-from pbp.rulesets.bands import endings, kind_of, names_of_foe, readings
+from pbp.rulesets.bands import endings, for_advice, kind_of, names_of_foe, readings
 from pbp.rulesets.gritwit.house import Foe, GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.wounds import set_wounds
@@ -172,7 +172,7 @@ class Fray:
             if found:
                 raise Refusal(f"“{typed}” could be {' or '.join(sorted(kinds))}. Say which.")
         known = [(name, one) for name, one in names if one.foe or self.table.by_qm]
-        raise no_one_called(f"one in the {self.title}", typed, known)
+        raise no_one_called(f"one in the {self.title}", typed, for_advice(known))
 
     def _names(self, one: Combatant) -> list[str]:
         if one.foe and not one.character:

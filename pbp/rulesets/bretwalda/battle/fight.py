@@ -10,7 +10,7 @@ from pbp.game.table import Table
 from pbp.game.turn_order import FightRecord
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
-from pbp.rulesets.bands import endings, kind_of, names_of_foe, readings
+from pbp.rulesets.bands import endings, for_advice, kind_of, names_of_foe, readings
 from pbp.rulesets.bretwalda.hero import Hero, hero
 
 Side = Literal["heroes", "foes"]
@@ -172,7 +172,7 @@ def _named(table: Table, words: str) -> list[str]:
             alike = [sheet for sheet in sheets if kind_of(sheet.name) in kinds]
             return [sheet.key for sheet in (meant if wanted[-1].isdigit() else alike)]
     foes = [pair for pair in names if fight.fighters[pair[1]].side == "foes"]
-    raise no_one_called("fighter", words, names if table.by_qm else foes)
+    raise no_one_called("fighter", words, for_advice(names if table.by_qm else foes))
 
 
 Target = Annotated[list[str], Reads(_named)]

@@ -63,6 +63,10 @@ class Sheet(Record):
         """The values that the rules work out from the sheet, under the ruleset's own House."""
         return {}
 
+    def title_of(self, name: str) -> str:
+        """What a digest calls a field, or a key within one, that has no title of its own."""
+        return name.replace("_", " ")
+
     def numbers(self, house: Any) -> dict[str, int]:
         """What a name in braces stands for in dice. A derived `dex` comes before a stored one."""
         numbers: dict[str, Any] = {}

@@ -106,7 +106,7 @@ def formula(text: str) -> Formula:
         raise Refusal(f"“{text}” has dice in it, and a formula cannot roll. Put them outside it.")
     for typed, python in _AS_IN_PYTHON.items():
         source = re.sub(typed, python, source)
-    # With a mark in front, a name such as `def` is no word of Python's.
+    # The underscore keeps a name such as `def` from being read as a Python keyword.
     source = _NAME_OF_WORDS.sub(lambda name: "_" + name[0].replace(" ", "_"), source)
     try:
         if re.search(r"[^\w +\-*/%()<>=!,]|\b\d+[^\W\d]", source):

@@ -65,7 +65,7 @@ def common_to_all(dice: str) -> str:
 
 def specimen(dice: str) -> tuple[Expression, ...]:
     """The dice as some sheet might fill them in. It refuses those that none could."""
-    for number in (6, 1):  # with 2, these suit any count, keep or threshold
+    for number in (6, 1):  # one of 6, 1 and 2 suits any count, keep or threshold
         with suppress(Refusal):
             return parse(_all_as(dice, number))
     return parse(_all_as(dice, 2))

@@ -43,6 +43,8 @@ def create(table: Table, name: str = "", *, sheet: Passage = "") -> None:
         notes = [line for line in typed.left_over() if line.section != "notes"]
         if notes or typed.disagreements:
             table.reply("characters.read", notes=notes, disagreements=typed.disagreements)
+        if isinstance(made, SystemSheet) and (empty := [g for g in made.gauges() if g.most == 0]):
+            table.reply("system.no_most", title=empty[0].title)
 
 
 @verb()

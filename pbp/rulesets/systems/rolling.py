@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pbp.commands.attempts import Attempt
 from pbp.commands.homebrew.formulas import formula
-from pbp.game.audience import EVERYONE
+from pbp.game.audience import EVERYONE, Audience
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text
 from pbp.game.verbs import Verb, verb
@@ -113,9 +113,7 @@ def _roll(
     expression, fields = play.prepared()
     if call and call.hidden and fields["target"] is None:
         raise Refusal(f"The dice of “{name}” show its difficulty. Ask the QM for an open call.")
-    if paid:
-        changes = [(sheet.gauge(key), by) for key, by in paid.items()]
-        table.tell(attempt.audience, "system.paid", name=sheet.name, changes=changes)
+    tell_paid(table, sheet, paid, attempt.audience)
     judging = Judging(table, sheet, play, attempt.audience)
     attempt.roll_with(again(expression, play.thrown), judging.judged, **fields)
     judging.tell()
@@ -144,3 +142,8 @@ def pay(table: Table, sheet: SystemSheet, cost: dict[str, int]) -> dict[str, int
         lack = f"has {had}" if amount > 0 else "has no room for more"
         table.limit(enough, f"That takes {abs(amount)} {title(name)}, and {sheet.name} {lack}.")
     return {name: by for name, by in paid.items() if by}
+
+
+def tell_paid(table: Table, sheet: SystemSheet, paid: dict[str, int], audience: Audience) -> None:
+    if changes := [(sheet.gauge(name), by) for name, by in paid.items()]:
+        table.tell(audience, "system.paid", name=sheet.name, changes=changes)

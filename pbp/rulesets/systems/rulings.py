@@ -18,7 +18,7 @@ from pbp.refusal import Refusal
 from pbp.rulesets.systems.definition import AmendmentRule
 from pbp.rulesets.systems.picking import read_pick, value_of
 from pbp.rulesets.systems.plays import Judging, Play, again, amounts_of
-from pbp.rulesets.systems.rolling import own_verb, pay
+from pbp.rulesets.systems.rolling import own_verb, pay, tell_paid
 from pbp.rulesets.systems.sheet import SystemSheet
 
 
@@ -108,9 +108,7 @@ def _amend(table: Table, name: str, amendment: AmendmentRule, reason: str) -> No
     paid = pay(table, sheet, amounts_of(amendment.cost, values_now, []))
     ruling.kind = "system.amended"
     _read_again(ruling, sheet, play, reason)
-    if paid:
-        changes = [(sheet.gauge(key), by) for key, by in paid.items()]
-        table.tell(ruling.audience, "system.paid", name=sheet.name, changes=changes)
+    tell_paid(table, sheet, paid, ruling.audience)
 
 
 def _pick_up(play: Play, roll: Roll, faces: bool | list[int]) -> None:

@@ -31,7 +31,7 @@ class SystemSheet(Sheet):
     working_order: ClassVar[tuple[str, ...]]
 
     stored: dict[str, int | str | list[str]] = Field(default={}, max_length=MAX_VALUES)
-    grouped: dict[str, str] = {}
+    grouped: dict[str, str] = Field(default={}, json_schema_extra={"quiet": True})
     """The group under which each number was written."""
 
     # Reading
@@ -106,6 +106,9 @@ class SystemSheet(Sheet):
         return {name: value for name, value in shown.items() if name not in Sheet.model_fields}
 
     # Showing
+
+    def title_of(self, name: str) -> str:
+        return "" if name == "stored" else title(name)
 
     def gauge(self, name: str, numbers: dict[str, int] | None = None) -> Gauge:
         numbers, field = numbers or self.numbers(), self.field_of(name)

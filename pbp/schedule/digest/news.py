@@ -241,6 +241,6 @@ def _titles(sheet: Sheet, path: tuple[str, ...]) -> list[str] | None:
         extra = declared.json_schema_extra if declared else None
         if isinstance(extra, dict) and "quiet" in extra:
             return None
-        titles.append((declared and declared.title) or step.replace("_", " "))
+        titles.append((declared and declared.title) or sheet.title_of(step))
         holder = holder.get(step) if isinstance(holder, dict) else getattr(holder, step, None)
-    return titles
+    return list(filter(None, titles))

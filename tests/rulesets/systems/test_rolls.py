@@ -1,3 +1,4 @@
+from pbp.schedule.digest import nightly
 from tests.support.systems import HILLFOLK, numbers
 
 
@@ -108,3 +109,13 @@ def test_a_fight_in_a_private_scene_is_its_own_and_names_no_unknown_npc(game):
     assert "Round 1: Wyn Ash, wolf." in game.qm("[[scene Ann: The Mere]] [[fight wolf]]")
     assert "[[done]]" in game.sent("ann")[-1].text
     assert "no fight" in game.refused("Bob", "[[round]]")
+
+
+def test_the_digest_and_the_chronicle_tell_of_rolls_and_sheets(game, pbp, tmp_path):
+    game.post("Ann", "Onward. [[risk sly]] [[secret risk bold]]", [1, 1, 6, 6])
+    nightly.send_now(game.campaign)
+    (digest,) = game.sent("ann", kind="digest")
+    assert "Scarred." in digest.text and "  Scars: 0 → 1" in digest.text
+    pbp("-C", game.folder, "export", "html", tmp_path / "site")
+    site = "".join(page.read_text("utf-8") for page in (tmp_path / "site").glob("*.html"))
+    assert "Scarred." in site and "12 stones" in site and "Clean" not in site

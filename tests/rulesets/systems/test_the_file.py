@@ -10,6 +10,7 @@ from pbp.app import open_campaign, rulebook
 from pbp.game.splitting import Typed
 from pbp.refusal import Refusal
 from tests.cli.test_completion import offered
+from tests.support.game import loaded_dice
 from tests.support.systems import HILLFOLK, numbers, sample_sheet
 
 MISTAKES = [
@@ -111,10 +112,10 @@ def test_a_rulebook_takes_tables_from_the_file(new_game):
 def test_every_command_in_the_guide_runs_in_its_system(playing):
     guide = (Path(__file__).parents[3] / "docs" / "systems.md").read_text(encoding="utf-8")
     game = playing(re.search(r"```system\n(.*?)```", guide, re.S)[1], "Pim\nDex 1\nGear: rope")
-    game.post("Bob", "[[create: Bo]] [[retire]]")
+    game.post("Bob", "[[create: Wren]]")
     rolled = game.post("Ann", "[[brave nerve]] [[flare]]")
     for command in re.findall(r"`\[\[(.*?)\]\]`", guide.partition("## Playing")[2]):
-        by_qm = re.match("fight|next|peace|rule|table|secret", command)
+        by_qm = re.match("call|fight|next|peace|rule|table|secret|.* as Pim", command)
         game.post("qm" if by_qm else "Ann", [Typed(command.replace("31", str(rolled.id)))])
 
 
@@ -134,20 +135,26 @@ def test_any_system_gives_a_result_or_a_refusal(playing):
         "1/0",
         "é",
     ]
-    game = playing()
-    for _ in range(400):
+    game, drawn = playing(), []
+
+    def draw(sides):
+        drawn.append(chance.randint(1, sides))
+        return drawn[-1]
+
+    for _ in range(120):
         changed = list(pieces)
         changed[chance.randrange(1, len(pieces), 2)] = chance.choice(strays)
         with suppress(Refusal):
             game.campaign.ruleset = rulebook.__wrapped__("system.toml", "".join(changed))
             loaded += 1
-            played = game.attempt(
-                "Ann", "[[risk bold]] [[wish]] [[sheet]] [[table sky]] [[clear charms]]"
-            )
-            assert not any(entry.refused and entry.draws for entry in played.post.entries)
+            for command in ("risk bold", "wish", "sheet", "table sky", "clear charms"):
+                drawn.clear()
+                with loaded_dice(draw):
+                    entry = game.attempt("Ann", f"[[{command}]]").post.entries[0]
+                assert not (entry.refused and drawn), entry
             with game.campaign.read() as tx:
                 game.campaign.ruleset.review(tx.table())
-    assert 20 < loaded < 200
+    assert 10 < loaded < 100
 
 
 @pytest.mark.parametrize(

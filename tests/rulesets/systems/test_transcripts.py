@@ -42,6 +42,10 @@ def test_old_school(start):
     assert "HP -4, now 5 of 12" in game.qm("[[lose 1d6 hp as Bram]] [[peace]]", [4])
     assert "= 13 vs 13 or under: success" in game.post("Ann", "[[check dexterity +1]]", [14])
     assert not game.post("Ann", "[[save]]", [13]).roll.success
+    game.qm("[[player add Bob bob@players.test]]")
+    assert "[[update: HP 6 of 6]]" in game.post("Bob", "[[create: Cole]]")
+    game.post("Bob", "[[update: HP 6 of 6]]")
+    assert numbers(game, "Cole").items() >= {"hp": 6, "max_hp": 6}.items()
 
 
 def test_percentile(start):

@@ -93,7 +93,7 @@ def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracke
         return None
     tried = try_out(table, Typed(text))
     if isinstance(tried, Entry) and not hints_at_secrecy(text):
-        if _is_sure(tried, text, alone=alone):
+        if _is_sure(tried, text, alone=alone) or (alone and _is_a_roll_and_its_value(command)):
             return Typed(text)
         if _was_asked_for(tried):
             return Unbracketed(text.rstrip(".!?…"))
@@ -135,6 +135,13 @@ def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
     if tried.verb == "roll":  # “2d6” by itself may be an answer to a question
         return alone and is_named
     return alone and tried.verb in _PLAIN_BY_THEMSELVES and (is_named or tried.verb in LOOKING)
+
+
+def _is_a_roll_and_its_value(command: Command | None) -> bool:
+    """Such as `move cool`, where the roll has a fixed list of values."""
+    if not (command and command.verb.roll):
+        return False
+    return any(command.rest.strip().lower() in param.choices for param in command.verb.params)
 
 
 def _was_asked_for(tried: Entry) -> bool:

@@ -97,3 +97,11 @@ def test_a_turn_does_not_pass_while_its_nudge_is_unsent(new_game):
 
 def test_a_campaign_can_let_fights_wait(new_game):
     assert passed(mails_after(bretwalda(new_game, fight_turn_days=0), days=3)) == []
+
+
+def test_a_turn_passes_in_a_qms_own_system_too(new_game):
+    game = new_game("freeform")
+    game.import_sheet("Ann", "Maud")
+    game.qm("[[fight wolf]]")
+    assert passed(mails_after(game, days=2)) == ["ann"]
+    assert "Up now: wolf" in game.qm("[[round]]")

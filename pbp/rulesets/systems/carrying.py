@@ -5,7 +5,7 @@ from pbp.game.table import Table
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.giving import is_a_gift_of_the_qm
+from pbp.rulesets.giving import is_a_gift_of_the_qm, paid_as_award
 from pbp.rulesets.systems.definition import spoken
 from pbp.rulesets.systems.marking import AnyName, change, one_way, pay_openly
 from pbp.rulesets.systems.sheet import SystemSheet, title
@@ -47,6 +47,8 @@ def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> Non
 
     [[give rope to Aelfstan]]
     """
+    if paid_as_award(table, things, how):
+        return
     giver = None if is_a_gift_of_the_qm(table, to) else table.actor(SystemSheet)
     for sheet in (table.sheet(each.key, SystemSheet) for each in to):
         given = _remove(table, giver, things, "", "") if giver else _lots(sheet, things)

@@ -8,8 +8,8 @@ from pbp.game.grammar import Command, split_free_text
 from pbp.game.names import fold, nearest
 from pbp.game.table import Table
 from pbp.game.verbs import Verb
-from pbp.rulesets.guessing import blow_meant, roll_meant
-from pbp.rulesets.systems import characters, marking
+from pbp.rulesets.guessing import blow_meant, roll_meant, turn_meant
+from pbp.rulesets.systems import characters, fights, marking
 from pbp.rulesets.systems.definition import RollRule, System, spoken
 from pbp.rulesets.systems.picking import choices
 from pbp.rulesets.systems.sheet import SystemSheet
@@ -42,7 +42,10 @@ class Meanings:
         in_a_group = self.system.meant_by(marking.read_marks(text).name) not in self.system.fields
         if rolled and kept and (in_a_group or kept[0].verb.aside):
             return kept if kept[0].verb is marking.spend else rolled
-        return [*rolled, *kept] or self._blow(text)
+        if meant := [*rolled, *kept] or self._blow(text):
+            return meant
+        is_fighting = fights.SimpleOrder.of(table) and not table.by_qm
+        return turn_meant(text, done=fights.done, other_action=fights.done) if is_fighting else []
 
     def _by_name(self, text: str) -> list[Command]:
         """The grammar reads a verb of two words at most, and takes no words for a remark."""

@@ -62,3 +62,15 @@ def test_a_roll_that_picks_nothing_takes_other_words_for_its_label(playing):
 def test_a_table_is_rolled_by_its_name(game):
     assert "Cloud" in game.qm("[[roll on the sky table]]", [1])
     assert "Snow" in game.post("Ann", "[[sky +1]]", [4, 2])
+
+
+def test_a_roll_with_no_brackets_is_made_if_it_is_the_whole_post(game):
+    game.mail("Ann", "risk bold")
+    game.mail("Ann", "They say that fortune favours those who\nrisk bold\ndeeds by night.")
+    assert ["2d6" in mail.text for mail in game.sent("bob")] == [True, False]
+
+
+def test_a_turn_is_ended_in_other_words(game):
+    game.qm("[[fight wolf]]")
+    assert "[[done: I defend]]" in game.refused("Ann", "[[defend]]")
+    assert "Up now: wolf" in game.post("Ann", "[[end my turn]]")

@@ -12,7 +12,7 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
 
-@verb(aside=True, aliases=("notebook",))
+@verb(aside=True, aliases=("notebook", "who is"))
 def lore(table: Table, name: str = "", *, replace: bool = False, words: Passage = "") -> None:
     """Write an entry in the notebook, read one, or list them all.
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pbp import rulesets
 from pbp.admin import held_mail, members
-from pbp.campaign import creating, opening, rules_file, settings
+from pbp.campaign import opening, rules_file, settings
 from pbp.campaign.campaign import Campaign, Channel, Clock, now
 from pbp.commands import shared
 from pbp.email.lists.bulletins import deliver_to_list
@@ -17,7 +17,7 @@ from pbp.game.verbs import verbs_in
 from pbp.posting import drafts, previews
 from pbp.reports import lookups, maps, status
 from pbp.schedule import timed_drafts
-from pbp.schedule.digest.nightly import rewrite_unsent_digests
+from pbp.schedule.digest.channel import rewrite_unsent_digests
 
 CHANNELS: list[Channel] = [deliver_by_mail, deliver_to_list, rewrite_unsent_digests]
 """Each is handed every notification. A new channel needs only a place here."""
@@ -56,6 +56,8 @@ def open_campaign(folder: Path, clock: Clock = now) -> Campaign:
 
 def create_campaign(folder: Path, clock: Clock = now, /, **written: Any) -> Campaign:
     """`written` has the settings, as campaign.toml would, but `rules` may be any file's path."""
-    with creating.new_folder(folder, written):
+    from pbp.campaign.creating import new_folder  # slow to load, for its TOML writer
+
+    with new_folder(folder, written):
         rules_file.copy_in(folder, written["rules"], rulebook)
         return open_campaign(folder, clock)

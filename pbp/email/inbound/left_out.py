@@ -10,7 +10,7 @@ from pbp.email.inbound.parsing import hashed
 from pbp.email.outbound import examples
 from pbp.email.outbound.origin import MailOrigin
 from pbp.email.protocol.marks import CLOSING_PATTERN, OPENING_PATTERN
-from pbp.email.protocol.reading import Body
+from pbp.email.protocol.text.body import Body
 from pbp.email.protocol.text.omissions import Place
 from pbp.game.splitting import Typed, split_post
 from pbp.posting.readers import unclear_request

@@ -1,16 +1,19 @@
 """Bytes from a mailbox, read as a letter: who sent it, whether a person did, and what is new."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pbp.email.protocol import machines
 from pbp.email.protocol.headers import MESSAGE_ID, Headers, Mailbox, addresses, decoded, mailbox
 from pbp.email.protocol.limits import MAX_BYTES
 from pbp.email.protocol.machines import Bounce, MachineEvidence
-from pbp.email.protocol.text.body import Body, Picture, read_body
 from pbp.email.protocol.text.subjects import Thread
 from pbp.refusal import Refusal
 
-__all__ = ["MAX_BYTES", "Body", "Bounce", "Letter", "MachineEvidence", "Picture", "read"]
+if TYPE_CHECKING:
+    from pbp.email.protocol.text.body import Body
+
+__all__ = ["MAX_BYTES", "Bounce", "Letter", "MachineEvidence", "read"]
 
 _DELIVERY_FIELDS = (
     "delivered-to",
@@ -128,12 +131,14 @@ class Letter:
             return None
         return machines.read_bounce(self.raw, self._headers, self.subject)
 
-    def body(self) -> Body:
+    def body(self) -> "Body":
         """What the author wrote. Raises Refusal if that is past a limit or unreadable."""
         return self._body
 
     @cached_property
-    def _body(self) -> Body:
+    def _body(self) -> "Body":
+        from pbp.email.protocol.text.body import read_body  # slow to load, for a shell command
+
         return read_body(self.raw, Thread.of(self.subject, bool(self.references)), self._trimmed)
 
     def _trimmed(self, text: str) -> str:

@@ -1,12 +1,10 @@
 """The nightly digest: when it is due, who gets one, and sending it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from urllib.parse import quote
 
 from pbp.campaign.campaign import Campaign, Transaction
-from pbp.campaign.notifications import Notification, Revised
 from pbp.dice.seeded import commitment
 from pbp.email.outages import trouble
 from pbp.email.outbound.mailer import Draft, Envelope, Mailer
@@ -111,19 +109,18 @@ def _is_worth_waiting(tx: Transaction, day: date) -> bool:
     return now - woke.astimezone(UTC) < PATIENCE
 
 
-def rewrite_unsent_digests(tx: Transaction, notifications: Sequence[Notification]) -> None:
-    """A digest that is still in the outbox must not carry words that have been taken back."""
-    for post in (each.post for each in notifications if isinstance(each, Revised)):
-        unsent = [mail for mail in tx.outbox.unsent_about(post) if mail.kind == KIND]
-        for through in {mail.post for mail in unsent}:
-            if (issue := tx.facts[_ISSUE.of(through)]) and issue.after < post:
-                stale = [mail for mail in unsent if mail.post == through]
-                for mail in stale:
-                    mail.status, mail.raw = OutboundStatus.CLOSED, None
-                news = News(tx, issue.after, issue.through)
-                edition = Edition(tx, news, warnings(tx, tx.facts[_JOINED] or {}))
-                for reader in map(tx.member, dict.fromkeys(mail.member for mail in stale)):
-                    _send(tx, reader, issue, edition, news.tellings(reader))
+def rewrite_unsent(tx: Transaction, post: int) -> None:
+    """Write again each digest in the outbox that tells of this post."""
+    unsent = [mail for mail in tx.outbox.unsent_about(post) if mail.kind == KIND]
+    for through in {mail.post for mail in unsent}:
+        if (issue := tx.facts[_ISSUE.of(through)]) and issue.after < post:
+            stale = [mail for mail in unsent if mail.post == through]
+            for mail in stale:
+                mail.status, mail.raw = OutboundStatus.CLOSED, None
+            news = News(tx, issue.after, issue.through)
+            edition = Edition(tx, news, warnings(tx, tx.facts[_JOINED] or {}))
+            for reader in map(tx.member, dict.fromkeys(mail.member for mail in stale)):
+                _send(tx, reader, issue, edition, news.tellings(reader))
 
 
 def _queue(tx: Transaction, day: date) -> int:

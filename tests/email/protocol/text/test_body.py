@@ -3,7 +3,8 @@
 import pytest
 
 from pbp.email.protocol import limits
-from pbp.email.protocol.reading import Picture, read
+from pbp.email.protocol.reading import read
+from pbp.email.protocol.text.body import Picture
 from pbp.refusal import Refusal
 from tests.support.letters import html, html_body, letter, multipart, part, plain_body
 

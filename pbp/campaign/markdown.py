@@ -18,6 +18,7 @@ SLOT = "\ufffc"
 SLOTS = re.compile(rf"{SLOT}(\d+){SLOT}")
 _EXAMPLE = re.compile(r"\[\[[^\[\]\n]*\]\]")
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n\s*?(?=^[^\n]*\S)", re.M)
+_BARE_LINK = re.compile(r"://|www\.", re.I)
 _INLINE_MARKS = re.compile(r"[*_`~\[<\\&]|://|www\.")
 _BLOCK_MARKS = re.compile(r"\n(?:[\s#>+\d-]|(?<=\s\n)|[*_][*_ \t]*(?:\s|$)|```|~~~|[|:][ |:]*-)")
 _TABLE_RULE = re.compile(r"^ *\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$", re.M)
@@ -55,7 +56,7 @@ def woven(parts: Iterable[str | Entry], show: Callable[[Entry], str]) -> Markup:
 
 
 def emphasised(text: str) -> Markup:
-    return Markup(_for_html().renderInline(text) if _INLINE_MARKS.search(text) else lines(text))
+    return Markup(_for(text).renderInline(text) if _INLINE_MARKS.search(text) else lines(text))
 
 
 def lines(text: str) -> Markup:
@@ -90,7 +91,7 @@ def to_html(source: str) -> str:
     for blocks, group in groupby(map(unwrapped, paragraphs), key=_has_blocks):
         for text in ["\n\n".join(group)] if blocks else filter(None, map(str.strip, group)):
             if (blocks or _INLINE_MARKS.search(text)) and (allowance := allowance - len(text)) >= 0:
-                parser = _for_html()
+                parser = _for(text)
                 html.append(parser.render(text) if blocks else _p(parser.renderInline(text)))
             else:
                 html += (_p(lines(paragraph.strip())) for paragraph in text.split("\n\n"))
@@ -128,8 +129,18 @@ def markdown() -> "MarkdownIt":
     return _parser()
 
 
+def _for(text: str) -> "MarkdownIt":
+    """Looking for bare links takes a third of the time, and few texts have one."""
+    return _with_links() if _BARE_LINK.search(text) else _with_tables()
+
+
 @cache
-def _for_html() -> "MarkdownIt":
+def _with_tables() -> "MarkdownIt":
+    return _parser().enable("table")
+
+
+@cache
+def _with_links() -> "MarkdownIt":
     parser = _parser().enable(["table", "linkify"])
     parser.options["linkify"] = True
     assert parser.linkify

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from sys import maxsize
 from typing import Any
 
 from pbp.campaign.campaign import Transaction
@@ -47,6 +48,7 @@ def search(tx: Transaction, reader: Member, query: Query, *, newest_first: bool)
     span = views.Span(
         verb=verb,
         holding=words,
+        scenes=_played_during(scenes, wanted),
         since=datetime.combine(query.since, time(), zone) if query.since else None,
         until=datetime.combine(query.until, time(), zone) + timedelta(1) if query.until else None,
     )
@@ -65,6 +67,16 @@ def search(tx: Transaction, reader: Member, query: Query, *, newest_first: bool)
         ]
         if entries or (in_prose and theirs and kind in (None, "story")):
             yield _without_lookups(post.only(entries))
+
+
+def _played_during(
+    scenes: list[NumberedScene], wanted: list[NumberedScene]
+) -> tuple[int, int] | None:
+    """None if one is a split party's, which may outlast any number of the table's."""
+    if not wanted or any(scene.split for scene in wanted):
+        return None
+    later = (each.opened_by for each in scenes[wanted[-1].number :] if not each.split)
+    return wanted[0].opened_by, next(later, maxsize)
 
 
 def _without_lookups(post: Post) -> Post:

@@ -42,6 +42,8 @@ class Span:
     until: datetime | None = None
     verb: str | None = None
     entry: int | None = None
+    scenes: tuple[int, int] | None = None
+    """Only while the table played a scene whose entry's number is between these, inclusive."""
     holding: Sequence[str] = ()
     """From `search_words`. A post is passed over if the index says that it lacks one of them."""
 
@@ -51,6 +53,8 @@ class Span:
             yield col(PostRow.id) <= self.through
         if self.numbers is not None:
             yield col(PostRow.id).in_(self.numbers)
+        if self.scenes:
+            yield col(PostRow.scene).between(*self.scenes)
         if self.since:
             yield col(PostRow.at) >= self.since
         if self.until:
@@ -185,10 +189,10 @@ def sheet_changes(session: Session, after: int = 0) -> list[SheetChange]:
     """
     sheets = _records(session.connection(), Sheet)
     told: dict[str, list[SheetChange]] = {key: [] for key, fields in sheets if not fields["npc"]}
-    for post, at, entry in _whole_entries(session, f'"kind":"{Sheet.kind}"', after):
-        changes = [c for c in entry.changes if c.kind == Sheet.kind and c.key in told]
+    for post, at, entry, made in _changes_to(session, Sheet.kind, after):
+        changes = [c for c in made if c.kind == Sheet.kind and c.key in told]
         for change in changes:
-            told[change.key].append(SheetChange(post, at, entry.id, change))
+            told[change.key].append(SheetChange(post, at, entry, change))
         for change in filter(_ends_time_as_npc, changes):
             told[change.key].clear()
     return sorted((each for found in told.values() for each in found), key=lambda each: each.entry)
@@ -208,18 +212,19 @@ def _ends_time_as_npc(change: Change) -> bool:
     return isinstance(before, dict) and bool(before["npc"])
 
 
-def _whole_entries(
-    session: Session, holding: str, after: int = 0
-) -> Iterator[tuple[int, datetime, Entry]]:
-    """Parsing is the cost, so those whose JSON lacks `holding` are not fetched."""
+def _changes_to(
+    session: Session, kind: str, after: int
+) -> Iterator[tuple[int, datetime, int, list[Change]]]:
+    """Each entry that may have changed such a record. Parsing is the cost, so SQLite sifts them."""
+    changes = func.json_extract(EntryRow.entry, "$.changes")
     query = (
-        select(PostRow.id, PostRow.at, EntryRow.entry)
+        select(PostRow.id, PostRow.at, EntryRow.id, changes)
         .join(EntryRow, col(EntryRow.post) == PostRow.id)
-        .where(EntryRow.post > after, col(EntryRow.entry).contains(holding))
+        .where(EntryRow.post > after, changes.contains(f'"kind":"{kind}"'))
         .order_by(col(EntryRow.post), col(EntryRow.id))
     )
-    for post, at, text in session.connection().execute(query):
-        yield post, at, Entry.model_validate_json(text)
+    for post, at, entry, text in session.connection().execute(query):
+        yield post, at, entry, [Change(**each) for each in json.loads(text)]
 
 
 def _post(row: Any, parts: _Parts, stored: dict[int, str], *, has_pictures: bool) -> Post:

@@ -89,7 +89,7 @@ def test_skipping_markdown_for_plain_paragraphs_changes_nothing(text):
     def shape(html):
         return " ".join(LexborHTMLParser(html).body.html.split())
 
-    assert shape(markdown.to_html(text)) == shape(markdown._for_html().render(text))
+    assert shape(markdown.to_html(text)) == shape(markdown._with_links().render(text))
 
 
 @pytest.mark.parametrize("edge", ["|", ""])

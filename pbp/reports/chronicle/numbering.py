@@ -5,15 +5,16 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
-# A link or a tag is matched only so that no number inside it is.
-_NUMBER = re.compile(r"<a [^>]*>.*?</a>|<[^>]*#[^>]*>|(?<![&\w])#(\d{1,12})\b", re.S)
+_NUMBER = re.compile(r"#(?<![&\w]#)(\d{1,12})\b")
 
 
 def numbers_linked(links: Mapping[int, str], html: str, own: int) -> Markup:
     """`own` is the number of the entry that `html` shows, which can only speak of earlier ones."""
 
     def linked(found: re.Match[str]) -> str:
-        number = int(found[1] or 0)
+        number, at = int(found[1]), found.start()
+        if _is_inside(html, at, "<", ">") or _is_inside(html, at, "<a ", "</a>"):
+            return found[0]
         if number == own:
             return f'<a class="number" href="#entry-{own}">{found[0]}</a>'
         if number < own and number in links:
@@ -21,3 +22,7 @@ def numbers_linked(links: Mapping[int, str], html: str, own: int) -> Markup:
         return found[0]
 
     return Markup(f'<span id="entry-{own}"></span>{_NUMBER.sub(linked, html)}')
+
+
+def _is_inside(html: str, at: int, opening: str, closing: str) -> bool:
+    return html.rfind(opening, 0, at) > html.rfind(closing, 0, at)

@@ -206,3 +206,12 @@ def test_a_renamed_heros_old_posts_keep_their_links(game):
     chronicle = Chronicle(game)
     (link,) = (a for a in chronicle.find("scene-1.html", ".byline a") if "Pip" in a.text())
     assert chronicle.words(link.attributes["href"], "h1") == ["Mildred"]
+
+
+def test_a_ballot_lists_an_option_with_no_votes_and_the_casting_vote(game):
+    game.qm("[[ballot: Which way?]]\n\n[ ] Drain\n[ ] Stairs\n[ ] Chimney")
+    game.post("Ann", "[X] Drain")
+    game.post("Bob", "[X] Stairs")
+    game.qm("[[close]] [[tiebreak: Stairs]]")
+    listed = Chronicle(game).words("ballots.html", ".ballot li")
+    assert sorted(listed) == ["Chimney 0", "Drain 1 Ann", "Stairs casting vote 1 Bob"]

@@ -2,7 +2,7 @@
 
 import click
 
-from scripts.benchmark import mail, serving, shell
+from scripts.benchmark import every_command, mail, serving, shell
 from scripts.benchmark.rig import Rig
 
 PARTS = {
@@ -10,7 +10,7 @@ PARTS = {
     for part in (
         *(mail.backlog, mail.digest_only, mail.day, mail.photos, mail.mailbox),
         *(serving.reply, serving.backup, serving.memory),
-        *(shell.startup, shell.age),
+        *(shell.startup, shell.age, every_command.commands),
     )
 }
 

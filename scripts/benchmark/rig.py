@@ -89,14 +89,16 @@ class Rig(ExitStack):
     def age(self, campaign, posts, rolls=1):
         """Give a campaign a past: posts of twice `rolls` entries, with awards and scenes."""
         numbers = iter(range(posts))
+        # All differ, since the QM would be asked about each roll that is repeated.
+        more = "".join(f"[[2d{sides}]]" for sides in range(7, 5 + 2 * rolls))
         while batch := list(islice(numbers, 1000)):
             with campaign.write(durable=False) as tx:
                 for number in batch:
-                    author, text = f"p{number % 4}", story(self.random, 400, TWO_ROLLS * rolls)
+                    author, text = f"p{number % 4}", story(self.random, 400, TWO_ROLLS + more)
                     if number % 4 == 3:
                         scene = f"scene: Day {number}" if number % 200 == 3 else "1d6"
                         author, text = "qm", f"Night falls. [[{scene}]] [[award Hero0 dice 1]]"
-                        text += TWO_ROLLS * (rolls - 1)
+                        text += more
                     parts = split_post(campaign.ruleset, text)
                     play(tx, Submission(tx.member(author), parts, "shell"))
                 tx.facts[nightly.THROUGH] = tx.ledger.last_post

@@ -1,20 +1,25 @@
-"""The command line, on young campaigns and old."""
+"""The command line, on young campaigns and old.
 
+Each figure is the processor time of a whole process, which other work on the computer disturbs
+less than it does the clock.
+"""
+
+import resource
 import sys
 
 from pbp.game.audience import ANY_QM
 from pbp.store import views
 from scripts.benchmark import letters
-from scripts.benchmark.rig import PBP, medians, pbp, seconds
+from scripts.benchmark.rig import PBP, medians, seconds
 
 
 def startup(rig):
     campaign = rig.age(rig.campaign(), 50)
     everyday = [("status",), ("log",), ("award", "Hero0", "--dice", 1)]
     helped, floor, *commands = medians(
-        lambda: seconds(PBP, "--help"),
-        lambda: seconds(sys.executable, "-c", "import sqlmodel"),
-        *(lambda args=args: pbp(campaign, *args) for args in everyday),
+        lambda: _used(PBP, "--help"),
+        lambda: _used(sys.executable, "-c", "import sqlmodel"),
+        *(lambda args=args: _pbp(campaign, *args) for args in everyday),
         runs=7,
     )
     yield "`pbp --help`", f"{helped:.2f} s"
@@ -25,25 +30,37 @@ def startup(rig):
 def age(rig):
     young, old = rig.age(rig.campaign(), 50), rig.age(rig.campaign(), 10_000)
     site = old.folder / "site"
-    whole = pbp(old, "export", "html", site)
-    pbp(old, "post", "Dawn.")
-    again = pbp(old, "export", "html", site)
+    whole = _pbp(old, "export", "html", site)
+    _pbp(old, "post", "Dawn.")
+    again = _pbp(old, "export", "html", site)
     yield "The chronicle of 10,000 posts; again after one more", f"{whole:.1f} s; {again:.1f} s"
 
     rig.age(old, 4_000, rolls=10)
     work = {
-        "`search`": lambda campaign: pbp(campaign, "search", "dragon"),
-        "Undoing the oldest award": lambda campaign: pbp(campaign, "undo", next(awards[campaign])),
-        "A post": lambda c: pbp(c, "post", "--as", "P0", letters.story(rig.random, 400)),
-        "`status`": lambda campaign: pbp(campaign, "status"),
+        "`search` for a word in no post": lambda campaign: _pbp(campaign, "search", "dragon"),
+        "`search` for a word in most": lambda campaign: _pbp(campaign, "search", "boar"),
+        "Undoing the oldest award": lambda campaign: _pbp(campaign, "undo", next(awards[campaign])),
+        "A post": lambda c: _pbp(c, "post", "--as", "P0", letters.story(rig.random, 400)),
+        "`status`": lambda campaign: _pbp(campaign, "status"),
     }
     awards = {campaign: iter(_oldest_awards(campaign)) for campaign in (young, old)}
     for name, measure in work.items():
-        before, after = medians(lambda m=measure: m(young), lambda m=measure: m(old), runs=3)
+        before, after = medians(lambda m=measure: m(young), lambda m=measure: m(old), runs=5)
         yield f"{name}, 100,000 entries against 100", f"{after / before:.2f}x ({after:.2f} s)"
 
 
 def _oldest_awards(campaign):
     with campaign.read() as tx:
-        posts = views.posts(tx.session, ANY_QM, views.Span(verb="award", through=40))
+        posts = views.posts(tx.session, ANY_QM, views.Span(verb="award", through=50))
         return [entry.id for post in posts for entry in post.entries if entry.verb == "award"]
+
+
+def _pbp(campaign, *args):
+    return _used(PBP, "-C", campaign.folder, *args)
+
+
+def _used(*command):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds(*command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

@@ -79,7 +79,8 @@ def day(rig, posts=200):
         campaign = rig.campaign(mail={"daily_cap": 500})
         began = now = campaign.clock() + timedelta(days=1)
         campaign.clock = lambda: now  # noqa: B023
-        nightly.send_if_due(campaign)
+        with campaign.write() as tx:
+            nightly.queue_if_due(tx)
         rig.close_outbox(campaign)
         written = letters.session(rig.random, campaign.settings.address, posts, PLAYERS)
         arrivals = {rig.random.uniform(0, hours * 60): mail.as_bytes() for mail in written}

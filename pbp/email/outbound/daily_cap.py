@@ -10,7 +10,7 @@ HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
 LONGEST_HOLD = timedelta(minutes=55)
 """How long a relay may wait for company. A poll every five minutes sends it within the hour."""
-RELAYS_AIM = 0.54
+RELAYS_AIM = 0.52
 RELAYS_LIMIT = 0.6
 """The shares of the cap that relays are paced to use, and may use. Receipts need the rest."""
 TELL_AGAIN_AFTER = timedelta(weeks=1)

@@ -26,6 +26,10 @@ from pbp.schedule.digest.warnings import Stall, Warnings
 MAX_BLOCK = 30_000
 """A post that is larger is cut, so that pages fill well and none overflows."""
 EXCERPT = 220
+BUSY_DAY = 50
+LATEST = 20
+"""After a day of more posts than that, a reader who was mailed them is reminded of only the
+latest, since each page of a digest counts against the daily cap."""
 
 
 class Edition:
@@ -42,6 +46,9 @@ class Edition:
         on_top = {r.summary for r in (*open_.queue, *(open_.with_players if reader.is_qm else ()))}
         if on_top:
             tellings = [replace(each, post=_without(on_top, each.post)) for each in tellings]
+        if passed_over := _passed_over(tellings):
+            yield self._listing("earlier", [self._item("not_repeated", posts=len(passed_over))])
+            tellings = [each for each in tellings if each.post.id not in passed_over]
         listed: dict[str, list[Block]] = defaultdict(list)
         for scene, told in groupby(tellings, key=lambda telling: self._news.scene_of(telling.post)):
             story = []
@@ -191,6 +198,12 @@ class Edition:
             for sheet in table.heroes()
         ]
         return self.section("party", rows)
+
+
+def _passed_over(tellings: list[Telling]) -> set[int]:
+    """A post with no prose may be housekeeping that only the digest tells of, so it stays."""
+    mailed = [each.post.id for each in tellings if each.post.prose and not each.in_full]
+    return set(mailed[:-LATEST]) if len(mailed) > BUSY_DAY else set()
 
 
 def _less_repeats(open_: Agenda, stalls: list[Stall], posts: list[Post]) -> Agenda:

@@ -66,8 +66,9 @@ class Outbox:
         return self._having(col(Outbound.id).in_(numbers)) if numbers else []
 
     def answers(self, now: datetime, most: int) -> list[Outbound]:
-        """Due mail that answers a member's own."""
-        return self.due(now, most, col(Outbound.kind).in_(("receipt", "confirm")))
+        """Due mail that answers a member's own, unless it has had trouble and may have more."""
+        kinds = ("receipt", "confirm")
+        return self.due(now, most, col(Outbound.kind).in_(kinds), Outbound.why == "")
 
     def all_but_relays(self, now: datetime, most: int) -> list[Outbound]:
         return self.due(now, most, Outbound.kind != "relay")

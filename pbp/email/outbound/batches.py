@@ -32,12 +32,12 @@ def is_any_due(tx: Transaction, sent_by_others: int) -> bool:
 
 
 def next_batch(tx: Transaction, most: int, sent_by_others: int) -> list[Outgoing]:
-    """The oldest mail goes first, but where not all can go, answers to members' own mail do."""
+    """Answers to members' own mail go first, before any relay is written, and then the oldest."""
     allowance, writer = daily_cap.allowance(tx, sent_by_others), RelayWriter(tx)
     most = most if allowance.left is None else min(most, allowance.left)
     if allowance.is_spent and daily_cap.warn_once(tx):
         return _written(tx, writer, tx.outbox.latest(len(tx.table().qms()))[:most])
-    answers = tx.outbox.answers(tx.now, most) if tx.outbox.count_queued() > most else []
+    answers = tx.outbox.answers(tx.now, most)
     return _written(tx, writer, answers or _rest(tx, writer, allowance, most))
 
 

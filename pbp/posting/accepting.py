@@ -27,7 +27,8 @@ def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]
     # A forum post is public already, and an order or a draft was checked before it was played.
     if is_fresh := submission.source in ("mail", "shell"):
         table = replace(tx.table(author), thread=submission.thread)
-        submission = replace(submission, parts=bracketed(table, submission.parts))
+        parts = bracketed(table, submission.parts, has_pictures=bool(submission.pictures))
+        submission = replace(submission, parts=parts)
     if is_fresh and author.is_qm:
         with tx.all_or_nothing():
             post = play(tx, submission, previewed)

@@ -45,11 +45,16 @@ class _Suspect:
     """It has a line or brackets to itself, and is not quoted speech."""
 
 
-def bracketed(table: Table, parts: Sequence[Part]) -> list[Part]:
-    """The post's parts, with what was meant as a command made into one."""
+def bracketed(table: Table, parts: Sequence[Part], *, has_pictures: bool) -> list[Part]:
+    """The post's parts, with what was meant as a command made into one.
+
+    A few words beside a picture, such as “The map”, are its caption.
+    """
     prose = sum(len(part.split()) for part in parts if isinstance(part, str))
-    suspects = list(islice(_suspects(table, parts, is_short=prose <= SIGN_OFF), MAX_TRIED))
-    alone = prose - sum(len(each.text.split()) for each in suspects) <= SIGN_OFF
+    is_short = prose <= SIGN_OFF and not has_pictures
+    suspects = list(islice(_suspects(table, parts, is_short=is_short), MAX_TRIED))
+    other_words = prose - sum(len(each.text.split()) for each in suspects)
+    alone = other_words <= SIGN_OFF and not has_pictures
     pieces: list[list[Part]] = [[part] for part in parts]
     remarks: list[Part] = []
     for each in reversed(suspects):

@@ -34,10 +34,10 @@ _HIDING_WORDS = re.compile(r"^\s*(?:secret|blind|private|hidden)\s+(?=scene\b)",
 def privacy_request(ruleset: Ruleset, parts: Sequence[Part], names: Iterable[str]) -> str | None:
     """The words that seem to ask for privacy, if any do. `names` are those who could be meant."""
     prose = "".join(part if isinstance(part, str) else " " for part in parts)
-    if found := _in_prose(tuple(names)).search(prose) or _HIDDEN_ROLL.search(prose):
+    has_prose = bool(prose.strip())
+    if has_prose and (found := _in_prose(tuple(names)).search(prose) or _HIDDEN_ROLL.search(prose)):
         return " ".join(prose[found.start() :].split("\n\n")[0].split())[:80]
     commands = (part.text for part in parts if isinstance(part, Typed) and not part.fault)
-    has_prose = bool(prose.strip())
     return next((text for text in commands if _asks(ruleset, text, has_prose=has_prose)), None)
 
 

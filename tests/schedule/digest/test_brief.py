@@ -57,6 +57,7 @@ def test_a_held_command_is_listed_only_while_it_waits(battle):
 def test_only_the_authors_own_roll_is_by_standing_order(battle):
     battle.post("Ann", "[[order: I swing {attack wolf}]]")
     battle.qm("[[foes attack]] [[turn Ann 1h]]")
+    battle.sent()
     battle.wait(hours=1)
     with loaded_dice(lambda sides: 1):
         keep_time(battle.campaign)

@@ -86,9 +86,9 @@ def test_talk_that_the_list_has_carried_is_not_sent_to_it_again(start):
     game, list_ = start()
     game.receive(by_list(game, list_, text="I wait."))
     assert kinds(game.sent()) == [("receipt", "ann")]
-    game.mail("Ann", "I wait no longer.", Subject="Between us", Message_ID="<2@players.test>")
+    game.mail("Ann", "I wait no longer.", Subject="My own title", Message_ID="<2@players.test>")
     (bulletin,) = game.sent(kind="bulletin")
-    assert b"Between us" not in bulletin.raw
+    assert b"My own title" not in bulletin.raw
     assert b"2@players.test" not in bulletin.raw
 
 

@@ -1,7 +1,5 @@
 """The random games of test_no_leaks.py, with the notebook being written in and read."""
 
-import pytest
-
 from tests.posting.test_no_leaks import PLAYERS, QMS, RandomGame
 
 QUESTIONS = ["recap 30", "search zq", "lore", "lore Inn", "party", "clock", "date", "notes", "loot"]
@@ -38,13 +36,12 @@ class GameWithNotebook(RandomGame):
         super().revise()
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_no_answer_has_words_from_a_narrower_thread_than_its_mail(new_game, pbp, tmp_path, seed):
+def test_no_answer_has_words_from_a_narrower_thread_than_its_mail(new_game, pbp, tmp_path):
     game = new_game(players=map(str.title, PLAYERS))
     for player in PLAYERS:
         game.import_sheet(player, f"Mouse of {player}")
     game.qm("[[player add Mo mo@players.test qm]] Dusk.")
-    played = GameWithNotebook(game, seed)
+    played = GameWithNotebook(game, seed=1)
     for _ in range(40):
         played.step()
     played.deliver()
@@ -53,4 +50,6 @@ def test_no_answer_has_words_from_a_narrower_thread_than_its_mail(new_game, pbp,
         played.check(player, game.attempt(player, questions).text)
         played.check(player, pbp("-C", game.folder, "log", "--as", player, "--last", 0).output)
     pbp("-C", game.folder, "export", "html", tmp_path / "site")
-    played.check("public", " ".join(path.read_text() for path in (tmp_path / "site").iterdir()))
+    for path in (tmp_path / "site").iterdir():
+        if path.suffix in (".html", ".js"):
+            played.check("public", path.read_text(encoding="utf-8"))

@@ -42,7 +42,7 @@ def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
         macros.saved_roll,
         meanings.called_rolls,
         meanings.other_names,
-        random_tables.table_meant,
         *ruleset.meanings,
+        random_tables.table_meant,
     )
     return replace(whole, meanings=meant, opens_thread=scenes.splits_the_party)

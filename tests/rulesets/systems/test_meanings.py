@@ -62,6 +62,8 @@ def test_a_roll_that_picks_nothing_takes_other_words_for_its_label(playing):
 def test_a_table_is_rolled_by_its_name(game):
     assert "Cloud" in game.qm("[[roll on the sky table]]", [1])
     assert "Snow" in game.post("Ann", "[[sky +1]]", [4, 2])
+    game.qm("[[table bold: yes; no]]")
+    assert "Risk bold" in game.post("Ann", "[[bold]]", [3, 4])
 
 
 def test_a_roll_with_no_brackets_is_made_if_it_is_the_whole_post(game):

@@ -21,7 +21,10 @@ class ForumEngine:
     position: tuple[str, ...] = ()
     """The post's place in its thread, which the page shows as “#12”."""
     threadmark: tuple[str, ...] = ()
-    deleted: str = ""
+    left_out: str = ""
+    """Deleted posts, notices, and copies of posts that stand elsewhere in the thread."""
+    comments: str = ""
+    """Replies that stand inside the post that they answer, and nowhere else."""
     signature_rule: str = ""
     """The line of text above a signature, where the markup does not set one apart."""
     numbers_each_thread: bool = False
@@ -52,7 +55,7 @@ XENFORO_2 = ForumEngine(
     edited=(".message-lastEdit time@datetime",),
     position=(".message-attribution-opposite a",),
     threadmark=(f".threadmarkLabel:not({_SIDE_THREADMARK} *)", ".threadmark-category-1@class"),
-    deleted=".message--deleted",
+    left_out=".message--deleted",
 )
 
 XENFORO_1 = ForumEngine(
@@ -70,19 +73,20 @@ XENFORO_1 = ForumEngine(
     edited=(".editDate .DateTime@data-time", ".editDate .DateTime@title"),
     position=(".postNumber",),
     threadmark=(".threadmarker",),
-    deleted=".message.deleted",
+    left_out=".message.deleted",
 )
 
 VBULLETIN_5 = ForumEngine(
     "vBulletin",
-    body=(".js-post__content-text",),
+    body=(".js-post__content-text, .js-comment .js-post__content",),
     number=(".js-post@data-node-id", "a[id^='post']@id"),
     number_pattern=r"(?:post)?(\d+)",
-    author=(".author strong", ".author"),
+    author=(".author strong", ".author", ".b-comment__author"),
     written=(".b-post__timestamp", "time"),  # its datetime attribute is in the server's own zone
     edited=(".b-post__edit time, .b-post__edit .time",),
     position=(".b-post__count",),
-    deleted=".b-post--deleted, .js-comments",
+    left_out=".b-post--deleted",
+    comments=".js-comments",
 )
 
 VBULLETIN_3_AND_4 = ForumEngine(
@@ -155,7 +159,7 @@ NODEBB = ForumEngine(
     author=("[component='post']@data-username", "[itemprop='author']"),
     written=("[component='post']@data-timestamp",),
     edited=("[itemprop='dateModified']@content",),
-    deleted="[component='post'].deleted, [component='post/replies']",
+    left_out="[component='post'].deleted, [component='post/replies']",
 )
 
 DISCOURSE = ForumEngine(
@@ -165,7 +169,7 @@ DISCOURSE = ForumEngine(
     number_pattern=r"(?:post_|#)?(\d+)",
     author=(".names [data-user-card]@data-user-card", ".creator [itemprop='name'], .creator b"),
     written=(".post-date [data-time]@data-time", "time@datetime"),
-    deleted=".topic-post.deleted, .small-action, .embedded-posts",
+    left_out=".topic-post.deleted, .small-action, .embedded-posts",
     numbers_each_thread=True,
 )
 

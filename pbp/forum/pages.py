@@ -119,16 +119,15 @@ class _Outline:
         self._numbers: dict[int, int | None] = {}
         """The number of the post within each element, or None if it holds several."""
         self.bodies: dict[int, LexborNode] = {}
-        if not (bodies := document.css(body_selector)):
+        if not document.css_matches(body_selector):
             return
+        _flatten(document, engine)
         for selector in engine.number:
             for node, value in self._values(selector):
                 if (found := re.fullmatch(engine.number_pattern, value)) and len(found[1]) < 16:
                     self._note_number(node, int(found[1]))
-        deleted = {node.mem_id for node in document.css(engine.deleted)} if engine.deleted else ()
-        for body in bodies:
-            number = next(filter(None, map(self._numbers.get, self._around(body))), None)
-            if number and not any(node.mem_id in deleted for node in _ancestry(body)):
+        for body in document.css(body_selector):
+            if number := next(filter(None, map(self._numbers.get, self._around(body))), None):
                 self.bodies.setdefault(number, body)
         if not any(self.parts([*engine.author, *SCHEMA_AUTHOR])):
             self.bodies = {}
@@ -193,6 +192,17 @@ class _Outline:
                 return
             else:
                 self._numbers[node.mem_id] = None
+
+
+def _flatten(document: LexborHTMLParser, engine: ForumEngine) -> None:
+    """Remove what is no post, and move comments to the end, so that no post holds another."""
+    if not (page := document.body):
+        return
+    for node in outermost(page, engine.left_out) if engine.left_out else ():
+        node.decompose()
+    for node in outermost(page, engine.comments) if engine.comments else ():
+        page.insert_child(node)  # which copies it
+        node.decompose()
 
 
 def _ancestry(node: LexborNode | None) -> Iterator[LexborNode]:

@@ -204,3 +204,15 @@ def test_a_month_in_a_language_that_the_page_does_not_name_is_never_guessed(date
     html = old_board("", "DATE").decode("cp1252").replace("DATE", date)
     (post,) = read(html).posts
     assert (post.written and (post.written.month, post.written.day)) == meant
+
+
+def test_a_comment_inside_a_post_is_a_post_of_its_own():
+    comment = """<div class="js-comments"><div class="js-post js-comment" data-node-id="9">
+    <a class="b-comment__author">Bob</a><div class="js-post__content">[X] Hill</div></div></div>"""
+    html = OTHER_ENGINES["vBulletin 5"](Said(1, "Ann", "[X] Ford"), Said(2, "Cy", "Hm."))
+    posts = read(html.replace("</li>", f"{comment}</li>", 1)).posts
+    assert [(post.number, post.author, markdown_of(post)) for post in posts] == [
+        (1, "Ann", "[X] Ford"),
+        (2, "Cy", "Hm."),
+        (9, "Bob", "[X] Hill"),
+    ]

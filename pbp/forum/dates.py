@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from itertools import pairwise
 
 LANGUAGES_TRIED = 30
 
@@ -77,9 +78,10 @@ class DateReader:
 
         return [parsed(text) for text in texts]
 
-    def _oddness(self, dates: list[datetime | None]) -> tuple[bool, bool, timedelta]:
+    def _oddness(self, dates: list[datetime | None]) -> tuple[int, bool, timedelta]:
         known = [date for date in dates if date] or [self.today]
-        return known != sorted(known), max(known) > self.today, max(known) - min(known)
+        steps_back = sum(later < earlier for earlier, later in pairwise(known))
+        return steps_back, max(known) > self.today, max(known) - min(known)
 
 
 def _stamp(text: str, zone: tzinfo) -> datetime | None:

@@ -24,8 +24,9 @@ from pbp.store.facts import Fact
 
 _EXPORTED = Fact("forum.exported", tuple[int, int])
 
-_ROLL_TO_TYPE = re.compile(r"⟨⟨(\d*d[\d%][\w +-]*)⟩⟩")
-"""Readers copy a called roll, so it must keep its real brackets."""
+_TO_TYPE = re.compile(r"⟨⟨\d*d[\d%][\w +-]*⟩⟩|(?<=“)⟨(?:\d+%?|[-+])⟩")
+"""Readers copy a called roll or a vote's box, so it must keep its real brackets."""
+_SQUARED = str.maketrans("⟨⟩", "[]")
 
 _FORUMS: dict[str | None, Forum] = {"XenForo": "xenforo", "phpBB": "phpbb"}
 
@@ -129,7 +130,7 @@ def _render(tx: Transaction, name: str, forum: Forum | None, /, **context: Any) 
         opening=marks.opening(tx.settings.name),
         closing=marks.CLOSING,
         inert=lambda text: inert(names.within(text)),
-        to_type=lambda text: _ROLL_TO_TYPE.sub(r"[[\1]]", text),
+        to_type=lambda text: _TO_TYPE.sub(lambda found: found[0].translate(_SQUARED), text),
         story=story,
         **context,
     )

@@ -192,6 +192,14 @@ def test_an_export_replaces_the_last_unless_nothing_is_new(game, pbp, tmp_path):
     assert list(tmp_path.iterdir()) == [game.folder]
 
 
+@pytest.mark.parametrize(
+    ("method", "box"), [("ranked", "[2]"), ("scored", "[80%]"), ("approval", "[-]")]
+)
+def test_readers_are_shown_a_box_that_they_can_copy(game, export, method, box):
+    game.qm(f"[[ballot {method}: Which way?]]")
+    assert f"“{box} " in export().stdout
+
+
 def test_a_natural_roll_is_named(new_game, pbp):
     game = new_game("bretwalda")
     game.import_sheet("Ann", AELFSTAN)

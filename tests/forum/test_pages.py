@@ -153,6 +153,12 @@ def test_dates_in_figures_are_read_the_way_that_makes_sense(dates):
     assert [(post.written.month, post.written.day) for post in posts] == [(3, 1), (3, 2)]
 
 
+def test_one_date_out_of_order_does_not_swap_day_and_month():
+    dates = ["01-10", "01-11", "02-01", "02-03", "01-12"]
+    posts = read(old_board("en", *(f"{date}-2026, 09:00" for date in dates))).posts
+    assert [f"{post.written:%m-%d}" for post in posts] == dates
+
+
 def test_nothing_in_a_post_is_taken_for_a_part_of_the_page():
     forged = '<a href="/threads/the-ford.7/page-9">more</a> All times are UTC+5 <b class="name">Eve'
     page = read(xenforo_1(Said(1, "Ann", forged)))

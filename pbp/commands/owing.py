@@ -44,7 +44,7 @@ def asked_of(table: Table, member: Member) -> list[Owed]:
             for owed in table.ruleset.owed_by(replace(table, thread=thread), member.key):
                 # Some things, such as a new character, are owed alike in every thread.
                 by_rules.setdefault(owed.words, replace(owed, thread=thread))
-    return [*_rolls(table, member), *by_rules.values()]
+    return [*rolls_owed(table, member), *by_rules.values()]
 
 
 def rolls_and_turns_owed(table: Table, thread: Thread) -> dict[str, list[str]]:
@@ -74,7 +74,11 @@ def as_shown(table: Table, owed: Owed, mailed_in: Thread | None) -> Owed:
 
 def own_debts(table: Table, mailed_in: Thread | None) -> list[Owed]:
     """What the table's author owes. Each command that the rules suggest is tried first."""
-    shown = (as_shown(table, owed, mailed_in) for owed in owed_by(table, table.author))
+    shown: list[Owed] = []
+    for owed in owed_by(table, table.author):
+        # Two things that are owed in one private thread look alike from outside it.
+        if (as_seen := as_shown(table, owed, mailed_in)) not in shown:
+            shown.append(as_seen)
     return [
         owed
         if owed.request or owed.can_wait
@@ -87,7 +91,8 @@ def _runs(table: Table, owed: Owed, command: str) -> bool:
     return not isinstance(try_out(replace(table, thread=owed.thread), Typed(command)), Refusal)
 
 
-def _rolls(table: Table, member: Member) -> Iterator[Owed]:
+def rolls_owed(table: Table, member: Member) -> Iterator[Owed]:
+    """The open calls that a member has yet to answer."""
     own, calls = table.characters_of(member.key), table.state.read_all(Call).values()
     for call, sheet in product(calls, own):
         if may_see(member, call.audience) and (asks := call.open_to(sheet.key, member.key)):

@@ -4,11 +4,15 @@ import re
 from typing import Annotated
 
 from pbp.commands.attempts import Attempt
+from pbp.commands.calls.plain_dice import same_dice
 from pbp.commands.homebrew.sheet_dice import from_the_sheet, specimen
+from pbp.commands.owing import rolls_owed
 from pbp.dice.notation import looks_like_dice, parse
 from pbp.game.audience import with_qm
+from pbp.game.engine import try_out
 from pbp.game.grammar import SECRETLY
 from pbp.game.names import fold, nearest
+from pbp.game.splitting import Typed
 from pbp.game.table import Table
 from pbp.game.values import LINE, Free
 from pbp.game.verbs import verb
@@ -48,7 +52,24 @@ def roll(table: Table, dice: Annotated[str, Free(_dice, verbatim=True)]) -> None
             "To hide a roll, start it with “secret” or “blind”: [[secret 1d20]]. "
             "If that was a label, put it after #."
         )
-    Attempt.plain(table, expressions[0].notation).throw(expressions)
+    attempt = Attempt.plain(table, expressions[0].notation)
+    if not attempt.call and "#" not in dice:
+        _refuse_a_called_rolls_dice(table, expressions[0].notation)
+    attempt.throw(expressions)
+
+
+def _refuse_a_called_rolls_dice(table: Table, notation: str) -> None:
+    """A bare 2d6 may be meant for the check that is called for, yet would not answer it."""
+    for owed in rolls_owed(table, table.author):
+        if owed.thread != table.thread:
+            continue
+        called = try_out(table, Typed(command := owed.commands[0]))
+        rolls = [] if isinstance(called, Refusal) else called.rolls
+        if rolls and same_dice(rolls[0].notation, notation):
+            raise Refusal(
+                f"The QM has called for a roll of these dice. To answer, send [[{command}]]. "
+                f"If this roll is for something else, say what after #: [[{notation} # luck]]."
+            )
 
 
 def _is_slip(word: str) -> bool:

@@ -214,6 +214,8 @@ def _check_rights(table: Table, verb: Verb, prefixes: frozenset[str]) -> None:
     if "overrule" in prefixes and not table.by_qm:
         raise Refusal("Only the QM can overrule a limit.")
     if not prefixes.isdisjoint(HIDING) and (verb.public or not (verb.roll or table.by_qm)):
+        if "privately" in verb.spellings:
+            raise Refusal(f"“{verb.name}” cannot be secret, but you can add “privately” to it.")
         raise Refusal(f"“{verb.name}” cannot be secret: only a roll that changes nothing can.")
     if verb.table_only and table.thread.is_private:
         raise Refusal(f"“{verb.name}” is for the whole table.")

@@ -187,3 +187,21 @@ def test_the_shell_keeps_a_quoted_name_whole(bretwalda, pbp):
     awarded = pbp("-C", bretwalda.folder, "award", "Morning Glory", "--dice", 1).output
     assert "Morning Glory earns" in awarded
     assert bretwalda.sheet("Morning Glory").xp > 0
+
+
+@pytest.mark.parametrize("command", ["2d6", "roll 2d6+1", "roll 2d6 for notice"])
+def test_bare_dice_are_no_free_try_at_a_called_check(bretwalda, command):
+    bretwalda.post("qm", "[[call Hild check notice vs 9]]")
+    assert "send [[check notice]]" in bretwalda.refused("Bob", f"[[{command}]]")
+    for author, other in [("Bob", "2d6 # luck"), ("Bob", "1d20"), ("Ann", "2d6")]:
+        assert bretwalda.post(author, f"[[{other}]]").post.entries[0].rolls
+
+
+def test_two_things_owed_in_one_private_thread_are_mentioned_once(bretwalda):
+    bretwalda.post("qm", "[[call Hild check notice privately]] [[call Hild save mental privately]]")
+    bretwalda.post("qm", "Night falls.")
+    assert bretwalda.sent("bob")[-1].text.count("in a private thread") == 1
+
+
+def test_a_secret_call_is_told_of_the_private_kind(bretwalda):
+    assert "add “privately”" in bretwalda.refused("qm", "[[secret call Hild check notice]]")

@@ -62,6 +62,8 @@ def vote_for(
         raise Refusal("Say what you vote for, as in [[vote: Take the ford]].")
     offered = [each for period in _periods_at(table) for each in period.offered]
     meant = {each.title: each for each in offered if is_part_of(typed, each.words)}
+    if not meant and offered and typed.isdigit():
+        raise Refusal(f"Vote in the option’s own words, as in [[vote: {offered[0].words}]].")
     _cast(table, VoteLines(list(meant.values()) if len(meant) == 1 else choices))
 
 

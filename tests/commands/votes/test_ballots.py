@@ -264,3 +264,8 @@ def test_an_offered_option_keeps_the_qms_wording(quest, pbp):
     vote(quest, Ann="[×] hill.")
     (option,) = json.loads(pbp("-C", quest.folder, "tally", "--json").stdout)
     assert option == {"option": "Hill", "voters": ["Ann"]}
+
+
+def test_a_bare_number_is_no_write_in(fork):
+    assert "own words" in fork.refused("Ann", "[[vote 2]]")
+    assert standings(fork) == {}

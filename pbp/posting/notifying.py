@@ -31,7 +31,9 @@ def notifications(
     public = post.seen_by(OUTSIDER)
     yield PublicPost(public, () if sent.thread.is_private else pictures, submission.origin)
     for reader in tx.table().members():
-        for thread in threads if reader.key != post.author else ():
+        # Private words are relayed to those who take only the digest too.
+        taken = (each for each in threads if each.is_private or reader.delivery == "each")
+        for thread in taken if reader.key != post.author else ():
             relay = relay_to(reader, thread, post, pictures if thread == sent.thread else ())
             if relay and concerns(tx.state, relay, post):
                 yield relay

@@ -45,6 +45,7 @@ class Ledger:
         self._db = session.connection()
         self.in_play: list[Entry] = []
         """The entries so far of the post that is being played."""
+        self._read: dict[tuple[str, str], Mapping[str, Fields]] = {}
         self._recent_posts: Counter[str] | None = None
         self.last_post: int = self._db.scalar(select(func.max(PostRow.id))) or 0
         self._last_entry: int = self._db.scalar(select(func.max(EntryRow.id))) or 0
@@ -54,11 +55,14 @@ class Ledger:
         return json.loads(fields) if fields else None
 
     def records(self, kind: str, prefix: str = "") -> Mapping[str, Fields]:
-        wanted = {"kind": kind, "first": prefix, "last": f"{prefix}\U0010ffff"}
-        rows = self._db.execute(_RECORDS, wanted)
-        return {key: json.loads(text) for key, text in rows}
+        if (kind, prefix) not in self._read:
+            wanted = {"kind": kind, "first": prefix, "last": f"{prefix}\U0010ffff"}
+            rows = self._db.execute(_RECORDS, wanted)
+            self._read[kind, prefix] = {key: json.loads(text) for key, text in rows}
+        return self._read[kind, prefix]
 
     def save(self, state: State) -> None:
+        self._read.clear()
         rows = [
             {"kind": kind, "key": key, "fields": fields and json.dumps(fields)}
             for (kind, key), fields in state.unsaved.items()

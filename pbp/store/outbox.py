@@ -31,6 +31,7 @@ _MARK = update(Outbound).where(col(Outbound.id) == bindparam("number"))
 class Outbox:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._threads: list[MailThread] | None = None
 
     def add(self, **columns: Any) -> None:
         self._session.connection().execute(_ADD, columns)
@@ -106,13 +107,15 @@ class Outbox:
 
     def thread_number(self, thread: Thread, subject: str) -> int:
         db = self._session.connection()
-        known = db.scalar(select(MailThread.id).where(MailThread.thread == thread))
-        return (
-            known or db.execute(insert(MailThread).values(thread=thread, subject=subject)).lastrowid
-        )
+        if known := db.scalar(select(MailThread.id).where(MailThread.thread == thread)):
+            return known
+        self._threads = None
+        return db.execute(insert(MailThread).values(thread=thread, subject=subject)).lastrowid
 
-    def threads(self) -> list[MailThread]:
-        return list(self._session.exec(select(MailThread)))
+    def threads(self) -> Sequence[MailThread]:
+        if self._threads is None:
+            self._threads = list(self._session.exec(select(MailThread)))
+        return self._threads
 
     def at(self, *statuses: OutboundStatus, most: int | None = None) -> list[Outbound]:
         return self._having(col(Outbound.status).in_(statuses), most=most)

@@ -57,13 +57,11 @@ def answered_by(mail: Outbound) -> MailOrigin | None:
 
 
 def _is_wanted(tx: Transaction, relay: Relay) -> bool:
-    """Private words are relayed to those who take only the digest too."""
-    if relay.thread.is_private:
+    """A reader on the game's list is mailed only what the list is not told."""
+    if relay.thread.is_private or not is_on_list(tx, relay.reader):
         return True
-    if relay.reader.delivery != "each":
-        return False
     news = (entry for entry in relay.post.entries if entry.is_news_to(relay.reader))
-    return not is_on_list(tx, relay.reader) or any(
+    return any(
         note.audience != EVERYONE or note.seen_by(OUTSIDER) != note
         for entry in news
         for note in entry.notes

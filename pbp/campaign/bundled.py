@@ -6,6 +6,6 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def bundled(name: str) -> Path:
-    """In a wheel they are inside the package; in a checkout, beside it."""
+    """Find a bundled folder: inside the package in a wheel, or beside it in a checkout."""
     inside = _PACKAGE / name
     return inside if inside.is_dir() else _PACKAGE.parent / name

@@ -41,9 +41,10 @@ def name_for(folder: Path) -> str:
 
 
 def commented(chosen: Settings, mail_set: Container[str] = ()) -> str:
-    """House rules are written out, so that they never change under a game.
+    """Return the text of a new campaign.toml, with a comment on each setting.
 
-    Mail settings are only shown unless they are in `mail_set`, since providers do change theirs.
+    House rules are written out, so that new defaults never change a running game. Mail settings
+    that are not in `mail_set` are commented out, since providers do change them.
     """
     document = tomlkit.document()
     _remark(document, HEADING)

@@ -1,4 +1,4 @@
-"""Saving an export. A slip of the tab key must not cost the campaign, or any other file."""
+"""Saving an export so that a mistyped path cannot overwrite the campaign or any other file."""
 
 import re
 import secrets
@@ -14,14 +14,14 @@ GLIMPSE = 1_500
 
 @dataclass(frozen=True)
 class ExportFile:
-    """A kind of export, known by how it starts and ends."""
+    """A kind of export. Its files are recognised by how their text starts and ends."""
 
     name: str
     starts: re.Pattern[str]
     ends: re.Pattern[str]
 
     def save(self, text: str, path: Path) -> None:
-        """Write it whole or not at all, over nothing but an empty file or an earlier one."""
+        """Write the export atomically. It replaces only an empty file or an earlier export."""
         if path.exists() and not self._may_replace(path):
             raise Refusal(f"{path} exists and is not {self.name}. Choose another name.")
         path = path.resolve()

@@ -19,13 +19,13 @@ def check_vacant(folder: Path) -> None:
 
 @contextmanager
 def making(folder: Path) -> Iterator[None]:
-    """If the work fails, all that it added is taken away again."""
+    """Create a campaign's folder for the block to fill, and remove what was added if it fails."""
     check_vacant(folder)
     new_folders = [each for each in (folder, *folder.parents) if not each.exists()]
     before = set() if new_folders else set(folder.iterdir())
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        if not before:  # a folder with other things in it is not ours to close
+        if not before:  # leave the permissions of a folder that already held files
             private_files.restrict(folder)
         yield
     except BaseException:

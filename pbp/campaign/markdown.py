@@ -41,7 +41,7 @@ def with_slots(parts: Iterable[str | Entry]) -> tuple[str, list[Entry]]:
 
 
 def woven(parts: Iterable[str | Entry], show: Callable[[Entry], str]) -> Markup:
-    """`show` gives an entry's HTML."""
+    """Render a post as HTML, with each entry in its place. `show` gives an entry's HTML."""
     source, entries = with_slots(parts)
     waiting, html = dict(enumerate(entries)), to_html(source)
 
@@ -64,7 +64,7 @@ def lines(text: str) -> Markup:
 
 
 def listed(text: str) -> Markup:
-    """A note's words, with each example command set off, and each line of several by itself."""
+    """Render a note's text as HTML, with example commands as code and its line breaks kept."""
     marked = _EXAMPLE.sub(r"<code>\g<0></code>", str(escape(text)))
     if "\n" not in marked:
         return Markup(marked)
@@ -76,15 +76,15 @@ def excerpt(source: str, length: int) -> str:
     """The opening words of some Markdown, as plain text."""
     html = to_html(source[: length * 5])
     words = Markup(re.sub(r"(?s)<(s|table)>.*?</\1>", "", html)).striptags()
-    words = re.sub(r" (?=[,.;](?: |$))", "", words)  # where a roll stood
+    words = re.sub(r" (?=[,.;](?: |$))", "", words)  # close the gap that a removed roll left
     if len(words) <= length and len(source) <= length * 5:
         return words
     return f"{words[:length].rsplit(' ', 1)[0]} …"
 
 
-@lru_cache(maxsize=4)  # each reader of a post needs the same
+@lru_cache(maxsize=4)  # a post is rendered once for each of its readers
 def to_html(source: str) -> str:
-    """Markdown is slow, so each paragraph goes through only as much of it as it has marks for."""
+    """Render Markdown as HTML. For speed, a paragraph with no Markdown in it skips the parser."""
     paragraphs = [source] if has_fence(source) else _PARAGRAPH_END.split(source)
     html: list[str] = []
     allowance = MAX_MARKDOWN
@@ -114,23 +114,23 @@ def unwrapped(text: str) -> str:
 
 
 def has_fence(source: str) -> bool:
-    """Code may hold blank lines, so such a text cannot be taken a paragraph at a time."""
+    """Whether text may have a code fence, which can span blank lines and so must not be split."""
     return "```" in source or "~~~" in source
 
 
 def _has_blocks(paragraph: str) -> bool:
-    """Whether it may be a list, a quote, a heading, a rule, a table or code."""
+    """Whether a paragraph may be a list, a quote, a heading, a rule, a table or code."""
     return _BLOCK_MARKS.search(f"\n{paragraph}") is not None
 
 
 @cache
 def markdown() -> "MarkdownIt":
-    """The Markdown that a forum can show as well."""
+    """Return the parser for the subset of Markdown that a forum can show too."""
     return _parser()
 
 
 def _for(text: str) -> "MarkdownIt":
-    """Looking for bare links takes a third of the time, and few texts have one."""
+    """Choose a parser for this text. The one that finds bare links is slower, and seldom needed."""
     return _with_links() if _BARE_LINK.search(text) else _with_tables()
 
 
@@ -162,7 +162,7 @@ def _with_scheme(linkify: Any, link: Any) -> None:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    # No HTML, and no images, which would tell a stranger who reads. Mail is full of indents,
-    # `--` lines and `[X]:`, which must not become code, headings or vanishing definitions.
+    # HTML is off, and so are images, which would tell their host who is reading. Mail is full of
+    # indents, `--` lines and `[X]:`, which must not become code, headings or link definitions.
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True, "xhtmlOut": False})
     return parser.enable("strikethrough").disable(["image", "code", "lheading", "reference"])

@@ -73,7 +73,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Revised:
-    """A post has been edited or retracted, so whatever is still to be sent must follow suit."""
+    """News that a post was edited or retracted, so channels can update what is unsent."""
 
     post: int
 

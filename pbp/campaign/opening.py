@@ -60,7 +60,7 @@ def open_folder(
 
 
 def backdate_founding(tx: Transaction, moment: datetime) -> None:
-    """The campaign had mail at this moment, so the clock was fast when it was made."""
+    """Move the campaign's creation back to `moment`, when earlier mail shows its clock was fast."""
     if identity := tx.facts[IDENTITY]:
         identity.at = tx.campaign.founded = moment
         tx.facts[IDENTITY] = identity
@@ -74,7 +74,7 @@ def _begin(tx: Transaction) -> Identity:
 
 
 def _link_qm_address(tx: Transaction, identity: Identity) -> Identity:
-    """On first opening, and whenever the QM's address is changed in the settings."""
+    """Give the first QM the address in the settings, in place of any that they had there before."""
     book, address = tx.address_book, tx.settings.qm
     if address in book.addresses and book.addresses[address].member != FIRST_QM:
         raise Refusal(f"In {settings.FILE}, qm is {address}, which is a player's address.")
@@ -88,7 +88,7 @@ def _link_qm_address(tx: Transaction, identity: Identity) -> Identity:
 
 
 def _refuse_if_lost(folder: Path) -> None:
-    """A folder with no database starts a game, but a game that has lost its own must not."""
+    """Refuse to open a game whose database is empty or lost, rather than start a new game."""
     path = folder / DATABASE
     if path.exists() and not path.stat().st_size:
         raise Refusal(f"{path} is empty, so the game that it held is gone. Use “pbp restore”.")

@@ -90,7 +90,7 @@ def load(folder: Path, name: str, build: RulesBuilder) -> LoadedRules:
 
 
 def take_up(campaign: Campaign, rules: LoadedRules) -> None:
-    """Keep a good edit as the last good one. The QMs hear once of each edit that needs them."""
+    """Save a valid rules file as the last good one, and tell the QMs once of any problem in it."""
     campaign.rules_problem = rules.problem
     if rules.text is None and not rules.problem:
         return

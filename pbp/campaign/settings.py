@@ -254,7 +254,7 @@ def _environment() -> dict[str, str]:
 
 
 def _respelt(model: type[Settings], written: Any) -> Any:
-    """Settings' names in any case or with hyphens. One that is unknown gets the nearest."""
+    """Correct the case and hyphens of settings' names, and refuse any name that is unknown."""
     if not isinstance(written, dict):
         return written
     respelt = {}

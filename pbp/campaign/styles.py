@@ -12,7 +12,7 @@ _DECLARATION = re.compile(r"(:[^:;{}!]+)(?=[;}])")
 
 
 def inlined(html: str) -> str:
-    """The style block keeps only what cannot be inlined, which is the dark theme."""
+    """Copy a mail's styles on to its elements. Only the dark theme stays in the style block."""
     return _STYLE_BLOCK.sub(lambda block: _made_important(block[0]), _inliner().inline(html))
 
 
@@ -22,7 +22,7 @@ def inlined_fragment(html: str, css: str) -> str:
 
 @lru_cache(maxsize=8)
 def _made_important(block: str) -> str:
-    """An inline style beats any rule that is not marked so."""
+    """Mark each declaration `!important`, or the inline styles would override it."""
     return _DECLARATION.sub(r"\1!important", block)
 
 

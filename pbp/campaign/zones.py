@@ -42,14 +42,14 @@ def zone_name(typed: str) -> str:
         return _at_offset(typed, offset)
     if zone := _BY_SHORT_NAME.get(_FILLER.sub("", typed.lower()).strip()):
         return zone
-    # The list comes first, because on Windows or a Mac ZoneInfo would keep “europe/oslo” as typed.
+    # Search the list first: on Windows or a Mac, ZoneInfo would keep “europe/oslo” as typed.
     zones = Path(tzdata.__file__).with_name("zones").read_text(encoding="utf-8").split()
     if zone := {zone.lower(): zone for zone in zones}.get(typed.lower()):
         return zone
     with suppress(ZoneInfoNotFoundError, ValueError, OSError):
         return ZoneInfo(typed).key
     zones.sort(key=lambda zone: (len(zone), zone))
-    # Folding drops a sign, so a name with figures in it must be spelt out.
+    # `fold` drops + and -, so zones such as Etc/GMT+2 are left out of the loose match.
     places = [zone for zone in zones if not any(map(str.isdigit, zone))]
     if same := [zone for zone in places if fold(typed) in (fold(zone), fold(_city(zone)))]:
         return same[0]
@@ -62,7 +62,7 @@ def _at_offset(typed: str, offset: re.Match[str]) -> str:
     sign, hours, minutes = offset["sign"], int(offset["hours"]), offset["minutes"] or "00"
     east = hours if sign == "+" else -hours
     if minutes == "00" and -12 <= east <= 14:
-        return f"Etc/GMT{-east:+}" if east else "UTC"  # the database counts hours to the west
+        return f"Etc/GMT{-east:+}" if east else "UTC"  # Etc/GMT signs are reversed
     if zone := _PART_HOURS.get(f"{sign}{hours}:{minutes}"):
         return zone
     raise Refusal(f"No time zone is known as “{typed}”. Name a large city, such as Adelaide.")

@@ -56,7 +56,7 @@ def parse_command(table: Table, command: Command, typed: str = "") -> Parsed:
 
 
 def look_up(table: Table, stored: Invocation) -> Parsed:
-    """A stored command's arguments, as things stand now."""
+    """Turn a stored command's words back into values, as the game stands now."""
     if not stored.verb:
         parsed = parse_command(table, read_command(table.ruleset, stored.typed), stored.typed)
         parsed.invocation.actor = stored.actor
@@ -80,11 +80,11 @@ def _arguments(table: Table, command: Command) -> dict[str, _Argument]:
     head, text = split_free_text(command.rest)
     free = next((param for param in verb.params if param.form is Form.TEXT), None)
     if not (free or head.strip() or "overrule" in command.prefixes) and verb.params:
-        head, text = text, ""  # as in [[skills: arcana]]
+        head, text = text, ""  # the colon is only punctuation, as in [[skills: arcana]]
     if free:
         text = " ".join(filter(None, [text, str(command.options.get(free.name, ""))]))
         if free.required and not text and verb.private:
-            raise _missing(verb, free)  # before its words are taken for a name
+            raise _missing(verb, free)  # refuse now, before the secret is read as a name
     try:
         arguments = _from_words(table, command, _keep_names_whole(table, verb, _words(verb, head)))
     except Refusal as refusal:
@@ -113,7 +113,10 @@ def _from_words(table: Table, command: Command, words: list[str]) -> dict[str, _
 
 
 def _as_quoted(table: Table, command: Command, refusal: Refusal) -> dict[str, _Argument]:
-    """In the shell, quotes may hold a whole command, or one value that has a keyword in it."""
+    """Try again with the shell's quoted words kept whole, or else raise the first refusal.
+
+    Quotes in the shell may hold a whole command, or a single value that has a keyword in it.
+    """
     if any(" " in word for word in command.quoted_words):
         table.invocation.acting_as = command.acting_as
         with suppress(Refusal):
@@ -122,7 +125,7 @@ def _as_quoted(table: Table, command: Command, refusal: Refusal) -> dict[str, _A
 
 
 def _keep_names_whole(table: Table, verb: Verb, words: list[str]) -> list[str]:
-    """The second word of “Morning Glory” is no keyword."""
+    """Join the words of a name such as “Morning Glory”, so that none is taken for a keyword."""
     keywords = {*verb.spellings, "as"}
     if keywords.isdisjoint(word.lower() for word in words):
         return words
@@ -140,9 +143,10 @@ def _read(table: Table, param: Param, words: str | bool) -> _Argument:
 
 
 def _take_actor(table: Table, text: str) -> str:
-    """`as NAME` may end the dice, but “1d20 as I leap” is only a label.
+    """Take a closing `as NAME` off a dice command, note the actor, and return the rest.
 
-    It may end the label too, for one of the author's own: “# as fast as Ann” is not Ann's roll.
+    “1d20 as I leap” names no character, so it is only a label. After a label, the name counts only
+    for the author's own characters: “# as fast as Ann” is not Ann's roll.
     """
     head = split_free_text(text)[0].rstrip()
     for words, label in dict.fromkeys([(head, text[len(head) :]), (text, "")]):

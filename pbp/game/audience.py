@@ -39,7 +39,7 @@ def with_qm(*members: str) -> Audience:
 
 
 def audience_key(reader: Reader) -> str:
-    """What stands for this reader in an audience."""
+    """Return the key by which an audience lists this reader. All the QMs share one key."""
     return QMS if reader.is_qm else reader.key
 
 
@@ -48,7 +48,7 @@ def may_see(reader: Reader, audience: Audience) -> bool:
 
 
 def narrowed(audience: Audience, within: Audience) -> Audience:
-    """Those who are in both."""
+    """Return the audience of those who are in both audiences."""
     if audience == EVERYONE:
         return within
     return audience if within == EVERYONE else audience & within
@@ -87,7 +87,7 @@ class Thread:
 
     @property
     def key(self) -> str:
-        """The key of a record that each thread has its own of, such as its fight."""
+        """A key for the records that are kept once for each thread, such as its fight."""
         if self.scene:
             return f"scene {self.scene}"
         return "" if self.players is None else f"with {','.join(self.players)}"

@@ -9,7 +9,7 @@ from pbp.game.table import Table
 
 
 def trial_table(table: Table) -> Table:
-    """It starts as the table stood before the running command."""
+    """Copy the table as it stood before the running command, and give the copy fake dice."""
     trial, throws = copy(table), count(table.post)
     trial.state, trial.history = table.state.fork(), _TrialHistory(table.history)
     trial.dice = lambda place, secret: lambda sides: next(throws) % sides + 1

@@ -1,4 +1,4 @@
-"""Text that stays text. BBCode has no escape, so look-alikes stand in for its brackets."""
+"""Escaping users' text for BBCode, which has no escapes, by using look-alike brackets."""
 
 import re
 from urllib.parse import quote
@@ -10,7 +10,7 @@ _MAY_ACT = re.compile(r"[\[\]［］【】/!+]")
 
 
 def inert(text: str) -> str:
-    """Nothing in the result is a tag, a command or a vote. A sheet's `[+3]` is none of those."""
+    """Return text in which nothing can act as a tag, a command or a vote. `[+3]` is left alone."""
     if not _MAY_ACT.search(text):
         return text
     return _BRACKETS.sub(_look_alike, _ROLLER.sub(r"\1›", text))
@@ -21,7 +21,7 @@ def _look_alike(found: re.Match[str]) -> str:
 
 
 def link_target(address: str) -> str | None:
-    """A web address that cannot end its tag early. Any other kind is not linked."""
+    """Quote an http(s) address so that it cannot end its tag early. Other kinds give None."""
     if not address.lower().startswith(("http://", "https://")):
         return None
     return quote(address, safe="%/:?#@!$&+,;=~")

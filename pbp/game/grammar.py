@@ -23,7 +23,7 @@ JUST_WRITE_IT = "Most deeds need no command: write what you do, and the QM will 
 
 AUTOCORRECTED = str.maketrans("–—−‑“”„", '----"""', "\u200b\u2060\ufeff\u00ad")
 _OPENING = re.compile(r"\s*([^\s:：#]*)(\s+[^\s:：#]+)?")
-# Not the colon of 18:00 nor the # of #31, and neither inside quotes.
+# Finds the colon or # that starts free text. Those in 18:00, in #31 or inside quotes do not count.
 _FREE_TEXT = re.compile(r'"[^"\n]*"|(?P<mark>：|:(?!\d\d(?:[aApP][mM])?\b)|(?<!\d):|#(?!\d))')
 _ROLL_BEFORE_PREFIX = re.compile(r"^\s*(?:roll|r|dice)\s+(?=(?:secret|blind)\b)", re.I)
 _TAGGED_SECRET = re.compile(r"\((?:secret|private)(?:ly)?\)", re.I)
@@ -48,7 +48,7 @@ class Command:
 
     @property
     def as_typed(self) -> str:
-        """How it would be written in a post. This is only for showing."""
+        """The command as it would be written in a post. This text is shown, and never parsed."""
         head, text = split_free_text(self.rest)
         verbatim = any(param.form is Form.VERBATIM for param in self.verb.params)
         pieces = [*(p for p in PREFIXES if p in self.prefixes), self.verb.name, head.strip()]
@@ -103,7 +103,7 @@ def split_free_text(text: str) -> tuple[str, str]:
 
 
 def quoted(name: str) -> str:
-    """A name that can stand in a command without being taken for its grammar."""
+    """Put a name in quotes, so that no word of it is taken for part of a command's grammar."""
     return '"' + name.translate(AUTOCORRECTED).replace('"', " ") + '"'
 
 
@@ -116,7 +116,7 @@ def is_open_roll(ruleset: Ruleset, text: str) -> bool:
 
 
 def is_private(ruleset: Ruleset, text: str) -> bool:
-    """Whether a command's words are for only some. One that cannot be read is shown to no one."""
+    """Whether a command's words are hidden from the table. An unreadable command's always are."""
     with suppress(Refusal):
         command = read_command(ruleset, text[:200])
         return command.verb.private or command.is_hidden

@@ -1,4 +1,4 @@
-"""The house rules that every ruleset has, and what any part of campaign.toml is made of."""
+"""The house rules that every ruleset has, and the base class of campaign.toml's sections."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +15,7 @@ class Settings(BaseModel):
 
 
 def checked(read: Callable[[Any], Any], *, before: bool = False) -> Any:
-    """A pydantic validator, from a function that refuses."""
+    """Make a pydantic validator from a function that raises `Refusal` for a bad value."""
 
     def validate(value: Any) -> Any:
         try:

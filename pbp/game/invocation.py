@@ -37,5 +37,5 @@ class Invocation(BaseModel):
 
     @model_serializer(mode="wrap")
     def _to_text(self, serialize: SerializerFunctionWrapHandler) -> Any:
-        # Text stays text, or merely reading an old record would count as changing it.
+        # A command stored as text is saved as text, or reading an old record would change it.
         return serialize(self) if self.verb else self.typed

@@ -60,7 +60,7 @@ class Note(BaseModel):
         return self.model_copy(update={"rolls": tuple(rolls)})
 
     def revealing(self, scenes: Container[int]) -> Self:
-        """The note as it stands once these scenes are public."""
+        """Return the note as it is shown once these private scenes have been revealed."""
         if self.thread.scene not in scenes:
             return self
         audience = EVERYONE if self.revealable else self.audience
@@ -139,11 +139,14 @@ class Entry(BaseModel):
         return self.notes[0].thread if self.notes else TABLE
 
     def is_news_to(self, reader: Reader) -> bool:
-        """Whether it is worth a mail by itself. Others' slips and a QM's admin are not."""
+        """Whether this entry is worth a mail. Others' refused commands and a QM's admin are not."""
         return self.author == reader.key if self.refused else bool(self.notes) and not self.is_admin
 
     def seen_by(self, reader: Reader) -> "Entry | None":
-        """The entry as it may leave the table for this reader. Everything shown comes this way."""
+        """Return what this reader may see of the entry, if anything.
+
+        All output goes through this.
+        """
         notes = [seen for note in self.notes if (seen := note.seen_by(reader))]
         if reader.is_qm:
             return self.with_notes(notes)
@@ -199,7 +202,7 @@ class Post:
 
     @property
     def threads(self) -> list[Thread]:
-        """Its own, and then each that a command in it spoke to."""
+        """The post's own thread, followed by any others in which its commands left notes."""
         told = (note.thread for entry in self.entries for note in entry.notes)
         return list(dict.fromkeys([self.thread, *told]))
 
@@ -209,7 +212,7 @@ class Post:
         return self._with(p if isinstance(p, str) else p.seen_by(reader) for p in self.parts)
 
     def in_threads(self, wanted: Callable[[Thread], bool]) -> "Post":
-        """Only the prose and notes that belong to some threads."""
+        """Return the post with only the prose and notes that are in the wanted threads."""
 
         def kept(part: str | Entry) -> str | Entry | None:
             if isinstance(part, str):
@@ -220,18 +223,18 @@ class Post:
         return self._with(map(kept, self.parts))
 
     def revealing(self, scenes: Container[int]) -> "Post":
-        """The post as it stands once these scenes are public."""
+        """Return the post as it is shown once these private scenes have been revealed."""
         thread = Thread(scene=self.thread.scene) if self.thread.scene in scenes else self.thread
         parts = tuple(p if isinstance(p, str) else p.revealing(scenes) for p in self.parts)
         return replace(self, thread=thread, parts=parts)
 
     def only(self, entries: Iterable[Entry]) -> "Post":
-        """The prose, with just these of its entries."""
+        """Return the post with all its prose, but only these entries."""
         kept = {entry.id for entry in entries}
         return self._with(p if isinstance(p, str) or p.id in kept else None for p in self.parts)
 
     def _with(self, parts: Iterable[str | Entry | None]) -> "Post":
-        """The prose closes over what is left out, so that no gap shows where a secret was."""
+        """Return the post with these parts, joining prose so no gap shows where a secret was."""
         closed: list[str | Entry] = []
         for part in filter(None, parts):
             if isinstance(part, str) and closed and isinstance(closed[-1], str):
@@ -249,7 +252,7 @@ def _joined(before: str, after: str) -> str:
 
 @dataclass(frozen=True)
 class Trail:
-    """What to look for in later entries, so that the rest need not be read. Any one will do."""
+    """A filter for later entries: an entry is on the trail if it matches any one field."""
 
     changing: Sequence[Change] = ()
     relying_on: Sequence[Change] = ()
@@ -265,14 +268,14 @@ class History(Protocol):
     def entry(self, number: int) -> Entry | None: ...
 
     def entries_after(self, number: int, trail: Trail) -> Iterable[Entry]:
-        """Newest first: all that are on the trail, and perhaps some others."""
+        """Return the later entries that match `trail`, newest first. Others may be included."""
 
     def entries_of(self, verb: str) -> Iterable[Entry]:
-        """Oldest first."""
+        """Return the entries that this verb made, oldest first."""
 
     def post(self, number: int) -> Post | None: ...
 
     def posts_by(self, author: str) -> Iterable[Post]:
-        """Newest first."""
+        """Return this author's posts, newest first."""
 
     def append(self, entry: Entry) -> None: ...

@@ -1,4 +1,4 @@
-"""Secrets in the wrong wrapper. Whatever may be one is refused, and so reaches no other player."""
+"""Finding secrets that were typed in the wrong form, so that they are refused, not published."""
 
 import re
 from functools import lru_cache
@@ -29,7 +29,7 @@ _BRACKET_PAIRS = {"[": "]", "(": ")", "{": "}"}
 
 
 def next_botched(text: str, at: int, limit: int) -> tuple[int, int] | None:
-    """The first one that starts before the limit. It may end after it."""
+    """Return the span of the first malformed secret that starts before `limit`, if there is one."""
     found = next(filter(_is_secret, _BOTCHED.finditer(text, at, limit)), None)
     return (found.start(), _end(text, found)) if found else None
 
@@ -39,7 +39,7 @@ def has_whisper_within(command: str) -> bool:
 
 
 def is_only_an_opening(command: str) -> bool:
-    """Like `[[whisper qm]]`, whose author has put the secret after the brackets."""
+    """Whether a command opens a secret but has no words, as in `[[whisper qm]] the secret`."""
     head, words = split_free_text(command[:200])
     verb, _, names = " ".join(head.split()).partition(" ")
     if words:
@@ -50,7 +50,7 @@ def is_only_an_opening(command: str) -> bool:
 
 
 def closing_tag_end(text: str, at: int) -> int:
-    """Past the `[/whisper]` or the like or, failing that, the end of the post."""
+    """Return the end of the next closing tag, such as `[/whisper]`, or else of the post."""
     closing = re.compile(r"\[?\[/\s?(?:whisper|private|secret|blind|note|w)\]\]?", re.I)
     return found.end() if (found := closing.search(text, at)) else len(text)
 

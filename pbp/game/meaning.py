@@ -69,14 +69,14 @@ def _meanings(table: Table, typed: Typed) -> list[Command]:
     bare = _LEAD_IN.sub("", words, count=1)
     with suppress(Refusal):
         command = typed.command or read_command(table.ruleset, bare)
-        # “I leave” is no wish to unsubscribe.
+        # Only actions in the game are guessed at: “I leave” must not unsubscribe its author.
         is_action = command.verb not in table.ruleset.added_verbs or command.verb.roll
         allowed = command.verb.by <= table.author.role
         command = replace(command, prefixes=command.prefixes | prefixes)
         if allowed and (is_action or bare == words.lstrip()):
             if read := readable(table, command):
                 return [read]
-            if not command.verb.roll:  # only a roll is often asked for by another's verb
+            if not command.verb.roll:  # players mix up the verbs that roll, but seldom others
                 return [] if bare == words.lstrip() else [command]
     for meanings_of in table.ruleset.meanings if len(bare) <= 2 * LONGEST_SHOWN else ():
         if found := meanings_of(table, " ".join(bare.split())):
@@ -105,7 +105,7 @@ def with_advice(refusal: Refusal, text: str, try_out: TryOut) -> str:
 
 
 def _mended(text: str, slip: Misspelt) -> str:
-    """The slip is found as a whole word if it can be, whatever its case and spacing."""
+    """Replace the misspelt words in a command with their correction, preferring a whole word."""
     words = r"\W+".join(map(re.escape, slip.typed.split()))
     for pattern in (rf"(?<!\w){words}(?!\w)", words):
         if found := re.search(pattern, text, re.I):

@@ -31,7 +31,7 @@ _NOT_WORD = re.compile(r"[^\w\s]|_")
 
 
 class Misspelt(Refusal):
-    """A word that is not known, and the known one nearest to it."""
+    """The refusal for an unknown word, which carries the nearest known word as a suggestion."""
 
     def __init__(self, problem: str, typed: str, meant: str) -> None:
         super().__init__(f"{problem} Did you mean “{meant}”?")
@@ -46,7 +46,7 @@ def fold(name: str) -> str:
 
 
 def plainly(text: str) -> str:
-    """Text without its case, accents or apostrophes. Each word of its `fold` is in this."""
+    """Remove case, accents and apostrophes from text. Unlike `fold`, keep other punctuation."""
     if text.isascii():
         return text.lower().replace("'", "")
     lower = unicodedata.normalize("NFKD", text).casefold()
@@ -87,7 +87,7 @@ def choose(what: str, typed: str, names: Iterable[str]) -> str:
 
 
 def matching(typed: str, named: Sequence[tuple[str, T]]) -> list[tuple[str, T]]:
-    """Those with this very name or, if there are none, with a name that starts so."""
+    """Return the pairs whose name is `typed` or, failing that, starts with its words."""
     wanted = fold(typed)
     return [pair for pair in named if wanted in _spellings(pair[0])] or [
         pair for pair in named if any(s.startswith(f"{wanted} ") for s in _spellings(pair[0]))
@@ -95,13 +95,16 @@ def matching(typed: str, named: Sequence[tuple[str, T]]) -> list[tuple[str, T]]:
 
 
 def without_title(typed: str, named: Sequence[tuple[str, T]]) -> list[tuple[str, T]]:
-    """`Cuthbert` is Brother Cuthbert. What follows `of` or `the` may well be someone else."""
+    """Return the pairs whose name has `typed` after a title, as “Brother Cuthbert” has `Cuthbert`.
+
+    Words after `of` or `the` are not matched, since they may well name someone else.
+    """
     wanted = f" {fold(typed)} "
     return [pair for pair in named if wanted in f"{fold(_NOT_OWN.split(pair[0])[0])} "]
 
 
 def find(what: str, typed: str, named: Sequence[tuple[str, T]]) -> T:
-    """The one who goes by a name: in full, by an unambiguous start, or without a title."""
+    """Return the thing that `typed` names: in full, by an unambiguous start, or without a title."""
     if not (matches := matching(typed, named) or without_title(typed, named)):
         raise no_one_called(what, typed, named)
     if any(thing != matches[0][1] for _, thing in matches):

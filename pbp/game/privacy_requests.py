@@ -56,7 +56,7 @@ def _asks(ruleset: Ruleset, text: str, *, has_prose: bool) -> bool:
     if _HIDING_WORDS.match(text):
         return True
     if _is_unknown_request(ruleset, text):
-        return has_prose  # by itself it is only refused, which shows it to no one
+        return has_prose  # without prose, refusing the command hides it well enough
     try:
         command = read_command(ruleset, text)
     except Refusal:
@@ -72,7 +72,7 @@ def _is_unknown_request(ruleset: Ruleset, text: str) -> bool:
         read_command(ruleset, text)
     except Refusal:
         head = fold(split_free_text(text[:200])[0])
-        # “secret chekc hunt” is a slip in a form that we do know.
+        # “secret chekc hunt” is only a typo in a secret roll, which pbp does understand.
         return bool(_IN_A_COMMAND.search(head)) and not re.match(
             rf"(?:secret|blind) (?!to\b|for\b|{_QM}\b)|w\w+ ", head
         )
@@ -81,7 +81,10 @@ def _is_unknown_request(ruleset: Ruleset, text: str) -> bool:
 
 @lru_cache(maxsize=16)
 def _in_prose(names: tuple[str, ...]) -> re.Pattern[str]:
-    """A heading that addresses someone at the table. “To the horse:” is story."""
+    """Build the pattern for prose that is addressed privately to someone, such as “To the QM:”.
+
+    Only members and their characters count, so “To the horse:” is story.
+    """
     one = "|".join([_QM, *map(re.escape, (*names, *QM_NAMES))])
     who = rf"@?(?:{one})(?:\s*(?:,|&|and)\s*(?:{one}))*"
     hushed = rf"(?:{_HUSH}|whisper(?:s|ed|ing)?|aside|note)(?:\s+(?:message|note))?"

@@ -14,7 +14,7 @@ _PARAGRAPH_END = re.compile(r"(\n\s*\n)")
 
 
 def withhold_tagged(parts: Sequence[Part]) -> list[Part]:
-    """Each paragraph that has the tag is withheld whole, with any commands in it."""
+    """Withhold each paragraph that has the “private #” tag, along with any commands in it."""
     if not any(_TAG.search(_text(part)) for part in parts):
         return list(parts)
     kept: list[Part] = []
@@ -25,7 +25,7 @@ def withhold_tagged(parts: Sequence[Part]) -> list[Part]:
 
 
 def _paragraphs(parts: Sequence[Part]) -> list[list[Part]]:
-    """The gaps between paragraphs are listed too."""
+    """Group a post's parts into paragraphs. Each gap between paragraphs is a group too."""
     paragraphs: list[list[Part]] = [[]]
     for part in parts:
         first, *others = _PARAGRAPH_END.split(part) if isinstance(part, str) else [part]

@@ -1,4 +1,4 @@
-"""The right verb, with its words put as people speak: `award 1 glory to Hild for the ford`."""
+"""Reading a command that is worded as people speak: `award 1 glory to Hild for the ford`."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ _WORD = re.compile(r"\S+")
 
 
 def readable(table: Table, command: Command) -> Command | None:
-    """The command as it is or, failing that, the nearest way of putting it that can be read."""
+    """Return the command if it parses, or else the first rewording of it that does."""
     for each, has_remark in _phrasings(command):
         with suppress(Refusal):
             given = parse_command(table, each).values
@@ -40,13 +40,16 @@ def readable(table: Table, command: Command) -> Command | None:
 
 
 def _has_its_object(verb: Verb, given: dict[str, object]) -> bool:
-    """A mistyped target must not pass for a remark, and leave the default target to be hit."""
+    """Whether the command's target was given, so that a mistyped target is not taken for a remark.
+
+    Otherwise the command would hit its default target.
+    """
     first = next((param for param in verb.params if param.form is Form.WORDS), None)
     return "where" in given or bool(first and first.name in given)
 
 
 def _phrasings(command: Command) -> Iterator[tuple[Command, bool]]:
-    """Each comes with whether some of its words were set aside as a remark."""
+    """Yield rewordings of a command, each with whether some of its words became a remark."""
     verb, (head, text) = command.verb, split_free_text(command.rest)
     yield command, False
     if len(head) > 500 or verb.clause or any(param.form is Form.VERBATIM for param in verb.params):
@@ -64,7 +67,10 @@ def _phrasings(command: Command) -> Iterator[tuple[Command, bool]]:
 
 
 def _cuts(verb: Verb, free: Param, head: str) -> Iterator[tuple[str, str]]:
-    """Where a colon may have been left out. After a name it could be anywhere, so none is tried."""
+    """Yield ways to split a command into arguments and free text, where its colon was left out.
+
+    No split is tried after a name, since a name could end at any word.
+    """
     positional = [param for param in verb.params if param.form is Form.WORDS]
     takes_a_list = any(param.reads.greedy for param in positional)
     if free.required and all(param.choices for param in positional):

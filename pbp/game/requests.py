@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Request(Record):
-    """Keyed by the number of the entry that opened it, and removed when it is settled."""
+    """Something that waits to be settled, keyed by the number of the entry that opened it."""
 
     awaits_qm: ClassVar[bool] = True
 
@@ -23,7 +23,7 @@ class Request(Record):
 
     @classmethod
     def open(cls, table: "Table", **fields: Any) -> Self:
-        """Open one under the running entry. By default its last note says what, and to whom."""
+        """Open a request. By default its summary and audience come from the entry's last note."""
         number, note = table.entry.id, table.entry.notes[-1]
         usual = {
             "key": str(number),

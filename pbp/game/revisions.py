@@ -16,7 +16,7 @@ _ENOUGH_TO_KNOW = 20
 
 
 class Revision(Record):
-    """What has become of the post whose number is the key."""
+    """The edit or retraction of a post, keyed by the post's number."""
 
     kind: ClassVar[str] = "revision"
 
@@ -30,7 +30,7 @@ class Revision(Record):
         self.words = {str(e.id): words for e in post.entries if (words := _words_of(e))}
 
     def noted_on(self, post: Post) -> Post:
-        """The post in its first words, marked with what became of them."""
+        """Return the post as it was first sent, marked as edited or retracted."""
         return replace(post, edited=self.prose or "", retracted=self.retracted)
 
     def applied_to(self, post: Post) -> Post:
@@ -48,12 +48,12 @@ def retracted_words(revisions: Iterable[Revision]) -> dict[str, str]:
 
 
 def less_retracted(state: State, entry: str, text: str) -> str:
-    """A text that an entry left behind, such as a call's, without any words since taken back."""
+    """Remove an entry's retracted words from text that it left behind, such as a call's summary."""
     return _less(text, retracted_words(state.read_all(Revision).values()).get(entry, ""))
 
 
 def quoting_none_of(retracted: Mapping[str, str], post: Post) -> Post:
-    """An undo, a ruling or an approval repeats the words of the entry that it is about."""
+    """Remove retracted words from a post's undos, rulings and approvals, which may quote them."""
 
     def unquoted(entry: Entry) -> Entry:
         about = {str(entry.undoes), str(entry.rerules), *(change.key for change in entry.changes)}
@@ -65,7 +65,7 @@ def quoting_none_of(retracted: Mapping[str, str], post: Post) -> Post:
 
 
 def bare_label(label: str | None, words: str) -> str | None:
-    """A roll's label without its author's words. That leaves “Hunt” of “Hunt (for the traitor)”."""
+    """Remove the author's words from a roll's label: “Hunt (for the traitor)” becomes “Hunt”."""
     if not label or label == words:
         return None
     return _less(label, words).removesuffix(f" ({LEFT_OUT})")
@@ -94,7 +94,7 @@ def _bare(note: Note, words: str) -> Note:
 
 
 def _without_story(entry: Entry) -> Entry:
-    """What the command rolled and changed stands, but not the words that came with it."""
+    """Remove the author's words from an entry, and keep what it rolled and changed."""
     notes = [] if entry.refused else [n for n in entry.notes if n.category not in _ONLY_WORDS]
     kept = [_bare(note, _words_of(entry)) for note in notes]
     return entry.model_copy(update={"notes": kept, "command": entry.command and entry.verb})

@@ -58,7 +58,7 @@ class Ruleset:
     """Whether a command, as typed, opens a private thread for the whole of its post."""
 
     def including(self, verbs: Iterable["Verb"], after_post: Iterable[Hook] = ()) -> Self:
-        """This ruleset with more verbs. Where names clash, its own win."""
+        """Return this ruleset with more verbs. Where names clash, the ruleset's own verb wins."""
         own = {verb.name for verb in self.verbs}
         added = tuple(verb for verb in verbs if verb.name not in own)
         return replace(

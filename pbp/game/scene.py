@@ -40,7 +40,7 @@ def current_scene(state: State) -> Scene:
 
 
 def scene_in(state: State, thread: Thread) -> Scene:
-    """The scene that a thread is playing. A whisper has none of its own, so takes the table's."""
+    """Return the scene that a thread is playing: its own if it has one, or else the table's."""
     split = state.read_all(SplitScene).get(str(thread.scene))
     return Scene(number=thread.scene, title=split.title) if split else current_scene(state)
 
@@ -60,7 +60,7 @@ def thread_of(state: State, member: str) -> Thread:
 
 
 def as_it_is_now(state: State, thread: Thread) -> Thread:
-    """A stored thread's scene may since have been revealed, ended or undone."""
+    """Bring a stored thread up to date, since its scene may have been revealed, ended or undone."""
     if not thread.scene:
         return thread
     if not (scene := state.read_all(SplitScene).get(str(thread.scene))):

@@ -36,7 +36,7 @@ def edited_heroes(table: Table) -> list[Sheet]:
 
 
 def gaining_words(table: Table) -> list[Sheet]:
-    """The heroes whose sheets the running command has given a word that its author typed."""
+    """Return the heroes whose sheets have gained words that were typed in the running command."""
     typed = {word for word in fold(table.invocation.typed).split() if not word.isdigit()}
     return [
         sheet

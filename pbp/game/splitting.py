@@ -1,4 +1,4 @@
-"""A post's text becomes prose and commands. Anything that may be a botched secret is not prose."""
+"""Splitting a post into prose and commands. A malformed secret is never left in the prose."""
 
 import re
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ _OTHER_WRAPPERS = re.compile(
       | ^[^\S\n]*(?:[/!]r(?:oll)?(?:[^\S\n]+|(?=\d+d\d))|dice\+)(?P<line>\S.*)""",
     re.I | re.M | re.X,
 )
-# Searching for those and for botched secrets is slow, and nearly every post can skip it.
+# Text with none of these hints skips the slow search for other rollers and malformed secrets.
 _HINTS = (*malformed_secrets.HINTS, "/r", "!r", "dice+")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # pasted from a terminal
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x84\x86-\x9f\ufeff\u200b\ufffc\ud800-\udfff]")
@@ -78,7 +78,7 @@ class WithheldProse:
 
 @dataclass(frozen=True)
 class Unbracketed:
-    """Words of the prose that would be a command in brackets. Their author is told so."""
+    """Prose that looks like a command without its brackets. Its author is told so."""
 
     text: str
 
@@ -173,7 +173,7 @@ def _closed(ruleset: Ruleset, text: str, start: int, end: int, nested: bool) -> 
 
 
 def _mind_stray_closer(ruleset: Ruleset, text: str, at: int, end: int, spans: list[_Span]) -> None:
-    """Something ends here that never began. It was opened with one bracket, or closed early."""
+    """Handle a `]]` that has no `[[`: the command was opened with one bracket, or closed early."""
     before = text[at:end]
     opened = before.count("[") - before.count("]")
     if opened > 1:  # as in a[b[1]]
@@ -188,7 +188,10 @@ def _mind_stray_closer(ruleset: Ruleset, text: str, at: int, end: int, spans: li
 
 
 def _between_brackets(text: str, at: int, limit: int) -> Iterator[_Span]:
-    """Other rollers' wrappers, and secrets in the wrong wrapper. Those may run past the limit."""
+    """Find other dice rollers' commands, and malformed secrets, in the text between commands.
+
+    A malformed secret may run past `limit`.
+    """
     lower = text[at:limit].lower()
     if not any(hint in lower for hint in _HINTS):
         return

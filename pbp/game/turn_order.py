@@ -1,4 +1,4 @@
-"""What a ruleset says of the fight in hand, so that shared code can keep it moving."""
+"""The interface to a ruleset's fight, through which shared code moves the turns along."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -34,16 +34,16 @@ class TurnOrder(ABC):
 
     @abstractmethod
     def pass_turn(self, sheets: Sequence[Sheet]) -> None:
-        """End their turn with nothing done."""
+        """End these characters' turns with nothing done."""
 
     @abstractmethod
     def say_away(self, sheets: Sequence[Sheet]) -> None:
-        """Tell the table that their turn has passed because their players are away."""
+        """Tell the table that these characters' turns passed because their players are away."""
 
     @abstractmethod
     def advance(self) -> bool:
         """Start the next turn if this one is over. Returns whether there is more to look at."""
 
     def play_foe(self) -> bool:
-        """Follow up with what the QM has ordered for one foe who is up, if there is anything."""
+        """Queue the QM's standing order for one foe whose turn it is. Returns whether it did."""
         return False

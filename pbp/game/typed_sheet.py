@@ -45,7 +45,7 @@ class Line:
         return Refusal(f"Line {self.number} of the sheet, “{self.typed}”: {problem}")
 
     def read(self, reader: Callable[[str], T], text: str | None = None) -> T:
-        """Read its value, or some of its text, so that a refusal names the line."""
+        """Apply `reader` to the line's value, or to `text`, so that any refusal names the line."""
         try:
             return reader(self.value if text is None else text)
         except Refusal as refusal:
@@ -68,7 +68,7 @@ class TypedSheet:
     def __init__(
         self, text: str, sections: Mapping[str, Iterable[str]], old: Sheet | None = None
     ) -> None:
-        """`sections` gives the headings that each section may go by."""
+        """Cut the text into lines. `sections` gives the headings that each section may go by."""
         headings = {fold(h): name for name, others in sections.items() for h in (name, *others)}
         self._headings, self._old = headings, old
         self.mentioned: set[str] = set()
@@ -128,7 +128,7 @@ class TypedSheet:
         return [line for line in self.section(name) if line.bulleted]
 
     def unfold(self, name: str) -> None:
-        """Make a list that follows its heading, as in `Gear: rope, lamp`, a line for each entry."""
+        """Split a one-line list, such as `Gear: rope, lamp`, into a line for each entry."""
         lines = []
         for line in self.lines:
             if line.taken or self._headings.get(line.label) != name:
@@ -142,7 +142,7 @@ class TypedSheet:
         self.lines = lines
 
     def figures(self, names: Iterable[str]) -> Iterator[Figure]:
-        """Each of these names that has a figure, as in `STR 9, DEX: 14`."""
+        """Yield the number given for each of these names, as in `STR 9, DEX: 14`."""
         named = re.compile(
             rf"\b({'|'.join(names)})\b(?: save| ?\(\w{{3}}\))?[ :：=|.-]*(\d{{1,9}})\d*", re.I
         )
@@ -154,7 +154,7 @@ class TypedSheet:
                     yield Figure(line, fold(name), int(number), rest.rstrip(" ,;|/"))
 
     def top(self) -> list[Line]:
-        """The unlabelled lines above all headings, less any title: the name is among them."""
+        """Return the unlabelled lines above the first heading, where the character's name is."""
         lines = [line for line in self.lines if line.section is None and not line.label]
         return [line for line in lines if not _TITLE.search(line.text)] or lines
 

@@ -32,7 +32,7 @@ _COMMA = rf"(?i)(?:;|(?<!\d),|,(?!\d{{3}}\b)){OUTSIDE_BRACKETS}(?!\s*(?:rank\s*)
 
 @dataclass(frozen=True)
 class Reads:
-    """In an `Annotated`: turns words into the value, or raises Refusal."""
+    """Metadata for an `Annotated` parameter that says how to turn its words into a value."""
 
     read: Callable[["Table", str], Any]
     one_word: bool = False
@@ -67,7 +67,7 @@ def listed(words: str) -> list[str]:
 
 
 def at_commas(text: str) -> list[str]:
-    """The entries of a list. `1,000 ants`, `pack (rope, hook)` and `Stealth, 2` are one each."""
+    """Split a list at its commas, except those in `1,000`, `pack (rope, hook)` or `Stealth, 2`."""
     return [entry for piece in re.split(_COMMA, text) if (entry := piece.strip())]
 
 

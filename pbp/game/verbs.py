@@ -78,7 +78,7 @@ class Verb:
     def invoke(
         self, actor: Sheet | str | None = None, **given: Sheet | str | bool | None
     ) -> Invocation:
-        """This verb as the rules use it. A name for `actor` is for a foe that has no sheet."""
+        """Build a command for the rules to run. `actor` is a name for a foe that has no sheet."""
         invocation, shown = Invocation(typed="", verb=self.name), [self.name]
         for name, value in given.items():
             if isinstance(value, Sheet):
@@ -105,7 +105,7 @@ class Verb:
 
     @cached_property
     def spellings(self) -> dict[str, Param]:
-        """Its named values and flags, by their own words and by their synonyms."""
+        """The verb's named values and flags, keyed by each word that can be typed for them."""
         return self.keywords | {word: self.keywords[own] for word, own in self.synonyms.items()}
 
     @property
@@ -122,7 +122,7 @@ class Verb:
 
     @property
     def examples(self) -> list[str]:
-        """The commands in the paragraph of the docstring that starts with one."""
+        """The example commands in the verb's docstring."""
         found = (text for text in self._paragraphs if text.startswith("[["))
         return [example for text in found for example in text[2:-2].split("]] [[")]
 

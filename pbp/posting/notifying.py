@@ -42,7 +42,7 @@ def notifications(
 def relay_to(
     reader: Member, thread: Thread, post: Post, pictures: Sequence[Attachment]
 ) -> Relay | None:
-    """None if this reader would learn nothing from it."""
+    """Build a reader's relay of a post in one thread, or None if it would tell them nothing."""
     if not may_see(reader, thread.audience):
         return None
     seen = post.seen_by(reader).in_threads(thread.__eq__)

@@ -18,7 +18,7 @@ MAX_PICTURE_BYTES = 7_000_000
 def keep(
     tx: Transaction, post: Post, pictures: Sequence[Attachment]
 ) -> tuple[list[Attachment], PicturesSent]:
-    """Store the pictures without their camera tags. Returns them so, and says where they go."""
+    """Store a post's pictures without their camera tags. Returns them, and where they were sent."""
     if not pictures:
         return [], PicturesSent()
     kept: list[Attachment] = []
@@ -51,13 +51,16 @@ def weight(pictures: Sequence[Attachment]) -> int:
 
 
 def _thread_meant(post: Post) -> Thread | None:
-    """That of the prose or, with no prose, of the private part. None if it could be either's."""
+    """Choose the thread for a post's pictures: its prose's or, with no prose, its secret's.
+
+    Returns None if the pictures could belong to more than one thread.
+    """
     own, *others = post.threads
     secrets = [thread for thread in others if thread.is_private]
     notes = (note for entry in post.entries for note in entry.notes)
     has_prose = post.prose or any(n.category == "speech" and n.thread == own for n in notes)
     if not secrets or (has_prose and post.by_qm):
         return own
-    if post.by_qm:  # notes and foes are beside the point, unless they are all that there is
+    if post.by_qm:  # a QM-only note counts only if the post has no other secret
         secrets = [thread for thread in secrets if thread.players != ()] or secrets
     return secrets[0] if len(secrets) == 1 and not has_prose else None

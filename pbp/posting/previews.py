@@ -33,7 +33,7 @@ def preview(table: CampaignTable, player: Member) -> None:
 
 
 def requests_in(tx: Transaction, submission: Submission) -> list[Part]:
-    """The post's `preview` commands. If there are any, only they are really played."""
+    """Return a QM's `preview` commands. If a post has any, the rest of it is only tried out."""
     return [part for part in submission.parts if submission.author.is_qm and _asks(tx, part)]
 
 
@@ -43,7 +43,7 @@ def try_out(tx: Transaction, submission: Submission, requests: list[Part]) -> Po
 
 
 def _asks(tx: Transaction, part: Part) -> bool:
-    """A misspelt `preview` counts, or the post would go out by mistake."""
+    """Whether a part is a `preview`. A misspelt one counts, so the post is not sent by mistake."""
     if not isinstance(part, Typed):
         return False
     try:

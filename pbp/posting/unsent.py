@@ -7,7 +7,7 @@ from pbp.refusal import Refusal
 
 
 class Unsent(Refusal):
-    """Nothing of the post was kept. Whoever catches this gives its text back to the author."""
+    """The refusal of a QM's whole post. Whoever catches it gives the text back to the author."""
 
     def __init__(self, reasons: list[str], *, has_secrets: bool) -> None:
         super().__init__("\n".join(["The post was not sent, and nothing was rolled.", *reasons]))
@@ -15,7 +15,10 @@ class Unsent(Refusal):
 
 
 def check_is_whole(submission: Submission, post: Post) -> None:
-    """A player's early turn may be refused within the post too, but that is not the QM's slip."""
+    """Raise `Unsent` if a QM's post has story and one of the QM's own commands was refused.
+
+    A player's waiting command may also run, and be refused, within the post. That does not count.
+    """
     typed = {part.text for part in submission.parts if isinstance(part, Typed)}
     own = [e for e in post.entries if e.author == post.author and e.command in typed]
     spoken = (n for e in own if e.is_story for n in e.notes if n.thread == post.thread)

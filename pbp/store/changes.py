@@ -16,7 +16,7 @@ class Changes:
     def happened(self) -> bool:
         """Whether anyone has committed since this was last asked."""
         before = self._version
-        # A database that is locked or damaged is for its real users to report.
+        # A locked or damaged database is reported by the code that goes on to use it.
         with self._lock, suppress(sqlite3.Error):
             (self._version,) = self._db.execute("PRAGMA data_version").fetchall()
         return self._version != before

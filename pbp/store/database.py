@@ -21,12 +21,12 @@ BUSY_SECONDS = 30
 _GIVE_BACK_ROOM = "PRAGMA auto_vacuum = FULL"
 """The file shrinks when mail is dropped, so neither it nor a backup holds free pages."""
 
-# Statements are compiled for a dialect. A server's campaigns share both, or each would cost 1 MB.
+# All of a server's campaigns share one dialect and its compiled statements, saving 1 MB each.
 _SHARED = {"compiled_cache": LRUCache[object, object](500)}
 
 
 class StorageFault(Refusal):
-    """The database cannot be used just now. It is no fault of the post in hand."""
+    """The database cannot be used just now, for a reason that has nothing to do with the post."""
 
 
 class Database:
@@ -52,7 +52,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        """A snapshot, which holds up no writer."""
+        """Open a read-only snapshot, which does not block writers."""
         with self._session(synchronous=None) as session:
             yield session
 
@@ -67,7 +67,7 @@ class Database:
 
     @contextmanager
     def _session(self, *, synchronous: str | None) -> Iterator[Session]:
-        """With no `synchronous`, it is for reading."""
+        """Open a session: for writing with this `synchronous` setting, or for reading if None."""
         with self._faults(), self._engine.connect() as connection:
             connection.info["synchronous"] = synchronous
             with Session(connection, expire_on_commit=False) as session:
@@ -80,9 +80,10 @@ class Database:
             self.path, isolation_level=None, timeout=BUSY_SECONDS, check_same_thread=False
         )
         db.execute("PRAGMA foreign_keys = ON")
-        db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages: several of a backlog's batches
+        # in pages; enough for several batches of mail
+        db.execute("PRAGMA wal_autocheckpoint = 4000")
         db.execute("PRAGMA journal_size_limit = 4000000")  # bytes that the log shrinks back to
-        # Some builds write zeros over each sent mail. An erasure wipes the file for itself.
+        # Some builds zero all deleted data, which is slow. Erasing wipes the file separately.
         db.execute("PRAGMA secure_delete = FAST")
         return db
 
@@ -104,7 +105,7 @@ class Database:
 
         with self.writing() as session:
             upgrade(session.connection())
-        if stamp:  # a file that has tables takes the setting only by being rebuilt
+        if stamp:  # an existing file takes the new setting only when it is rebuilt
             with closing(self._connect()) as db:
                 db.executescript(f"{_GIVE_BACK_ROOM}; VACUUM")
 
@@ -125,7 +126,7 @@ class Database:
 @cache
 def _dialect() -> Dialect:
     engine = create_engine("sqlite://")
-    engine.connect().close()  # from which it learns what this SQLite can do
+    engine.connect().close()  # the first connection tells the dialect what this SQLite can do
     engine.dispose()
     return engine.dialect
 
@@ -146,7 +147,11 @@ def _begin(connection: Connection) -> None:
 
 
 def _take_write_lock(db: sqlite3.Connection) -> None:
-    """Left to wait, SQLite looks ten times a second, and misses the gaps in a backlog."""
+    """Begin a write transaction, retrying every few milliseconds while the database is busy.
+
+    SQLite's own wait retries only ten times a second, and misses the gaps between a backlog's
+    batches.
+    """
     give_up = monotonic() + BUSY_SECONDS
     db.execute("PRAGMA busy_timeout = 8")
     try:

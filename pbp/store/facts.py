@@ -1,4 +1,4 @@
-"""Named values kept beside the game: the host's business, such as the mailbox cursor."""
+"""Named values that are stored with a campaign but are not game state, such as the mail cursor."""
 
 import json
 from dataclasses import dataclass, replace
@@ -21,18 +21,18 @@ _FORGET = delete(FactRow).where(_NAMED)
 
 @dataclass(frozen=True)
 class Fact(Generic[T]):
-    """Its name is stored, so changing that needs a migration."""
+    """The name and type of a stored value. Changing the name needs a migration."""
 
     name: str
     holds: type[T]
 
     def of(self, *whose: object) -> Self:
-        """One of a family, such as each member's."""
+        """Return this fact for one owner, such as a member, by adding the owner to its name."""
         return replace(self, name=" ".join([self.name, *map(str, whose)]))
 
 
 class Facts:
-    """A fact is None until it is set."""
+    """The stored facts, read and written like a dict. A fact is None until it is set."""
 
     def __init__(self, session: Session) -> None:
         self._db = session.connection()

@@ -65,7 +65,7 @@ class Inbox:
         self._session = session
 
     def add(self, mails: Sequence[RawDelivery], received: datetime) -> list[int | None]:
-        """Store mails and return their numbers, or None where those very bytes are stored."""
+        """Store mails and return their numbers, with None for each mail that was stored already."""
         db, digests = self._session.connection(), [_digest(mail.raw) for mail in mails]
         known = dict(db.execute(_NUMBERS, {"digests": digests}).all())
         new = {d: mail for d, mail in zip(digests, mails, strict=True) if d not in known}
@@ -125,7 +125,7 @@ class Inbox:
         return dict(self._session.exec(query).all())
 
     def drop_raw(self, mails: Sequence[Inbound]) -> None:
-        """Empty those that are finished with. Their digests stay, so none is fetched again."""
+        """Delete the bytes of finished mails. Their digests stay, so that none is fetched again."""
         if numbers := [mail.id for mail in mails if mail.status in FINISHED]:
             emptied = update(RawMail).where(col(RawMail.inbound).in_(numbers)).values(raw=b"")
             self._session.connection().execute(emptied)

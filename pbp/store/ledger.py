@@ -1,4 +1,4 @@
-"""The one writer of the game: its records, posts and entries."""
+"""Storing the game's records, posts and entries. Nothing else writes them."""
 
 import json
 from collections import Counter
@@ -121,12 +121,15 @@ class Ledger:
         self.last_post, self._last_entry, self.in_play = post.id, self.next_entry - 1, []
 
     def fingerprint_of(self, key: str) -> str | None:
-        """Of the post that was played under this key, if one was."""
+        """Return the fingerprint of the post that was played under this key, if there is one."""
         stored: str | None = self._db.scalar(_FINGERPRINT, {"key": key})
         return stored
 
     def nth_latest_post(self, author: str, nth: int, since: datetime) -> datetime | None:
-        """When it was made, if they have posted so often. `since` is the same for a whole batch."""
+        """Return when an author's nth latest post was made, if they have made that many `since`.
+
+        The counts are cached, so every call in a transaction must pass the same `since`.
+        """
         recent = {"since": since}
         if self._recent_posts is None:
             self._recent_posts = Counter(dict(self._db.execute(_COUNT_RECENT, recent).all()))

@@ -45,7 +45,7 @@ def damage(path: Path) -> str | None:
 
 
 def reword(session: Session, edit: Callable[[str], str]) -> None:
-    """The one exception to never editing the ledger, made for erasing an address."""
+    """Apply `edit` to stored text. Only erasing an address may edit the ledger like this."""
     db = session.connection()
     driver(db).create_function("edit", 1, lambda text: text and edit(text))
     for table, words in _WORDS:
@@ -55,7 +55,7 @@ def reword(session: Session, edit: Callable[[str], str]) -> None:
 
 
 def wipe_deleted(path: Path) -> None:
-    """Deleted rows linger in free pages and in the write-ahead log."""
+    """Wipe deleted rows from the file's free pages and from the write-ahead log."""
     try:
         with closing(sqlite3.connect(path, isolation_level=None, timeout=BUSY_SECONDS)) as db:
             db.execute("VACUUM")

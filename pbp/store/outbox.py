@@ -56,7 +56,7 @@ class Outbox:
         return self._session.connection().scalar(_ANY_DUE, {"now": now}) is not None
 
     def due(self, now: datetime, most: int, *conditions: Any) -> list[Outbound]:
-        """The oldest mail that may go now, and no more of it than sits lightly in memory."""
+        """Return the oldest mail that may be sent now, up to `most` mails or `BATCH_BYTES`."""
         sizes = select(Outbound.id, func.length(Outbound.raw)).where(_QUEUED, _READY, ~_WAITING)
         numbers, room = [], BATCH_BYTES
         oldest = sizes.where(*conditions).order_by(col(Outbound.id)).limit(most)
@@ -67,7 +67,7 @@ class Outbox:
         return self._having(col(Outbound.id).in_(numbers)) if numbers else []
 
     def answers(self, now: datetime, most: int) -> list[Outbound]:
-        """Due mail that answers a member's own, unless it has had trouble and may have more."""
+        """Return the receipts and confirmations that are due, except any that have had trouble."""
         kinds = ("receipt", "confirm")
         return self.due(now, most, col(Outbound.kind).in_(kinds), Outbound.why == "")
 
@@ -75,13 +75,13 @@ class Outbox:
         return self.due(now, most, Outbound.kind != "relay")
 
     def waiting(self, since: datetime, most: int | None = None) -> list[Outbound]:
-        """The relays of each reader and thread that has had one waiting since then."""
+        """Return the waiting relays of each reader and thread that had one queued by `since`."""
         pair = (col(Outbound.member), col(Outbound.thread))
         ripe = select(*pair).where(_WAITING, col(Outbound.queued) <= since)
         return self._having(_WAITING, tuple_(*pair).in_(ripe), most=most)
 
     def join(self, relays: Sequence[Outbound], token: str) -> None:
-        """Make one mail of these relays. The last of them stands for it."""
+        """Merge these relays into one mail, which is kept in the last relay's row."""
         *earlier, last = relays
         last.posts, last.token = [relay.post for relay in relays if relay.post], token
         gone = delete(Outbound).where(col(Outbound.id).in_([relay.id for relay in earlier]))
@@ -125,8 +125,11 @@ class Outbox:
         return self._having(_QUEUED, Outbound.attempts > 0, most=most)
 
     def mark_sent(self, tokens: list[str], now: datetime) -> None:
-        """A mail's bytes are kept for a while, in case it bounces, unless they are many."""
-        # Were it to ask for the queued ones, SQLite would search the whole queue.
+        """Mark mails as sent.
+
+        Their bytes are kept for a while in case they bounce, unless large.
+        """
+        # Filtering on status = queued would make SQLite scan the whole queue.
         unsent = col(Outbound.status).not_in([OutboundStatus.SENT, OutboundStatus.BOUNCED])
         raw = case((func.length(Outbound.raw) <= LARGEST_KEPT, Outbound.raw))
         sent = (
@@ -160,7 +163,7 @@ class Outbox:
         return bool(self._count(Outbound.status == OutboundStatus.FOLDED, *theirs))
 
     def fold_relays(self, since: datetime) -> int:
-        """Leave the table's relays that have waited since then to the digest, but for pictures."""
+        """Leave public relays queued by `since` to the digest, unless they have pictures."""
         relays = (_WAITING, col(Outbound.thread) == TABLE, col(Outbound.queued) <= since)
         plain = ~select(Picture.id).where(Picture.post == Outbound.post).exists()
         fold = update(Outbound).where(*relays, plain).values(status=OutboundStatus.FOLDED)
@@ -174,7 +177,7 @@ class Outbox:
         return self._session.exec(select(copies).where(col(Outbound.sent) > since)).one() or 0
 
     def times_sent(self, kind: str, since: datetime) -> list[datetime]:
-        """Newest first."""
+        """Return when each mail of this kind was sent after `since`, newest first."""
         sent = col(Outbound.sent)
         query = select(sent).where(sent > since, Outbound.kind == kind).order_by(sent.desc())
         return [time for time in self._session.exec(query) if time]

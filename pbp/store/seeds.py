@@ -85,7 +85,7 @@ class Chain:
             self._db.execute(_ADD_LINK, row)
 
     def mark_break(self) -> None:
-        """After a restore, rolls may be missing from here on."""
+        """Mark a break in the chain of rolls, since some may be missing after a restore."""
         self.ends_in_break = self._facts[_BROKEN] = True
 
     def links(self) -> Iterator[tuple[Link, str]]:

@@ -12,7 +12,7 @@ from pbp.game.audience import TABLE, Thread
 
 
 class ThreadColumn(TypeDecorator[Thread]):
-    """A thread as JSON. The table's is the empty string."""
+    """A column that stores a thread as JSON. The public thread is stored as the empty string."""
 
     impl = String
     cache_ok = True
@@ -190,9 +190,9 @@ class Inbound(SQLModel, table=True):
 
 
 class RawMail(SQLModel, table=True):
-    """Apart from Inbound, since SQLite rewrites a whole row to change one column.
+    """The bytes of a received mail, which are emptied once it has been played or answered.
 
-    It is emptied once the mail has been played or answered.
+    They are kept apart from `Inbound`, since SQLite rewrites a whole row to change one column.
     """
 
     __tablename__ = "raw_mail"

@@ -1,4 +1,4 @@
-"""An index of what each entry changed and relied on, so that undo reads only those that matter."""
+"""An index of what each entry changed and relied on, so that undo need not read every entry."""
 
 from collections.abc import Iterable, Iterator
 from heapq import merge
@@ -39,7 +39,7 @@ def _marks_left(entry: Entry) -> Iterator[int]:
 
 
 def _marks_sought(trail: Trail) -> Iterator[int]:
-    """Two changes overlap if they are to the same field, or if one's field holds the other's."""
+    """Yield the index marks to look up for a trail, including those of overlapping fields."""
     yield from (_mark("character", key) for key in trail.characters)
     for how, changes in (("changed", trail.changing), ("relied on", trail.relying_on)):
         for change in changes:
@@ -49,12 +49,12 @@ def _marks_sought(trail: Trail) -> Iterator[int]:
 
 
 def _nesting(change: Change) -> list[tuple[str, ...]]:
-    """The record, and then each field on the way down to the one that changed."""
+    """Return the path of the changed record, and of each field down to the one that changed."""
     return [
         (change.kind, change.key, *change.path[:depth]) for depth in range(len(change.path) + 1)
     ]
 
 
 def _mark(*names: str) -> int:
-    """A checksum keeps the index small. A clash only means that one more entry is read."""
+    """Hash names to a small number for the index. A collision only costs reading one more entry."""
     return crc32("\n".join(names).encode())

@@ -1,4 +1,4 @@
-"""The one reader of the game's history. It returns only what `seen_by` lets through."""
+"""Reading the game's history for a reader. Only what `seen_by` lets through is returned."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -152,7 +152,7 @@ def _may_hold(
 
 
 def stored_posts(db: Connection, query: Select[Any]) -> Iterator[Post]:
-    """Posts as they were played, secrets and all. Only the game itself may have them so."""
+    """Yield posts as they were played, with all their secrets. Never show these unfiltered."""
     for page in db.execute(query).partitions(PAGE):
         numbers = {"posts": [row.id for row in page]}
         stored = dict(db.execute(_ENTRIES, numbers).all())
@@ -183,9 +183,9 @@ def _records(db: Connection, model: type[Record]) -> Iterator[tuple[str, Fields]
 
 
 def sheet_changes(session: Session, after: int = 0) -> list[SheetChange]:
-    """What became of the players' sheets after that post. Every player can read those.
+    """Return the changes to heroes' sheets since a post. Every player may read these.
 
-    Nothing is told of an NPC, nor of the time when a character was one.
+    Changes made while a character was an NPC are left out.
     """
     sheets = _records(session.connection(), Sheet)
     told: dict[str, list[SheetChange]] = {key: [] for key, fields in sheets if not fields["npc"]}
@@ -199,8 +199,9 @@ def sheet_changes(session: Session, after: int = 0) -> list[SheetChange]:
 
 
 def open_draws(session: Session) -> Iterator[tuple[str, Draw]]:
-    """The dice drawn in front of everyone, each time with the member who drew them."""
-    fields = select(func.json_extract(EntryRow.entry, "$.author", "$.draws"))  # parsing is the cost
+    """Yield each public draw of dice, with the key of the member who drew it."""
+    # parsing whole entries is slow
+    fields = select(func.json_extract(EntryRow.entry, "$.author", "$.draws"))
     for author, draws in map(json.loads, session.connection().scalars(fields)):
         yield from ((author, Draw(**draw)) for draw in draws or () if not draw["secret"])
 
@@ -215,7 +216,7 @@ def _ends_time_as_npc(change: Change) -> bool:
 def _changes_to(
     session: Session, kind: str, after: int
 ) -> Iterator[tuple[int, datetime, int, list[Change]]]:
-    """Each entry that may have changed such a record. Parsing is the cost, so SQLite sifts them."""
+    """Yield the entries that may have changed a kind of record. SQLite filters them, for speed."""
     changes = func.json_extract(EntryRow.entry, "$.changes")
     query = (
         select(PostRow.id, PostRow.at, EntryRow.id, changes)

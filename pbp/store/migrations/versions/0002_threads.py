@@ -46,7 +46,7 @@ def upgrade() -> None:
 
 
 def _add_indexes(db: sa.Connection) -> None:
-    """The words are folded before they are indexed, and the index keeps no copy of the text."""
+    """Build the search and undo indexes. The search index holds folded words, and no text."""
     op.execute(
         "CREATE VIRTUAL TABLE post_words USING "
         "fts5(words, content = '', detail = none, columnsize = 0, tokenize = ascii)"
@@ -89,7 +89,7 @@ def _change_tables() -> None:
 
 
 def _mark_posts(db: sa.Connection) -> None:
-    """A post named its character only by the name of the day."""
+    """Mark the QM's posts, and give each player's post its character's key, found by name."""
     db.exec_driver_sql("UPDATE post SET by_qm = 1 WHERE author = 'qm'")
     renaming = """SELECT entry FROM entry WHERE instr(entry, '"path":["name"]')"""
     renames = [
@@ -108,7 +108,7 @@ def _mark_posts(db: sa.Connection) -> None:
 
 
 def _mark_entries(db: sa.Connection) -> dict[int, list[Json]]:
-    """Returns the notes of each post that has a secret in it."""
+    """Add roles, categories and threads to entries. Returns the notes of posts with secrets."""
     notes: dict[int, list[Json]] = {}
     with_secrets = set()
     for number, post, text in db.exec_driver_sql("SELECT id, post, entry FROM entry").all():
@@ -143,7 +143,7 @@ def _is_secret(entry: Json, note: Json) -> bool:
 
 
 def _mark_private_mail(db: sa.Connection, notes: dict[int, list[Json]]) -> None:
-    """A reply stays private if our mail held secret words, or held nothing but secrets."""
+    """Put mail that held secret words, or only secrets, in a private thread, for its replies."""
     query = """SELECT outbound.id, member, post, parts FROM outbound JOIN post ON post = post.id
         WHERE kind IN ('receipt', 'relay')"""
     for number, member, post, parts in db.exec_driver_sql(query).all():
@@ -165,7 +165,7 @@ def _is_worded(note: Json) -> bool:
 
 
 def _mark_digests(db: sa.Connection, notes: dict[int, list[Json]]) -> int:
-    """A reply to a digest that held secret words stays private, and an unsent one can be revised.
+    """Put digests that held secret words in private threads, and note what unsent ones cover.
 
     Returns the last post before the first digest that is unsent, or still to be written.
     """
@@ -207,7 +207,7 @@ def _note_issue(db: sa.Connection, mail: int, day: str, after: int, through: int
 def _relay_secrets_left_to_the_digest(
     db: sa.Connection, notes: dict[int, list[Json]], told: int
 ) -> None:
-    """The digest no longer carries secrets, so those that were waiting for it go by themselves."""
+    """Queue relays for the secrets that were waiting for a digest, which no longer carries them."""
     waiting = """SELECT post.id, record.key, post.at FROM post, record
         WHERE kind = 'member' AND record.key != author AND NOT json_extract(fields, '$.left') AND (
             (post.id, record.key) IN (SELECT post, member FROM outbound WHERE status = 'folded')
@@ -237,7 +237,10 @@ def _mark_private_calls(db: sa.Connection) -> None:
 
 
 def _strip_pictures(db: sa.Connection) -> None:
-    """One that cannot be stripped is kept to the QMs, and left out of mail that has not gone."""
+    """Strip camera tags from stored pictures.
+
+    A picture that cannot be stripped is shown only to the QMs, and is left out of unsent mail.
+    """
     for number, content_type in db.exec_driver_sql("SELECT id, content_type FROM picture").all():
         content = db.exec_driver_sql(
             "SELECT content FROM picture WHERE id = ?", (number,)
@@ -272,5 +275,5 @@ def _players(audience: list[str]) -> list[str]:
 
 
 def _compact(entry: Json) -> str:
-    """As pydantic writes it, since undo searches the stored text."""
+    """Write an entry's JSON exactly as pydantic does, since queries search the stored text."""
     return json.dumps(entry, ensure_ascii=False, separators=(",", ":"))

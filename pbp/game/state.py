@@ -148,9 +148,13 @@ class State:
 
     def fork(self) -> "State":
         """A state that starts as this one stood before the running command, and saves nothing."""
-        return State(self, self._sheet)
+        fork = State(self, self._sheet)
+        fork._read_only = dict(self._read_only)  # each kind's is replaced, and never edited
+        return fork
 
     def records(self, kind: str, prefix: str = "") -> Mapping[str, Fields]:
+        if not prefix:
+            return {key: fields for key, fields in self._whole(kind).items() if fields}
         known = {k: v for k, v in self._settled[kind].items() if k.startswith(prefix)}
         found = {**self._archive.records(kind, prefix), **known}
         return {key: fields for key, fields in found.items() if fields}

@@ -1,11 +1,9 @@
 """Mail in and out, under `pbp poll`."""
 
 import shutil
-import statistics
 import sys
 from collections import Counter
 from datetime import UTC, datetime, timedelta
-from types import SimpleNamespace
 
 from pbp.app import open_campaign
 from pbp.email.inbound import processing
@@ -15,7 +13,7 @@ from pbp.schedule.digest import nightly
 from pbp.store import views
 from pbp.store.tables import InboundStatus, OutboundStatus
 from scripts.benchmark import letters
-from scripts.benchmark.rig import PLAYERS, disk_used, medians, pbp, seconds
+from scripts.benchmark.rig import PBP, PLAYERS, disk_used, medians, pbp, timed
 
 MEGABYTE = 1_000_000
 READERS = ["qm", *(f"p{number}" for number in range(PLAYERS))]
@@ -39,22 +37,22 @@ def digest_only(rig, posts=2000, players=40):
 
 
 def _race(rig, campaign, posts, readers):
-    """Seconds for pbp and for the baseline, and the mails that pbp sent."""
-    scratch = SimpleNamespace(folder=rig.root / "scratch")
+    """The time taken by pbp and by the baseline, and the mails that pbp sent."""
+    scratch = rig.root / "scratch"
 
     def ours():
-        shutil.rmtree(scratch.folder, ignore_errors=True)
-        shutil.copytree(campaign.folder, scratch.folder)
+        shutil.rmtree(scratch, ignore_errors=True)
+        shutil.copytree(campaign.folder, scratch)
         rig.smtp.received.clear()
-        return pbp(scratch, "poll")
+        return timed(PBP, "-C", scratch, "poll")
 
     first = ours()
     rig.smtp.received.clear()
     script = (sys.executable, "-m", "scripts.benchmark.obvious")
-    obvious = seconds(*script, campaign.settings.address, rig.root / "obvious.sqlite", *readers)
+    obvious = timed(*script, campaign.settings.address, rig.root / "obvious.sqlite", *readers)
     assert len(rig.smtp.received) == posts * max(len(readers), 1)
-    taken = statistics.median([first, ours(), ours()])
-    with open_campaign(scratch.folder).read() as tx:
+    _, taken, _ = sorted([first, ours(), ours()])
+    with open_campaign(scratch).read() as tx:
         assert tx.inbox.count(InboundStatus.PLAYED) == posts and not tx.outbox.count_queued()
     return taken, obvious, rig.smtp.received
 
@@ -70,7 +68,11 @@ def _check_everyone_has_every_post(mails, posts):
 
 
 def _against(ours, obvious):
-    return f"{obvious / ours:.1f}x the baseline: {ours:.1f} s against {obvious:.1f} s"
+    return (
+        f"{obvious.clock / ours.clock:.1f}x the baseline: {ours.clock:.1f} s against "
+        f"{obvious.clock:.1f} s. In processor time, {obvious.processor / ours.processor:.1f}x: "
+        f"{ours.processor:.1f} s against {obvious.processor:.1f} s"
+    )
 
 
 def day(rig, posts=200):

@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import count, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import trustme
 
@@ -115,17 +117,21 @@ class Rig(ExitStack):
                 run.terminate()
 
 
-def seconds(*command, **environment):
-    """A whole process, by the wall clock."""
-    start = time.perf_counter()
-    subprocess.run(
-        list(map(str, command)), check=True, stdout=subprocess.DEVNULL, env=os.environ | environment
-    )
-    return time.perf_counter() - start
+class Seconds(NamedTuple):
+    clock: float
+    processor: float
 
 
-def pbp(campaign, *args, **environment):
-    return seconds(PBP, "-C", campaign.folder, *args, **environment)
+def timed(*command):
+    """How long a whole process takes."""
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+    after, end = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    return Seconds(end - start, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+
+
+def pbp(campaign, *args):
+    return timed(PBP, "-C", campaign.folder, *args).clock
 
 
 def medians(*measures, runs=5):

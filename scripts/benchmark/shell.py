@@ -4,13 +4,12 @@ Each figure is the processor time of a whole process, which other work on the co
 less than it does the clock.
 """
 
-import resource
 import sys
 
 from pbp.game.audience import ANY_QM
 from pbp.store import views
 from scripts.benchmark import letters
-from scripts.benchmark.rig import PBP, medians, seconds
+from scripts.benchmark.rig import PBP, medians, timed
 
 
 def startup(rig):
@@ -60,7 +59,4 @@ def _pbp(campaign, *args):
 
 
 def _used(*command):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds(*command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return timed(*command).processor

@@ -9,7 +9,7 @@ from pathlib import Path
 from pbp.refusal import Refusal
 
 GLIMPSE = 1_500
-"""Bytes, from each end of a file."""
+"""How many bytes are read from each end of a file to recognise it."""
 
 
 @dataclass(frozen=True)

@@ -23,9 +23,9 @@ _INLINE_MARKS = re.compile(r"[*_`~\[<\\&]|://|www\.")
 _BLOCK_MARKS = re.compile(r"\n(?:[\s#>+\d-]|(?<=\s\n)|[*_][*_ \t]*(?:\s|$)|```|~~~|[|:][ |:]*-)")
 _TABLE_RULE = re.compile(r"^ *\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$", re.M)
 MAX_MARKDOWN = 100_000
-"""Characters, in the paragraphs of a post that have any. The rest is shown as it was typed."""
+"""The most characters of one post that are parsed as Markdown. The rest is shown as typed."""
 WRAPPED_AT = 60
-"""A line this long that runs on in the next was broken by a mail client, not by a poet."""
+"""A line this long that runs on into the next is taken to have been wrapped by a mail client."""
 
 
 def with_slots(parts: Iterable[str | Entry]) -> tuple[str, list[Entry]]:

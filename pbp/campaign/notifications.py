@@ -24,7 +24,7 @@ class PicturesSent:
     in_doubt: bool = False
     """They could be for the story or for a secret, so only the QMs have them so far."""
     left_out: Sequence[str] = ()
-    """Those that were too large, or whose camera tags could not be removed."""
+    """The names of pictures that were too large, or whose camera tags could not be removed."""
 
 
 @dataclass(frozen=True)

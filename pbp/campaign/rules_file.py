@@ -33,7 +33,7 @@ class LoadedRules:
     ruleset: Ruleset
     text: str | None
     problem: str | None = None
-    """What is wrong with the file, if the last good one is standing in for it."""
+    """What is wrong with the file, if the last good version is in use instead."""
 
 
 def read(path: Path) -> str:

@@ -59,7 +59,7 @@ class Thread:
     """A conversation. Every post and every mail is in one, and a reply stays in it."""
 
     players: tuple[str, ...] | None = None
-    """Who is in it besides the QMs, in sorted order. None means everyone."""
+    """The keys of the players in the thread, sorted, or None for everyone. QMs are always in."""
     scene: int = 0
     """For a split party, the number of the entry that opened their scene."""
 

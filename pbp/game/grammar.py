@@ -17,7 +17,7 @@ SECRETLY = (
     r"\b(?:secretly|privately|in (?:secret|private)|(?:secret|private)$"
     r"|to (?:the )?[qgd]m|[qgd]ms? (?:eyes )?only)\b"
 )
-"""How people ask for a secret roll, in folded words, when they do not know of the prefix."""
+"""Matches the ways people ask for a secret roll when they do not know the `secret` prefix."""
 
 JUST_WRITE_IT = "Most deeds need no command: write what you do, and the QM will call for any roll."
 
@@ -40,7 +40,7 @@ class Command:
     """The shell's options, by the name of the parameter."""
     acting_as: str | None = None
     quoted_words: Sequence[str] = ()
-    """The shell's words before any colon, where one with a space in it was quoted."""
+    """The words before any colon, as the shell split them. A word with a space was quoted."""
 
     @property
     def is_hidden(self) -> bool:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, SerializerFunctionWrapHandler, model_serializer,
 
 class Invocation(BaseModel):
     typed: str
-    """As its author wrote it. This is only for showing."""
+    """The command as its author wrote it, for display."""
     verb: str = ""
     """Empty in a command that schema 0001 stored as text, which is parsed when it runs."""
     arguments: dict[str, str | bool] = {}
@@ -15,14 +15,14 @@ class Invocation(BaseModel):
     characters: dict[str, str] = {}
     """The key of each character whom those words name, so that a rename changes nothing."""
     actor: str | None = None
-    """The key of the character for whom it acts, where that is settled."""
+    """The key of the character that the command acts for, once that is known."""
     acting_as: str | None = None
     """The words after `as`, which may also name a player, or a foe with no sheet."""
     prefixes: list[str] = []
     overruling: str = ""
     """The QM's reason for an `overrule`."""
     released: bool = False
-    """It waited because it would put private words on a sheet, and now it may."""
+    """Whether a command that was held for putting private words on a sheet may now run."""
 
     def for_actor(self, key: str) -> Self:
         return self.model_copy(update={"actor": key})

@@ -47,9 +47,9 @@ class Note(BaseModel):
     thread: Thread = TABLE
     """The thread whose mail carries it. Words written in secret are never in a public one."""
     revealable: bool = False
-    """Only its scene keeps it from everyone."""
+    """Whether the note becomes public when its private scene is revealed."""
     pictures_of: int | None = None
-    """An earlier post whose pictures are sent again with it."""
+    """The number of an earlier post whose pictures are sent again with this note."""
 
     def seen_by(self, reader: Reader) -> Self | None:
         if not may_see(reader, self.audience):
@@ -92,7 +92,7 @@ class Draw(BaseModel):
     label: str | None = None
     total: int
     keep: str | None = None
-    """What the dice are set aside for if the entry is undone, so that they are not rolled again."""
+    """The key under which these dice are saved if the entry is undone, for a redo to reuse."""
 
 
 class Entry(BaseModel):
@@ -105,7 +105,7 @@ class Entry(BaseModel):
     verb: str | None = None
     command: str | None = None
     command_is_private: bool = False
-    """Only the QMs are shown it, since its words may be taken back."""
+    """Whether only the QMs see the typed command, as for an edit that may be retracted later."""
     refused: bool = False
     aside: bool = False
     """Table talk or admin: no part of the story."""
@@ -183,7 +183,7 @@ class Post:
     message_id: str | None
     parts: tuple[str | Entry, ...]
     thread: Thread = TABLE
-    """Who reads its prose."""
+    """The thread of the post's prose. Its notes may be in others."""
     by_qm: bool = False
     character: str | None = None
     """The key of the character whom `speaker` names."""

@@ -7,7 +7,7 @@ from pbp.game.grammar import split_free_text
 from pbp.game.names import fold, nearest
 
 HINTS = ("[", "(", "{", "/w", "!w", "/g", "whisper")
-"""Lower-cased text with none of these holds no botched secret."""
+"""Every malformed secret contains one of these, once its text is in lower case."""
 
 _BOTCHED = re.compile(
     r"""\[(?P<tag>whisper|private|secret)(?:=[^\[\]]{0,80})?\]

@@ -9,9 +9,9 @@ from pbp.game.audience import TABLE, Thread
 @dataclass(frozen=True)
 class Owed:
     words: str
-    """They follow “You owe”."""
+    """What is owed, worded to follow “You owe”."""
     commands: Sequence[str] = ()
-    """Any one settles it, the likeliest first. With none, a post does."""
+    """The commands that would each settle it, the likeliest first. If empty, any post will do."""
     thread: Thread = TABLE
     """Where the answer belongs."""
     request: str | None = None
@@ -19,8 +19,8 @@ class Owed:
     question: str = ""
     """What the QM asked."""
     beside_commands: str = ""
-    """Shorter words, for a mail that shows the commands too."""
+    """A shorter form of `words`, for a mail that shows the commands too."""
     is_example: bool = False
-    """The command runs as it stands, but is meant to be put into the player's own words."""
+    """Whether the command is only an example, which the player should put in their own words."""
     can_wait: bool = False
-    """It holds no one up."""
+    """Whether the game can go on without it."""

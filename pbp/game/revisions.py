@@ -12,7 +12,7 @@ from pbp.game.state import Record, State
 LEFT_OUT = "…"
 _ONLY_WORDS = ("speech", "notebook")
 _ENOUGH_TO_KNOW = 20
-"""How many letters show that a text quotes some words, which it may then cut short."""
+"""A text that has this many of the retracted words' first characters is taken to quote them."""
 
 
 class Revision(Record):
@@ -23,7 +23,7 @@ class Revision(Record):
     prose: str | None = None
     retracted: bool = False
     words: dict[str, str] = {}
-    """If it is retracted, the words that came with its commands, by each entry's number."""
+    """For a retracted post, the free text of each command, keyed by its entry's number."""
 
     def retract(self, post: Post) -> None:
         self.retracted = True

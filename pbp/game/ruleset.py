@@ -22,21 +22,24 @@ Hook = Callable[["Table"], None]
 @dataclass(frozen=True)
 class Ruleset:
     name: str
-    """Also names its words, in templates/notes/NAME.txt: `sheet`, `glance`, `crib` and its own."""
+    """The ruleset's name.
+
+    Its notes, `sheet`, `glance` and `crib` are in templates/notes/NAME.txt.
+    """
     title: str
     sheet: type[Sheet]
     house: type[House]
     read_sheet: Callable[[TypedSheet, Any], Sheet]
-    """Takes the rulebook's own lines from a typed sheet, given its House."""
+    """Builds a sheet from the text that a QM typed, given the house rules."""
     verbs: tuple["Verb", ...]
     added_verbs: tuple["Verb", ...] = ()
-    """Those that it shares with other rulesets."""
+    """The verbs that were added by `including`, as opposed to the ruleset's own."""
     sections: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The sections of a typed sheet, each with the other headings that it goes by."""
     objections: Callable[["Table", Any], list[str]] = lambda table, sheet: []
-    """What the rules have against an imported sheet, given who else is at the table."""
+    """Returns the ways in which an imported sheet breaks the rules."""
     meanings: tuple[Callable[["Table", str], list["Command"]], ...] = ()
-    """Each gives the commands that some unreadable words, such as a bare skill, may stand for."""
+    """Functions that guess the commands meant by unreadable words, such as a bare skill."""
     check_belief: Callable[["Table", Any, str, str], None] = lambda table, sheet, slot, words: None
     """Refuses a belief that the rules do not allow."""
     on_glory: Callable[["Table", Any], None] = lambda table, sheet: None
@@ -46,13 +49,13 @@ class Ruleset:
     owed_by: Callable[["Table", str], list[Owed]] = lambda table, member: []
     """What the rules wait on from a member, such as their turn in a fight."""
     turn_order: Callable[["Table"], TurnOrder | None] = lambda table: None
-    """That of the fight in the table's thread, if one is going on."""
+    """Returns the turn order of the fight in the table's thread, if there is a fight."""
     tables: Mapping[str, Any] = field(default_factory=dict)
     """Its own random tables, by name."""
     review: Callable[["Table"], list[str]] = lambda table: []
-    """Tries the rules on the sheets. It refuses a fault, and returns any other remarks."""
+    """Checks the rules against the existing sheets. Raises `Refusal` or returns remarks."""
     after_post: tuple[Hook, ...] = ()
-    """Each is called when a post's commands have run, and again after any follow-ups it sets."""
+    """Hooks that are called when a post's commands have run, and again after any follow-ups."""
 
     opens_thread: Callable[["Ruleset", str], bool] = lambda ruleset, command: False
     """Whether a command, as typed, opens a private thread for the whole of its post."""

@@ -22,7 +22,7 @@ class WaitingChange(Record):
     command: Invocation
     thread: Thread
     players: list[str]
-    """Those who may let it through."""
+    """The players who may release the command."""
 
     def release(self, table: Table) -> None:
         table.state.remove(self)

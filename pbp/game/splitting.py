@@ -66,7 +66,7 @@ class Typed:
     text: str
     fault: str | None = None
     command: Command | None = None
-    """Given by the shell, whose options need no parsing."""
+    """The command already read, if it came from the shell with its options."""
 
 
 @dataclass(frozen=True)

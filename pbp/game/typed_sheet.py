@@ -29,7 +29,7 @@ class Line:
     number: int
     typed: str
     text: str
-    """Without its bullet or markup."""
+    """The line without its bullet or markup."""
     section: str | None
     label: str
     """What stands before the colon, folded. Empty when there is none."""

@@ -71,7 +71,7 @@ class Verb:
     private: bool
     clause: "Verb | None"
     table_only: bool = False
-    """What it does is public, so it cannot be used in a private thread."""
+    """Whether the verb's effect is public, so that it cannot be used in a private thread."""
     reaches_outside: bool = False
     """It acts on the mail or the database, so a dry run leaves it out."""
 

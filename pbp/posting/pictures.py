@@ -12,7 +12,7 @@ from pbp.pdfs import PDF, without_metadata
 from pbp.store.tables import Picture
 
 MAX_PICTURE_BYTES = 7_000_000
-"""What still fits in a mail once it is encoded."""
+"""The total size of pictures that still fits in one mail once they are encoded."""
 
 
 def keep(

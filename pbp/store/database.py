@@ -19,7 +19,7 @@ SCHEMA = "0002"
 """The newest migration. Knowing it here saves importing Alembic on every run."""
 BUSY_SECONDS = 30
 _GIVE_BACK_ROOM = "PRAGMA auto_vacuum = FULL"
-"""The file shrinks when mail is dropped, so neither it nor a backup holds free pages."""
+"""Makes the file shrink when mail is dropped, so that it and its backups hold no free pages."""
 
 # All of a server's campaigns share one dialect and its compiled statements, saving 1 MB each.
 _SHARED = {"compiled_cache": LRUCache[object, object](500)}

@@ -19,14 +19,14 @@ HELD = (
     InboundStatus.STRANGER,
     InboundStatus.RESTORED,
 )
-"""Mail that stays where it is until someone decides."""
+"""The statuses of mail that is held until someone decides about it."""
 FINISHED = (
     InboundStatus.PLAYED,
     InboundStatus.DUPLICATE,
     InboundStatus.REFUSED,
     InboundStatus.CONFIRMATION,
 )
-"""Mail that nothing reads again."""
+"""The statuses of mail that will never be read again."""
 
 _NUMBERS = select(Inbound.digest, Inbound.id).where(col(Inbound.digest).in_(bindparam("digests")))
 _TIME_IS_UP = col(Inbound.not_before) <= bindparam("now")

@@ -31,7 +31,7 @@ _WORDS = (
     (Outbound, Outbound.why),
     (FactRow, FactRow.value),
 )
-"""Wherever people's words are kept, but for whole mails and the hashed labels of the dice chain."""
+"""The columns that hold people's words, apart from raw mail and the dice chain's hashed labels."""
 
 
 def damage(path: Path) -> str | None:

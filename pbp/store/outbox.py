@@ -21,7 +21,7 @@ _WAITING = and_(
     col(Outbound.raw).is_(None),
     col(Outbound.posts).is_(None),
 )
-"""A relay that has not yet been given a place in a mail."""
+"""Selects the relays that have not yet been gathered into a mail."""
 _ANY_DUE = select(Outbound.id).where(_QUEUED, _READY).limit(1)
 _THREAD = select(col(Outbound.thread)).where(Outbound.token == bindparam("token"))
 _ADD = insert(Outbound)

@@ -59,7 +59,7 @@ class PostRow(SQLModel, table=True):
 
     id: int = Field(primary_key=True)
     key: str = Field(unique=True)
-    """What makes it this post and no other. It also goes into its dice."""
+    """The post's unique key, which also goes into its dice."""
     fingerprint: str
     """A hash of its words, to tell a second copy from an altered one."""
     source: str
@@ -100,7 +100,7 @@ class Epoch(SQLModel, table=True):
     number: int = Field(primary_key=True)
     seed: bytes
     secret_seed: bytes
-    """For secret rolls. It is never revealed."""
+    """The seed of secret rolls, which is never revealed."""
     retired: bool = Field(default=False, index=True)
 
 
@@ -120,7 +120,7 @@ class Address(SQLModel, table=True):
     address: str = Field(unique=True)
     member: str
     verified: bool = False
-    """Its mail has carried a good signature, so a reply key alone is no longer enough."""
+    """Whether this address has sent signed mail. If so, a reply key alone no longer proves it."""
 
 
 class ReplyKey(SQLModel, table=True):
@@ -166,14 +166,14 @@ class Inbound(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
     digest: str = Field(unique=True)
     arrived: datetime
-    """At the mail server, by its own clock."""
+    """When it reached the mail server, by the server's clock."""
     received: datetime
     """When we fetched it."""
     size: int
-    """On the server. Of a mail past the limit, only the headers are stored."""
+    """Its size on the server. For a mail over the size limit, only the headers are stored."""
     status: InboundStatus = Field(default=InboundStatus.WAITING, sa_type=String)
     vouched: bool = False
-    """Someone with the right to has said that its From is true."""
+    """Whether its From address has been confirmed as true."""
     released: bool = False
     """The QM or its sender has said to play this very mail, however odd it looks."""
     attempts: int = 0
@@ -182,11 +182,11 @@ class Inbound(SQLModel, table=True):
     subject: str = ""
     why: str = ""
     code: str | None = Field(default=None, index=True)
-    """Comes back when the member answers our question about this mail."""
+    """The code in our question about this mail, by which the member's reply is matched to it."""
     post: int | None = None
     """The post that it became."""
     readers: Thread | None = Field(default=None, sa_type=ThreadColumn)
-    """Whom its author has said that it is for, when asked."""
+    """Who should read it, as its author answered when asked."""
 
 
 class RawMail(SQLModel, table=True):
@@ -251,7 +251,7 @@ class Outbound(SQLModel, table=True):
     """How many times the server has taken it, or may have."""
     why: str = ""
     raw: bytes | None
-    """A relay has none, since it is written as it is sent."""
+    """The mail's bytes. A relay has none, since it is rendered as it is sent."""
 
     @property
     def can_be_resent(self) -> bool:

@@ -43,9 +43,9 @@ class Span:
     verb: str | None = None
     entry: int | None = None
     scenes: tuple[int, int] | None = None
-    """Only while the table played a scene whose entry's number is between these, inclusive."""
+    """Only posts made in a scene whose number is in this range, inclusive."""
     holding: Sequence[str] = ()
-    """From `search_words`. A post is passed over if the index says that it lacks one of them."""
+    """Only posts that the search index says may have all these words, from `search_words`."""
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
         yield col(PostRow.id) > self.after

@@ -10,7 +10,7 @@ from pbp.refusal import in_words
 
 PAUSES = (1, 2, 4, 8, 15, 30, 60)
 LOGIN_PAUSES = (60, 300, 900)
-"""Seconds. The last is repeated."""
+"""Seconds to wait after each refused login. The last pause is repeated."""
 
 
 @dataclass

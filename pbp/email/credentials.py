@@ -79,7 +79,7 @@ def _secret(settings: CampaignSettings, name: str) -> str | None:
 
 
 def _ask(command: str) -> str:
-    """The first line that it prints. As in mbsync and msmtp, the shell runs it."""
+    """Run the password command in a shell, as mbsync and msmtp do, and return its first line."""
     problem = "printed nothing"
     try:
         ran = subprocess.run(

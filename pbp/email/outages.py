@@ -51,7 +51,7 @@ def watching(campaign: Campaign, service: Service) -> Iterator[None]:
 
 
 def note_outage(campaign: Campaign, service: Service, outage: Outage) -> None:
-    # The outage is the news to pass on, even if it cannot be written down.
+    # A failure to record the outage must not hide the outage itself.
     with suppress(StorageFault), campaign.write(durable=False) as tx:
         before = trouble(tx, service)
         if not before or before.problem != str(outage):

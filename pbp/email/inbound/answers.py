@@ -15,11 +15,11 @@ COURTESIES = {"hi", "hello", "please", "thanks", "thank", "you", "cheers"}
 OPENING_WORDS = 4
 """How far into a reply its yes or no may be, with room for a greeting and a name."""
 SHORT_ANSWER = 30
-"""Words, with room for a signature. A longer reply is also a post in its own right."""
+"""The most words in a reply that is only an answer. A longer reply is also played as a post."""
 
 
 def take_answer(tx: Transaction, mail: Inbound, letter: Letter, post: Submission) -> bool:
-    """Act on an answer about a held mail. False if the letter is still to be played as a post."""
+    """Act on a yes or no about a held mail. Returns False if the reply must also be played."""
     if not (codes := tokens.codes_in(letter.references)):
         return False
     code, member = codes[-1], post.author

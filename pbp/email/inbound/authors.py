@@ -12,11 +12,11 @@ from pbp.store.facts import Fact
 from pbp.store.tables import Address
 
 PROBABLE_AUTHOR = Fact("probable.author", str)
-"""For a stranger's mail, by its number: the member who probably wrote it."""
+"""The member who probably wrote a mail from an unknown address, keyed by the mail's number."""
 
 
 def registered(addresses: Mapping[str, Address], spelling: str | None) -> Address | None:
-    """The registered address that this one is or, if only one member has such, is the same as."""
+    """Find a registered address, by this exact spelling or by an equivalent of one member's."""
     if not spelling or spelling in addresses:
         return addresses.get(spelling or "")
     alike = [row for at, row in addresses.items() if canonical(at) == canonical(spelling)]
@@ -29,7 +29,7 @@ def key_holders(tx: Transaction, letter: Letter) -> set[str]:
 
 
 def probable_authors(tx: Transaction, letter: Letter) -> list[Member]:
-    """The members whose reply key a stranger's mail has, or whom its unreadable From mentions."""
+    """Guess who sent a stranger's mail, from its reply key or the addresses in a garbled From."""
     named = () if letter.sender else mentioned(letter.headers("from"))
     rows = filter(None, (registered(tx.address_book.addresses, address) for address in named))
     keys = key_holders(tx, letter) or {row.member for row in rows}

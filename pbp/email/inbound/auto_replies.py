@@ -15,8 +15,8 @@ AUTOMATIC = "it looks like an automatic reply"
 _BY_ANOTHER_LIST = "it came by a mailing list that is not the game's"
 
 _SEARCHED = 600
-"""Characters. An out-of-office says what it is at once."""
-# Its author speaks of themselves or of mail, so "she storms out of the office" is still story.
+"""How many characters are searched for an out-of-office, which says what it is at the start."""
+# Only words about the writer or their mail match, so "she storms out of the office" is story.
 _OUT_OF_OFFICE = re.compile(
     r"""(?ix) (?<!["“]) \b(?:
         (?:I|we) (?:['’]m|['’]re|['’]ll\ be|\ am|\ are|\ will\ be) (?:\ \w+ly)?
@@ -53,7 +53,7 @@ def suspicion(parsed: ParsedMail, *, proven: bool) -> str | None:
 
 
 def _is_a_command(ruleset: Ruleset, part: Part) -> bool:
-    """A machine's template may leave brackets, as in [[first_name]], but not around a verb."""
+    """Whether a part is a real command, and not a template's placeholder like [[first_name]]."""
     with suppress(Refusal):
         return isinstance(part, Typed) and bool(read_command(ruleset, part.text[:200]))
     return False

@@ -8,10 +8,13 @@ from pbp.store.tables import OutboundStatus
 
 
 def note_bounce(tx: Transaction, letter: Letter) -> None:
-    """Only a bounce of mail that we really sent counts: its id cannot be guessed."""
+    """Record a bounce, if it names a mail that we really sent.
+
+    Our Message-IDs cannot be guessed.
+    """
     if not (bounce := letter.bounce()):
         return
-    # It also names the earlier mails of the thread, which did arrive.
+    # A bounce also names the thread's earlier mails, which did arrive, so take the latest.
     named = filter(None, map(tx.outbox.with_token, tokens.tokens_in(bounce.message_ids)))
     ours = max(named, key=lambda mail: mail.id, default=None)
     if ours and ours.status == OutboundStatus.SENT:

@@ -1,4 +1,4 @@
-"""Mail that proves nothing is held, and its member is asked whether it is theirs."""
+"""Holding mail whose sender is not proven, and asking the member whether they sent it."""
 
 import secrets
 from collections.abc import Sequence
@@ -27,13 +27,16 @@ UNPROVEN = "nothing shows that it is really theirs"
 ALTERED = "its signature is broken, perhaps by the game's own mail provider"
 
 REQUESTS_A_DAY = 5
-"""Not counting those that are answered yes. Past this, one request covers several mails."""
+"""The most requests to confirm that a member gets singly in a day, not counting confirmed ones.
+
+After that, one request covers several mails.
+"""
 BETWEEN_GATHERED = timedelta(hours=3)
-"""The pause between two such requests, so that a forger cannot use the game to flood a member."""
+"""The pause between requests that cover several mails, so a forger cannot flood a member."""
 GATHERED_AT_ONCE = 20
 
 _COVERED = Fact("confirm.covers", list[int])
-"""By its code: the mails that a gathered request asks about."""
+"""The numbers of the mails that one request asks about, keyed by the request's code."""
 _LAST_GATHERED = Fact("confirm.gathered", datetime)
 
 
@@ -103,7 +106,7 @@ def _ask_about_several(tx: Transaction, member: Member, unasked: list[Inbound]) 
     posts = [_as_shown(tx, raw) for _, raw in sorted(tx.inbox.raw(covered).items())]
     subject, _, words = tx.phrase("notices.confirm_several", posts=posts).partition("\n")
     mailer = Mailer(tx)
-    # Any of them may be a secret.
+    # The thread is private, since any of the quoted mails may hold a secret.
     draft = mailer.draft(
         "notice", subject, thread=Thread.with_qms(member), reader=member, title=subject, words=words
     )
@@ -121,7 +124,7 @@ def _as_shown(tx: Transaction, raw: bytes) -> str:
 
 
 def _may_hold_secrets(tx: Transaction, post: Submission) -> bool:
-    """Our question quotes the post, so a reply to it must reach no more people than those do."""
+    """Whether a post may hold a secret, in which case our question that quotes it is private."""
     ruleset, commands = tx.campaign.ruleset, (p for p in post.parts if isinstance(p, Typed))
     return bool(unclear_request(tx.table(post.author), post.parts)) or any(
         typed.fault
@@ -155,7 +158,10 @@ def settle(tx: Transaction, code: str, member: str, *, yes: bool) -> None:
 
 
 def retire_codes(tx: Transaction, letter: Letter) -> None:
-    """Whoever else has seen a code could say yes with it. The QM can still release the mail."""
+    """Cancel the confirmation codes in a mail that others have seen, so no one else can say yes.
+
+    The QM can still release the held mail.
+    """
     for code in tokens.codes_in(letter.references):
         tx.facts[_COVERED.of(code)] = None
         if held := tx.inbox.with_code(code):

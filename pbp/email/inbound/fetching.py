@@ -19,12 +19,12 @@ from pbp.store.facts import Fact
 from pbp.store.inbox import RawDelivery
 
 OLD_JUNK = timedelta(days=3)
-"""A junk folder is first read from this long before the last poll. Older posts are stale."""
+"""How far before the last poll a junk folder is first read from. Older posts are stale."""
 ASK_AGAIN_SECONDS = 300
 """How often a server asks again for mail that was withheld."""
 
 Arrivals = Iterator[tuple[Campaign, int]]
-"""Each campaign as it gets mail, with how much."""
+"""Pairs of a campaign that has just been given mail, and the number of mails."""
 
 
 def _give_up(campaign: Campaign, fault: Exception) -> None:
@@ -50,7 +50,7 @@ class Collector:
                 yield from self._reader(folder, is_junk=True).read(self._campaigns, mailbox)
 
     def check_in(self, campaigns: Collection[Campaign]) -> None:
-        """Write down that these have read the mailbox to its end, and where that is."""
+        """Record that these campaigns have read the mailbox to its end, and save their cursors."""
         for campaign in self._campaigns.intersection(campaigns):
             with self.guarding(campaign), campaign.write(durable=False) as tx:
                 for reader in self._readers.values():
@@ -73,7 +73,11 @@ class Collector:
 
 
 class _FolderReader:
-    """Knows how far each campaign has read one folder, so that others' mail costs it no write."""
+    """Reads one folder for several campaigns.
+
+    Their cursors are kept in memory, so one campaign's mail causes no write to the others'
+    databases.
+    """
 
     def __init__(self, collector: Collector, folder: str, is_junk: bool) -> None:
         self.cursors: dict[Campaign, Cursor | None] = {}
@@ -96,7 +100,8 @@ class _FolderReader:
         while groups := self._groups():
             for group in groups:
                 yield from self._catch_up(group, mailbox)
-            # A later fetch swallows the server's word of mail that an earlier one has missed.
+            # With several groups, go round again: one's fetch can hide the news of mail from
+            # another.
             if len(groups) == 1:
                 break
 
@@ -121,7 +126,7 @@ class _FolderReader:
         return list(groups.values())
 
     def _catch_up(self, group: list[Campaign], mailbox: Mailbox) -> Arrivals:
-        # One that is ahead of the rest is offered some mail again, and knows it by its bytes.
+        # Fetch from the oldest cursor. A campaign that is ahead skips the mail that it already has.
         cursors = filter(None, map(self.cursors.get, group))
         hindmost = min(cursors, key=lambda cursor: cursor.uid, default=None)
         since = min(self._since[campaign] for campaign in group)
@@ -167,7 +172,7 @@ class _FolderReader:
     def _sorted(
         self, fetched: list[Fetched], campaigns: list[Campaign]
     ) -> dict[Campaign, list[tuple[Fetched, Letter]]]:
-        """Each campaign's share of these mails."""
+        """Sort fetched mails by the campaign that each belongs to."""
         letters = [(mail, read(mail.raw)) for mail in fetched]
         sorter = sorting.Sorter(campaigns, in_junk=self._is_junk)
         shares = {}
@@ -181,7 +186,10 @@ class _FolderReader:
         return shares
 
     def _cursor_fact(self, campaign: Campaign) -> Fact[Cursor]:
-        """UIDs mean nothing in another account or folder."""
+        """Return the fact that holds a cursor.
+
+        Each account and folder has its own, as UIDs differ.
+        """
         settings = campaign.settings
         server, login = credentials.server(settings, "imap"), credentials.login(settings)
         account = server.user or login.name
@@ -197,7 +205,7 @@ def collect(campaign: Campaign, mailbox: Mailbox) -> int:
 
 
 def _store(tx: Transaction, mails: list[tuple[Fetched, Letter]]) -> int:
-    """Returns how many of them were new."""
+    """Store fetched mails in the inbox, and return how many of them were new."""
     raws = [RawDelivery(m.raw, len(m.raw) if m.whole else m.size, m.received) for m, _ in mails]
     numbers = tx.inbox.add(raws, tx.now)
     for number, (mail, letter) in zip(numbers, mails, strict=True):

@@ -24,10 +24,13 @@ _WRAPPED = re.compile(r".{60,}[\w,]")
 
 @dataclass
 class _Memory:
-    """Only hashes are kept, since a signature may hold a telephone number."""
+    """What has been learnt about one member's signatures.
+
+    Only hashes are kept, since a signature may hold a telephone number.
+    """
 
     recent: dict[str, list[str]] = field(default_factory=dict)
-    """The endings of their latest mails, by the whole text of each."""
+    """The possible signatures of the member's latest mails, keyed by a hash of each mail's text."""
     known: list[str] = field(default_factory=list)
 
 
@@ -35,16 +38,18 @@ _MEMORY = Fact("signatures", _Memory)
 
 
 class Closing:
-    """One post, parted into its story and any signature."""
+    """Splits one post into its story and its signature, if it has one."""
 
     def __init__(self, tx: Transaction, member: str, parts: Sequence[Part]) -> None:
         self._tx, self._fact = tx, _MEMORY.of(member)
         self._memory = tx.facts[self._fact] or _Memory()
-        # Mails that differ only in a number are one machine's notice, and have no signature.
+        # Digits are ignored, so a machine's numbered notices count as one mail and teach no
+        # signature.
         self._text = _digest(re.sub(r"\d+", "", str(parts)[: 5 * LONGEST]))
         *earlier, last = parts or [""]
         lines = last.split("\n") if isinstance(last, str) else []
-        # After a command, the first of these lines is only the rest of the command's own.
+        # After a command, skip the first line, which is the rest of the line that the command is
+        # on.
         self._endings = _endings(lines, first=1 if earlier else 0)
         self._found = next(filter(self._is_signature, self._endings), None)
 
@@ -75,7 +80,7 @@ class Closing:
 
 
 def _endings(lines: list[str], first: int) -> dict[str, int]:
-    """Each run of last lines that could be a signature, longest first, with where it starts."""
+    """Map the hash of each possible signature to its first line's index, longest first."""
     found, block = {}, ""
     for start in reversed(range(max(first, len(lines) - MOST_LINES), len(lines))):
         line = lines[start].strip()

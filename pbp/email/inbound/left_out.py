@@ -29,7 +29,7 @@ _FOOTERS_TOLD = Fact("footers.told", list[str])
 
 
 def with_remarks(tx: Transaction, post: Submission, body: Body, closing: Closing) -> Submission:
-    """The post, with remarks for its receipt. Call it only for one that is being played."""
+    """Add remarks for the receipt to a post. Call this only if the post will be played."""
     origin, member = post.origin, post.author.key
     assert isinstance(origin, MailOrigin)
     remarks = list(_about_passages(tx, post, body))
@@ -55,7 +55,7 @@ def _about_passages(tx: Transaction, post: Submission, body: Body) -> Iterator[s
 
 
 def _is_new(tx: Transaction, member: str, footer: str) -> bool:
-    """Whether this is the first time that they have sent this footer."""
+    """Note a member's footer, and return whether this is the first time that they have sent it."""
     fact, digest = _FOOTERS_TOLD.of(member), hashed("".join(footer.split()))[:10]
     if digest in (told := tx.facts[fact] or []):
         return False
@@ -74,7 +74,7 @@ def _typed_in_quote(tx: Transaction, member: str, body: Body, origin: MailOrigin
 
 
 def _excerpt(tx: Transaction, post: Submission, passage: str) -> str:
-    """A passage's first words. Anyone may read a reply to the receipt, so they hold no secret."""
+    """Return a passage's first words to quote on a receipt, or nothing if they may be secret."""
     first, *_ = split_post(tx.campaign.ruleset, passage[: 3 * EXCERPT]) or [""]
     if not isinstance(first, str) or unclear_request(tx.table(post.author), [first]):
         return ""

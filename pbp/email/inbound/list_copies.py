@@ -13,7 +13,7 @@ from pbp.store.facts import Fact
 from pbp.store.tables import Inbound, InboundStatus
 
 PATIENCE = timedelta(minutes=10)
-"""How long a copy that proves nothing waits for one that may."""
+"""How long an unproven copy of a post waits for a copy that may prove its sender."""
 KEPT = 20
 """How many of a member's mails with one Date are remembered."""
 AWAITS_TWIN = "its other copy may show whose it is"
@@ -28,7 +28,10 @@ class Copy(NamedTuple):
 
 @dataclass
 class Copies:
-    """A mail, and the others from its author that bear the same Date, which lists leave alone."""
+    """A mail and its possible copies: those from its author with the same Date header.
+
+    Lists do not change the Date.
+    """
 
     _tx: Transaction
     _mail: Inbound
@@ -38,13 +41,13 @@ class Copies:
 
     @classmethod
     def noting(cls, tx: Transaction, mail: Inbound, letter: Letter, post: Submission) -> Self:
-        """Put this mail on record as one of them."""
+        """Record this mail, and return it along with its possible copies."""
         dated = f"{post.author.key} {' '.join(letter.headers('date')).split()}"
         fact = Fact("copies", list[Copy]).of(hashed(dated)[:24])
         this = Copy(mail.id, isinstance(letter, ListLetter), post.key, post.fingerprint)
         others = [copy for copy in tx.facts[fact] or () if copy.mail != mail.id]
         copies = cls(tx, mail, letter, this, others)
-        # Forgeries must not push out what was played.
+        # Played copies come first, so that forgeries cannot push them off the list.
         kept = [
             *copies._having(InboundStatus.PLAYED),
             *copies._having(InboundStatus.WAITING, InboundStatus.UNPROVEN),
@@ -53,7 +56,10 @@ class Copies:
         return copies
 
     def twin_was_played(self) -> bool:
-        """A list may change a post's Message-ID or reformat its text, so either will do."""
+        """Whether this post was already played from its other copy, the list's or the direct one.
+
+        A list may change the Message-ID or reformat the text, so a match on either counts.
+        """
         this = self._this
         return any(
             copy.by_list != this.by_list
@@ -73,7 +79,7 @@ class Copies:
         return bool(twins)
 
     def leave_to_twin(self) -> bool:
-        """Whether the author need not be asked about this unproven copy, now or at all."""
+        """Drop or delay this unproven copy in favour of its twin. Returns whether it did either."""
         settings, mail = self._tx.settings, self._mail
         if self._twins(InboundStatus.UNPROVEN):
             mail.status = InboundStatus.DUPLICATE

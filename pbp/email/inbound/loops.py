@@ -21,7 +21,10 @@ ALIKE = 0.85
 COMPARED = 5_000
 """How many characters of a post are compared."""
 SHORTEST_NOTICE = 5
-"""Words. Once held, a text this long is held on later days too. A shorter one is a battle cry."""
+"""A held text with at least this many words is still held if it comes again on a later day.
+
+A shorter text may be a battle cry that a player really repeats.
+"""
 HOUR = timedelta(hours=1)
 
 # Ticket numbers and dates change with each automatic reply.
@@ -36,7 +39,7 @@ class Run(Record):
 
     words: list[str]
     commands: list[str]
-    """Its commands, which were all refused. A person who tries again changes them."""
+    """The replies' commands, which were all refused. A person trying again would change them."""
     answered: AwareDatetime
     count: int = 1
 
@@ -55,7 +58,10 @@ def hold_if_looping(tx: Transaction, mail: Inbound, post: Submission) -> bool:
 
 
 def note_played(tx: Transaction, post: Submission, played: Post) -> None:
-    """A command that runs, a vote or a picture ends a run."""
+    """Count a played post towards a run of repeats.
+
+    A command that ran or a picture ends the run.
+    """
     state, member = tx.state, post.author.key
     if post.pictures or any(not entry.refused for entry in played.entries):
         if run := state.get(Run, member):

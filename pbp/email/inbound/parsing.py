@@ -18,7 +18,7 @@ from pbp.game.splitting import Part, split_post
 from pbp.store.tables import Address
 
 Batch = Mapping[int, tuple[bytes, bool]]
-"""By each mail's number: its bytes, and whether it is vouched for."""
+"""Each mail's bytes and whether its sender is vouched for, keyed by the mail's number."""
 
 
 @dataclass
@@ -55,7 +55,8 @@ def examine(batch: Batch, campaign: Campaign) -> dict[int, ParsedMail]:
         arrived = {mail.id: mail.arrived for mail in tx.inbox.numbered(list(batch))}
     mailing_list = campaign.settings.mailing_list
     parsed_mails = {}
-    troubles: dict[str, str] = {}  # by domain, so that a batch waits for one time-out
+    # keyed by domain, so that a batch waits for each DNS time-out only once
+    troubles: dict[str, str] = {}
     for number, (raw, vouched) in batch.items():
         letter = lists.read(raw, mailing_list)
         parsed = parsed_mails[number] = ParsedMail(letter, campaign.ruleset)

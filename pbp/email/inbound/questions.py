@@ -30,7 +30,7 @@ def hold_if_unclear(tx: Transaction, mail: Inbound, post: Submission) -> bool:
         return False
     mail.status, mail.why = InboundStatus.UNADDRESSED, "its author is asked who should read it"
     mail.code = secrets.token_hex(12)
-    # Its sender is proven. If a QM releases it unanswered, no other player reads it.
+    # Its sender is already proven. If a QM releases it unanswered, only the QMs read it.
     mail.vouched = mail.released = True
     mail.readers = Thread.with_qms(post.author)
     words = "".join(f"«{p.text}»" if isinstance(p, Typed) else str(p) for p in post.parts)
@@ -70,7 +70,10 @@ def is_held(tx: Transaction, message_id: str) -> bool:
 
 
 def take_answer(tx: Transaction, asked: Inbound, reply: Submission) -> bool:
-    """False if the reply is no answer, and so is a post of its own."""
+    """Act on a reply that says who should read a post.
+
+    Returns False if it is not such an answer.
+    """
     if not all(isinstance(part, str) for part in reply.parts):
         return False
     answer = _without_signature("".join(map(str, reply.parts)), reply.author.name)
@@ -92,7 +95,7 @@ def take_answer(tx: Transaction, asked: Inbound, reply: Submission) -> bool:
 
 
 def _without_signature(answer: str, name: str) -> str:
-    """Under “Everyone”, the author's own name is no second reader."""
+    """Drop the author's own name from the end of an answer, so it is not taken for a reader."""
     lines = answer.strip().splitlines()
     return " ".join(lines[:-1] if len(lines) > 1 and fold(lines[-1]) == fold(name) else lines)
 

@@ -24,7 +24,7 @@ class Holding:
     received: int
     unsent: int
     mailbox_unread: bool
-    """The mailbox has not been read since, so more mail may yet be held."""
+    """Whether the mailbox is still unread since the restore, so that more mail may yet be held."""
 
 
 def begin_holding(tx: Transaction, backed_up: datetime) -> Holding:
@@ -37,7 +37,7 @@ def begin_holding(tx: Transaction, backed_up: datetime) -> Holding:
     for ours in tx.outbox.at(OutboundStatus.QUEUED):
         ours.status = OutboundStatus.HELD
     for mail in tx.inbox.having(InboundStatus.WAITING):
-        if mail.attempts:  # reading it may be what went wrong
+        if mail.attempts:  # do not read it again, since that may be what went wrong
             mail.status, mail.why = InboundStatus.RESTORED, WHY
         else:
             _hold(mail, read(tx.inbox.raw([mail.id])[mail.id]))
@@ -65,7 +65,7 @@ def holding(tx: Transaction) -> Holding | None:
 
 
 def is_unsettled(tx: Transaction) -> bool:
-    """Hold a mail from before the restore. A saved file has only its Date to go by."""
+    """Whether a restore has left received mail for the QM to decide on, or may still do so."""
     held = holding(tx)
     return bool(held and (held.received or held.mailbox_unread))
 
@@ -88,7 +88,8 @@ def _gap(tx: Transaction) -> tuple[datetime, datetime] | None:
 
 
 def _hold(mail: Inbound, letter: Letter) -> None:
-    if not letter.certainly_automatic:  # which is never played or answered anyway
+    # a machine's mail is never played or answered, so need not be held
+    if not letter.certainly_automatic:
         mail.status, mail.why = InboundStatus.RESTORED, WHY
         mail.sender, mail.subject = letter.sender, letter.subject[:200]
 

@@ -25,7 +25,7 @@ class Proof(Enum):
     NONE = auto()
     KEY = auto()
     LIST = auto()
-    """The list's signed word, which is only as good as the list's own checks."""
+    """The mailing list signed it, which is only as good as the list's own checks."""
     SIGNATURE = auto()
     VOUCHED = auto()
     """The QM released the mail, or its sender confirmed it."""
@@ -36,11 +36,12 @@ class Proof(Enum):
 
 
 def prove(tx: Transaction, mail: Inbound, parsed: ParsedMail, address: Address) -> Proof:
-    """What proves who sent a mail. Call it once for each, since it records signatures as used."""
+    """Return the proof of who sent a mail. Call this only once, as it marks signatures as used."""
     letter, proof = parsed.letter, _own_proof(tx, parsed, address)
     by_list = letter if isinstance(letter, ListLetter) else None
     believed = _list_is_believed(tx, parsed)
-    if by_list and (believed or mail.released):  # a forger can bring about neither
+    # Only these cases are recorded, since a forger can cause neither.
+    if by_list and (believed or mail.released):
         bulletins.note_vouching(tx, vouches=believed)
     if mail.released:
         return Proof.VOUCHED
@@ -51,7 +52,10 @@ def prove(tx: Transaction, mail: Inbound, parsed: ParsedMail, address: Address) 
 
 
 def discount_if_resent(copies: Copies, parsed: ParsedMail, proof: Proof) -> Proof:
-    """Every subscriber holds a signed copy, and could send it again under another Message-ID."""
+    """Withdraw the proof of a list's mail that may be a played post sent again.
+
+    Every subscriber holds a signed copy, and could resend it under another Message-ID.
+    """
     letter, signature = parsed.letter, _lists_word(parsed)
     if proof is Proof.VOUCHED or not (signature and isinstance(letter, ListLetter)):
         return proof
@@ -62,7 +66,7 @@ def discount_if_resent(copies: Copies, parsed: ParsedMail, proof: Proof) -> Proo
 def _own_proof(tx: Transaction, parsed: ParsedMail, address: Address) -> Proof:
     letter, game = parsed.letter, {tx.settings.address, tx.settings.list.address}
     has_key = address.member in key_holders(tx, letter)
-    if has_key:  # a reply to a mail whose From has lost its +tag
+    if has_key:  # a reply may go to the bare mailbox, if our From lost its +tag
         game |= _own_addresses(tx)
 
     def meant_for_the_game(signature: Signature) -> bool:
@@ -88,7 +92,7 @@ def _own_proof(tx: Transaction, parsed: ParsedMail, address: Address) -> Proof:
 
 
 def _signatures_break(tx: Transaction, address: Address) -> bool:
-    """Whether the game's provider alters mail, so that one good signature promises no other."""
+    """Whether signatures are known to break on the way here, so that a reply key must be enough."""
     settings = tx.settings
     return alters_mail(settings.address, settings.mail.imap or "") or bool(
         tx.facts[_KEEPS_TO_KEYS.of(address.member)]
@@ -96,7 +100,10 @@ def _signatures_break(tx: Transaction, address: Address) -> bool:
 
 
 def is_enough(proof: Proof, post: Submission) -> bool:
-    """A reply key can leak and a list can be lied to, so neither runs the QM's commands."""
+    """Whether this proof of its sender is enough to play a post.
+
+    A reply key can leak and a list can be lied to, so neither is enough for a QM's commands.
+    """
     commands = any(isinstance(part, Typed) for part in post.parts)
     return proof in (Proof.SIGNATURE, Proof.VOUCHED) or (
         proof in (Proof.KEY, Proof.LIST) and not (commands and post.author.is_qm)
@@ -104,7 +111,10 @@ def is_enough(proof: Proof, post: Submission) -> bool:
 
 
 def _list_is_believed(tx: Transaction, parsed: ParsedMail) -> bool:
-    """A list may pass on a forged From, so by default it must show that it checked."""
+    """Whether to trust the list about the author.
+
+    By default it must show that it checked the From.
+    """
     listed = tx.settings.list
     enough = listed.trust and (parsed.list_checked or listed.trust_unchecked)
     return enough and _lists_word(parsed) is not None
@@ -126,7 +136,7 @@ def retire_exposed_keys(tx: Transaction, letter: Letter, sender: str | None) -> 
 
 
 def keep_to_keys(tx: Transaction, member: str) -> None:
-    """A member has owned a mail whose signature was broken, so their reply key is enough again."""
+    """Accept a member's reply key as proof again, since their real mail had a broken signature."""
     tx.facts[_KEEPS_TO_KEYS.of(member)] = True
 
 

@@ -39,7 +39,10 @@ class Sorter:
         )
 
     def _games_named(self, letter: Letter) -> set[str]:
-        """A mail that names no game, as by Bcc, is for the mailbox's own address."""
+        """Return the game addresses that a mail is for.
+
+        With none, as by Bcc, it is for the mailbox.
+        """
         if letter not in self._named:
             named = (games_for(letter, mailbox) for mailbox in self._mailboxes)
             self._named[letter] = set().union(*named) or self._mailboxes
@@ -47,7 +50,10 @@ class Sorter:
 
 
 def _is_stray_reply(campaign: Campaign, letter: Letter) -> bool:
-    """Gmail takes the +tag out of our From. Bounces go there, and so do a few people's replies."""
+    """Whether mail to the bare mailbox is a bounce of this campaign's mail, or a reply to it.
+
+    Gmail takes the +tag out of our From, so bounces and some replies come back without it.
+    """
     if bounce := letter.bounce():
         with campaign.read() as tx:
             return _names_our_mail(tx, bounce.message_ids)

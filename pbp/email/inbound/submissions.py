@@ -50,7 +50,7 @@ def thread_joined(tx: Transaction, letter: Letter, member: Member) -> Thread:
 
 
 def _post_key(member: Member, name: str) -> str:
-    """What identifies a post. It goes into the dice, so the host controls no part of it."""
+    """Return a post's unique key. It goes into the dice, so the host must control no part of it."""
     return hashed(f"{member.key}\n{name}")
 
 
@@ -73,7 +73,7 @@ def submission_from(
         thread = readers.within(thread, mail.readers)
         parts = split_post(parsed.ruleset, once_answered(parsed.ruleset, body.text), body.signature)
     origin = origin_of(tx, mail, letter, thread)
-    # A mail client's button may write its own body. Sent to the list, it means the list.
+    # An Unsubscribe button may write any body. Sent to the list, it means leaving only the list.
     if fold(letter.subject) == "unsubscribe" and not origin.on_list:
         parts = [Typed("leave")]
 

@@ -28,12 +28,15 @@ _REPLY_MARKS = re.compile(r"^(?:(?:re|aw|sv|fwd?) )+")
 
 
 def thread_for(tx: Transaction, letter: Letter, member: Member, post_keys: Sequence[str]) -> Thread:
-    """`post_keys` are those that the mail it answers would have, were that a member's post."""
+    """Choose the thread that a member's mail joins.
+
+    `post_keys` are the keys that the mail it replies to would have, if that was a member's post.
+    """
     with_qms = Thread.with_qms(member)
     replied_to = _replied_to(tx, letter, post_keys) or _tapped(tx, letter.subject)
     if replied_to and replied_to.is_private:
         thread = as_it_is_now(tx.state, replied_to)
-        # Someone may have been sent the mail by a member of the thread.
+        # A mail may have been forwarded to someone who is not in its thread.
         is_in_it = may_see(member, thread.audience)
         return thread if is_in_it and not _asks_for_fewer(tx, letter.subject, thread) else with_qms
     if looks_private(tx, letter.subject):
@@ -71,7 +74,8 @@ def _asks_for_fewer(tx: Transaction, subject: str, thread: Thread) -> bool:
     ]
     for words in sorted(ours, key=len, reverse=True):
         subject = subject.replace(words, "")
-    if thread.is_private and len(thread.players or ()) < 2:  # “Private” is true of it already
+    # “Private” already describes this thread
+    if thread.is_private and len(thread.players or ()) < 2:
         return bool(_FOR_THE_QMS.search(fold(subject)))
     return _asks_for_privacy(tx, subject)
 
@@ -88,7 +92,7 @@ def _asks_for_privacy(tx: Transaction, subject: str) -> bool:
 
 
 def _names_its_readers(tx: Transaction, words: str) -> bool:
-    """As in “For Ann only”."""
+    """Whether a subject names its readers, as in “For Ann only”."""
     if not re.search(r"\b(?:only|just)\b", words):
         return False
     who = "|".join(re.escape(fold(name)) for name in names_at(tx.table()))
@@ -96,14 +100,17 @@ def _names_its_readers(tx: Transaction, words: str) -> bool:
 
 
 def _tapped(tx: Transaction, subject: str) -> Thread | None:
-    """The thread that a tap in one of our mails wrote into a new mail's subject."""
+    """Return the thread named in the subject of a mail that began as a mailto: link of ours."""
     subject = " ".join(subject.split())
     named = (row for row in tx.outbox.threads() if subject.endswith(THREAD_NUMBER.format(row.id)))
     return next((row.thread for row in named), TABLE if subject.endswith(TO_EVERYONE) else None)
 
 
 def _replied_to(tx: Transaction, letter: Letter, post_keys: Sequence[str]) -> Thread | None:
-    """None for a new mail. Where its References name several threads, a private one wins."""
+    """Return the thread of the mail that this one replies to, or None for a new mail.
+
+    If its References name several threads, a private one wins.
+    """
     found = []
     if ours := tokens.tokens_in(letter.references):
         numbered = {thread_token(row.id): row.thread for row in tx.outbox.threads()}

@@ -13,9 +13,9 @@ from pbp.store.tables import Inbound, InboundStatus
 
 DAY = timedelta(days=1)
 NOTICES_A_DAY = 20
-"""To one member. More may be a loop, or a forger's flood."""
+"""The most notices that one member is sent in a day. More may be a loop or a forger's flood."""
 REPORTS_A_DAY = 5
-"""To the QMs, about one member. Every held mail is also in their status and digest."""
+"""The most reports about one member that the QMs get in a day. Their status lists the rest."""
 REPORT_AGAIN_AFTER = timedelta(weeks=2)
 
 _REPORTED = Fact("held.reported", dict[str, datetime])

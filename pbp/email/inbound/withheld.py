@@ -11,7 +11,7 @@ WHY = "the mail server will not hand it over, and is asked again from time to ti
 
 
 def set_aside(tx: Transaction, folder: str, message: Withheld) -> None:
-    """List it with the held mail. In place of its text, the inbox keeps where it is."""
+    """Add a withheld mail to the held mail, storing its place on the server instead of its text."""
     place = json.dumps([folder, message.uidvalidity, message.uid]).encode()
     (number,) = tx.inbox.add([RawDelivery(place, 0, tx.now)], tx.now)
     if mail := number and tx.inbox.get(number):
@@ -21,13 +21,13 @@ def set_aside(tx: Transaction, folder: str, message: Withheld) -> None:
 
 
 def outstanding(tx: Transaction, folder: str) -> dict[int, Withheld]:
-    """What is still to be had from this folder, by its number in the inbox."""
+    """Return the mails of this folder that are still withheld, keyed by their inbox numbers."""
     numbers = [mail.id for mail in tx.inbox.having(InboundStatus.WITHHELD)]
     places = {number: json.loads(raw) for number, raw in tx.inbox.raw(numbers).items()}
     return {n: Withheld(*message) for n, (where, *message) in places.items() if where == folder}
 
 
 def close(tx: Transaction, number: int) -> None:
-    """The server has handed it over at last, or no longer has it."""
+    """Stop asking for a withheld mail, since the server has handed it over or no longer has it."""
     if mail := tx.inbox.get(number):
         mail.status, mail.why = InboundStatus.DUPLICATE, ""

@@ -54,15 +54,16 @@ def _send(tx: Transaction, post: Post, envelope: Envelope) -> None:
 
 
 def note_vouching(tx: Transaction, *, vouches: bool) -> None:
-    """Record whether the list's word proved a post. Once it has, that stands."""
+    """Record whether the list has proved a post's author. Once it has, that is never unset."""
     if not tx.facts[fact := _vouches_fact(tx)]:
         tx.facts[fact] = vouches
 
 
 def _reply_to(tx: Transaction) -> str:
-    """A bulletin has no key, so send its replies by the way that can prove them for most players.
+    """Choose the Reply-To of a bulletin, which has no reply key to prove who answers it.
 
-    That is the list if its word is taken. Failing that, most providers sign a direct mail.
+    It is the list if the list vouches for authors. Otherwise it is the game, since most providers
+    sign direct mail.
     """
     listed, seen = tx.settings.list, tx.facts[_vouches_fact(tx)]
     vouches = listed.trust and (listed.trust_unchecked if seen is None else seen)
@@ -70,6 +71,6 @@ def _reply_to(tx: Transaction) -> str:
 
 
 def _vouches_fact(tx: Transaction) -> Fact[bool]:
-    """That a list signs does not show that it checks, so the two are recorded apart."""
+    """Return the fact for whether the list vouches. Signing and checking are recorded apart."""
     listed = tx.settings.list
     return Fact("signs" if listed.trust_unchecked else "checks", bool).of(listed.address)

@@ -12,7 +12,7 @@ from pbp.store.outbox import BATCH_BYTES
 from pbp.store.tables import Outbound, OutboundStatus
 
 GATHERED_AT_ONCE = 1_000
-"""Waiting relays. No post can be played while they are rendered."""
+"""The most relays gathered in one transaction. No post can be played while they are rendered."""
 
 
 class Outgoing(NamedTuple):
@@ -21,7 +21,7 @@ class Outgoing(NamedTuple):
 
 
 def is_any_due(tx: Transaction, sent_by_others: int) -> bool:
-    """This only reads, and a server asks it every few seconds."""
+    """Whether any mail can be sent now. This only reads, as a server asks every few seconds."""
     if not tx.outbox.any_due(tx.now):
         return False
     allowance = daily_cap.allowance(tx, sent_by_others)
@@ -32,7 +32,7 @@ def is_any_due(tx: Transaction, sent_by_others: int) -> bool:
 
 
 def next_batch(tx: Transaction, most: int, sent_by_others: int) -> list[Outgoing]:
-    """Answers to members' own mail go first, before any relay is written, and then the oldest."""
+    """Return the mail to send next: answers to members' own mail if any, or else the oldest."""
     allowance, writer = daily_cap.allowance(tx, sent_by_others), RelayWriter(tx)
     most = most if allowance.left is None else min(most, allowance.left)
     if allowance.is_spent and daily_cap.warn_once(tx):
@@ -51,7 +51,7 @@ def _rest(tx: Transaction, writer: RelayWriter, allowance: Allowance, most: int)
 
 
 def _written(tx: Transaction, writer: RelayWriter, mails: list[Outbound]) -> list[Outgoing]:
-    """The first of these mails, as many as sit lightly in memory, with their bytes."""
+    """Pair mails with their bytes, rendering relays as needed, until `BATCH_BYTES` is reached."""
     batch: list[Outgoing] = []
     room = BATCH_BYTES
     for mail in mails:
@@ -64,7 +64,7 @@ def _written(tx: Transaction, writer: RelayWriter, mails: list[Outbound]) -> lis
 def _composed(tx: Transaction, writer: RelayWriter, mail: Outbound) -> bytes | None:
     try:
         raw = writer.compose(mail)
-    except Exception as fault:  # as in a QM's own template, which must not hold up other mail
+    except Exception as fault:  # a bug in a QM's template must not hold up other mail
         mail.why = in_words(fault)
         report_undelivered(tx, mail, OutboundStatus.FAILED)
         mail.status = OutboundStatus.FAILED

@@ -28,7 +28,8 @@ def deliver_by_mail(tx: Transaction, notifications: Sequence[Notification]) -> N
             case Notice():
                 _queue_notice(tx, each)
             case Revised():
-                tx.outbox.forget_sent_about(each.post)  # a bounce must not bring it back
+                # so that a bounce cannot resend the old words
+                tx.outbox.forget_sent_about(each.post)
                 for mail in tx.outbox.unsent_about(each.post):
                     if mail.raw and (mail.post == each.post or _quotes_the_story(tx, mail)):
                         _rewrite(tx, mail)
@@ -48,7 +49,7 @@ def as_revised(tx: Transaction, mail: Outbound, reader: Reader) -> Post | None:
 
 
 def answered_by(mail: Outbound) -> MailOrigin | None:
-    """The mail under which an unsent one is threaded."""
+    """Return the member's mail that an unsent mail of ours replies to, if there is one."""
     ours = read(mail.raw or b"")
     parent = next(iter(ours.headers("in-reply-to")), None)
     return (
@@ -57,7 +58,7 @@ def answered_by(mail: Outbound) -> MailOrigin | None:
 
 
 def _is_wanted(tx: Transaction, relay: Relay) -> bool:
-    """A reader on the game's list is mailed only what the list is not told."""
+    """Whether to mail a relay. A reader on the game's list gets only what the list is not sent."""
     if relay.thread.is_private or not is_on_list(tx, relay.reader):
         return True
     news = (entry for entry in relay.post.entries if entry.is_news_to(relay.reader))
@@ -110,7 +111,7 @@ def _is_a_copy(entry: Entry) -> bool:
 
 
 def _without_quotes(tx: Transaction, post: Post) -> Post:
-    """A recap was worded when it was asked for, so it may hold words since taken back."""
+    """Replace recaps and look-ups with “ask again”, since they may quote words now retracted."""
 
     def emptied(entry: Entry) -> Entry:
         text = tx.phrase("threads.ask_again", verb=entry.verb)
@@ -121,7 +122,7 @@ def _without_quotes(tx: Transaction, post: Post) -> Post:
 
 
 def _rewrite(tx: Transaction, mail: Outbound) -> None:
-    if mail.kind == "relay":  # 0.2.0 wrote it out, and now it waits like any other
+    if mail.kind == "relay":  # drop any text that 0.2.0 stored, so it is rendered afresh
         mail.raw = None
     elif mail.kind == "receipt":
         reader, thread = tx.member(mail.member), thread_now(tx, mail.thread)

@@ -21,7 +21,7 @@ MOST_UNANSWERED = 5
 class SmtpConnection:
     def __init__(self) -> None:
         self.sent_today: dict[str, int] = {}
-        """By each campaign's id, since a provider's cap is on the whole account."""
+        """How many mails each campaign has sent, by its id. A provider caps the whole account."""
         self._turn = Lock()
         self._callers: list[None] = []
         self._connection = ExitStack()
@@ -34,13 +34,16 @@ class SmtpConnection:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        """Hear the server out, unless we are told to stop."""
+        """Wait for the server's late answers, unless the user has pressed Ctrl-C."""
         for waiting in self._unanswered if error is not KeyboardInterrupt else ():
             waiting.join()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """The last in the queue hangs up, so a night's digests share one login."""
+        """Take a turn on the connection.
+
+        It stays open while others wait, so they share one login.
+        """
         self._callers.append(None)
         with self._turn:
             try:
@@ -54,7 +57,10 @@ class SmtpConnection:
                     self._hang_up()
 
     def client(self, settings: CampaignSettings) -> SmtpClient:
-        """For one mail, during a turn. One campaign's failure to connect stands for all."""
+        """Return a connected client for the next mail. Call this only during a `turn`.
+
+        After a failure to connect, every campaign gets the same error until the backoff ends.
+        """
         self._unanswered = [waiting for waiting in self._unanswered if waiting.is_alive()]
         if len(self._unanswered) >= MOST_UNANSWERED:
             raise Outage("The SMTP server takes mail and does not answer, so the rest is waiting.")

@@ -9,10 +9,10 @@ from pbp.store.facts import Fact
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
 LONGEST_HOLD = timedelta(minutes=55)
-"""How long a relay may wait for company. A poll every five minutes sends it within the hour."""
+"""The longest that a relay waits for others to join it. Polls then send it within the hour."""
 RELAYS_AIM = 0.52
 RELAYS_LIMIT = 0.6
-"""The shares of the cap that relays are paced to use, and may use. Receipts need the rest."""
+"""Relays are paced to use `RELAYS_AIM` of the cap, and stop at this. Receipts need the rest."""
 TELL_AGAIN_AFTER = timedelta(weeks=1)
 _TOLD = Fact("cap.told", datetime)
 
@@ -22,11 +22,11 @@ class Allowance:
     """What may be sent just now."""
 
     left: int | None = None
-    """Mails, if there is a cap."""
+    """How many more mails may be sent, or None if there is no cap."""
     hold: timedelta = timedelta()
     """How long a relay waits for others to join it."""
     is_spent: bool = False
-    """There is no room for relays that the digest could carry."""
+    """Whether relays have used up their share, and must now be left to the digest."""
 
 
 def count_sent(tx: Transaction) -> int:

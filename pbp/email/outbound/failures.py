@@ -13,11 +13,11 @@ from pbp.store.tables import Outbound, OutboundStatus
 FIRST_RETRY = timedelta(minutes=1)
 LONGEST_WAIT = timedelta(hours=1)
 GIVE_UP_AFTER = 100
-"""Attempts, which come to about four days. An outage uses none."""
+"""How many times a mail is tried, which takes about four days. Tries in an outage do not count."""
 MOST_COPIES = 3
-"""Of a mail that the server may have delivered each time."""
+"""The most times that a mail is sent when the server never says whether it was delivered."""
 AFTER_A_LIMIT = (timedelta(hours=1), timedelta(hours=6), timedelta(hours=24))
-"""The waits of a mail that the provider took, and then returned as over its limit."""
+"""How long to wait before each resending of a mail that bounced as over the provider's limit."""
 
 _OVER_THE_LIMIT = re.compile(
     r"limit for sending|sending (?:limit|quota)|\b5\.4\.[56]\b|try again later", re.IGNORECASE
@@ -40,7 +40,7 @@ def give_up(campaign: Campaign, mail: Outbound, why: Exception) -> None:
 
 
 def note_doubt(campaign: Campaign, mail: Outbound, doubt: InDoubt) -> None:
-    """It counts as sent against the cap, and is repeated once no answer can come."""
+    """Record that a mail may have been sent. It counts against the cap, and is sent again later."""
     with campaign.write() as tx:
         tx.outbox.mark(mail.id, copies=mail.copies + 1, sent=tx.now)
     if mail.copies + 1 >= MOST_COPIES:
@@ -51,7 +51,7 @@ def note_doubt(campaign: Campaign, mail: Outbound, doubt: InDoubt) -> None:
 
 
 def note_returned(tx: Transaction, mail: Outbound, reason: str) -> None:
-    """Gmail throttles by a bounce, so such a mail goes again by itself."""
+    """Record a bounce. A mail bounced as over a sending limit, as Gmail does, is queued again."""
     mail.why, copies = tokens.redacted(reason), max(mail.copies, 1)
     if _OVER_THE_LIMIT.search(reason) and mail.can_be_resent and copies <= len(AFTER_A_LIMIT):
         mail.status, mail.not_before = OutboundStatus.QUEUED, tx.now + AFTER_A_LIMIT[copies - 1]

@@ -134,7 +134,10 @@ class Mailer:
         token: str,
         date: datetime,
     ) -> bytes:
-        """Mail to the list has no key, and no Auto-Submitted, for which lists drop mail."""
+        """Build a mail's bytes. Mail to the list has no reply key, and no Auto-Submitted header.
+
+        Lists drop mail that has that header.
+        """
         tx, answering = self._tx, envelope.answering
         key = tx.address_book.reply_key(member.key) if member else None
         if member:
@@ -181,7 +184,7 @@ class Mailer:
         }
 
     def _anchor(self, draft: Draft, envelope: Envelope) -> str:
-        """What the first of the References names, by which a reply finds its thread."""
+        """Return the token for a mail's first References id, by which a reply finds its thread."""
         if draft.thread == TABLE:
             return envelope.topic or f"scene{draft.scene.number}"
         return thread_token(self.number_of(draft.thread))
@@ -195,7 +198,10 @@ class Mailer:
         return tx.phrase("threads.subject", campaign=tx.settings.name, topic=topic, names=names)
 
     def _reply_subject(self, draft: Draft, answering: MailOrigin) -> str:
-        """A private mail keeps its own subject, so that no client files it with the table's."""
+        """Return a reply's subject.
+
+        A private one keeps ours, so clients do not file it as public.
+        """
         if draft.thread.is_private and draft.subject not in answering.subject:
             return draft.subject
         return self._tx.phrase("mail.reply", subject=answering.subject or draft.subject)
@@ -206,7 +212,7 @@ def thread_token(number: int) -> str:
 
 
 def report_undelivered(tx: Transaction, mail: Outbound, status: OutboundStatus) -> None:
-    """Tell the QMs, once for each member. Call it before the mail is given that status."""
+    """Tell the QMs of undelivered mail, once for each member. Call this before setting `status`."""
     if not any(old.member == mail.member for old in tx.outbox.at(status)):
         for qm in set(tx.table().qms()) - {mail.member}:
             tx.send_notice(qm, "notices.undelivered", mail=mail)

@@ -1,7 +1,7 @@
-"""The part of a mail that tells its reader what to do next, and the tap that starts their answer.
+"""The part of a mail that tells its reader what to do next, with a link to start their answer.
 
-A tap opens a new mail, which has no References. So its subject names the thread that it is for,
-which is no secret and admits no one. Its sender is proved like that of any other new mail.
+That mailto: link is called a tap. It opens a new mail, which has no References, so the subject
+names the thread. The name is no secret and admits no one: the sender is proved as for any new mail.
 """
 
 from collections.abc import Iterable, Iterator
@@ -54,7 +54,7 @@ class NextSteps:
 def next_steps(
     tx: Transaction, reader: Member, thread: Thread, beside: Iterable[Post] = ()
 ) -> NextSteps:
-    """What a mail in this thread asks of its reader. It repeats nothing from the posts `beside`."""
+    """List what a mail asks of its reader, without repeating questions in the posts `beside` it."""
     thread = as_it_is_now(tx.state, thread)
     shown = {str(entry.id) for post in beside for entry in post.entries}
     debts = [*own_debts(tx.table(reader), thread), *_rulings(tx, reader, thread)]

@@ -24,5 +24,5 @@ class MailOrigin:
 
 
 def mail_origin(origin: object) -> MailOrigin | None:
-    """None for a post that came by another channel."""
+    """Return a post's origin if the post came by mail, or else None."""
     return origin if isinstance(origin, MailOrigin) else None

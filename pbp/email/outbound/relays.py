@@ -1,6 +1,7 @@
-"""Relays. One that waits is only a row, and its mail is written from the record when it goes.
+"""Relays: the mails that pass a post on to the other members.
 
-So an edit or a retraction reaches it, and the outbox holds no copies of words or pictures.
+A waiting relay is only a row, and is rendered when it is sent. So an edit or a retraction reaches
+it, and the outbox holds no copies of words or pictures.
 """
 
 import secrets
@@ -29,7 +30,7 @@ from pbp.store.tables import Outbound
 ROOM = MAX_HTML - 15_000
 """Bytes of posts in one mail. The rest is for its frame."""
 GATHERED_BYTES = BATCH_BYTES * 0.6
-"""Of HTML and pictures. As mails they fill one batch, so none has to be rendered again."""
+"""The most bytes of HTML and pictures gathered at once: about one batch, so each renders once."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class _Page:
 
 
 class RelayWriter:
-    """Reads a post once, and renders it once for all who see the same."""
+    """Renders relays. Each post is read once, and rendered once for all who see the same of it."""
 
     def __init__(self, tx: Transaction) -> None:
         self._tx, self._mailer = tx, Mailer(tx)
@@ -83,7 +84,7 @@ class RelayWriter:
                 break
 
     def compose(self, mail: Outbound) -> bytes | None:
-        """The mail as its posts now stand. None if nothing is left of them."""
+        """Render a relay from its posts as they now stand, or return None if nothing is left."""
         reader, thread = self._tx.member(mail.member), thread_now(self._tx, mail.thread)
         self._posts.read(mail.posts or ())
         bodies = [body for n in mail.posts or () if (body := self._body(n, reader, thread))]
@@ -107,7 +108,10 @@ class RelayWriter:
         return self._mailer.compose(mail, draft, envelope)
 
     def _pages(self, waiting: Sequence[Outbound]) -> Iterator[_Page]:
-        """Each page as it fills, and then those that have room left."""
+        """Group waiting relays into pages, each of which will be one mail.
+
+        Full pages come first.
+        """
         filling: dict[tuple[str, Thread], _Page] = defaultdict(_Page)
         for relay in waiting:
             try:
@@ -129,7 +133,7 @@ class RelayWriter:
         return _Page([relay], body.size, weight)
 
     def _body(self, number: int, reader: Member, thread: Thread) -> _Body | None:
-        """None if this reader would learn nothing from the post."""
+        """Render a post for a reader, or return None if it would tell them nothing."""
         if (key := (number, thread, reader.key)) not in self._seen:
             post, body = self._posts.seen_by(reader, number), None
             if post and may_see(reader, thread.audience):
@@ -148,7 +152,7 @@ class RelayWriter:
         return body
 
     def _scene_of(self, post: Post, thread: Thread) -> Scene:
-        """The table may have moved on while the post waited."""
+        """Return the scene in which a post was made, since the table may have moved on."""
         tx = self._tx
         if thread.scene or post.scene == current_scene(tx.state).number:
             return scene_in(tx.state, thread)

@@ -1,4 +1,7 @@
-"""Send last. Each mail is noted as soon as the server takes it, so a crash repeats one at most."""
+"""Sending the outbox.
+
+Each mail is noted once the server takes it, so a crash repeats one at most.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +24,7 @@ from pbp.store.tables import Outbound, OutboundStatus
 
 BATCH = 100
 SETTLE_SECONDS = 1
-"""A bounce counts only once its mail is marked as sent, so the marks must keep up."""
+"""How often sent mail is marked in the database. Until it is, a bounce of it would be ignored."""
 
 Progress = Callable[[int], object]
 
@@ -67,7 +70,10 @@ class _Sender:
         self._progress = progress
         self._settled = monotonic()
         self._refused: list[tuple[Outbound, Rejected]] = []
-        """Refused for good since the last mail that went. Some providers throttle in that way."""
+        """Mail rejected since the last success.
+
+        It may be throttling, so it is not yet given up on.
+        """
         self.sent = 0
 
     def send_all(self, batch: list[Outgoing]) -> None:
@@ -136,7 +142,7 @@ class _Sender:
 
 
 def _await_answer(campaign: Campaign, mail: Outbound, doubt: Unanswered) -> None:
-    """With a refusal or no answer, the mail stays as it is and is tried again."""
+    """Wait for the server's late answer, and mark the mail as sent if it was taken."""
     with suppress(Refusal):
         doubt.wait()
         with campaign.write() as tx:
@@ -145,7 +151,7 @@ def _await_answer(campaign: Campaign, mail: Outbound, doubt: Unanswered) -> None
 
 
 def _suspect(campaign: Campaign, mail: Outbound, outage: Outage) -> None:
-    """One failure part-way is bad luck. A second in a row may be this mail's doing."""
+    """Mark a mail as a possible cause if sending fails twice in a row, so that it goes last."""
     with campaign.write(durable=False) as tx:
         if trouble(tx, "smtp"):
             tx.outbox.mark(mail.id, why=tokens.redacted(str(outage)))

@@ -8,11 +8,14 @@ from pbp.campaign.campaign import Campaign
 
 FILE = ".sent"
 SIZE = 8192
-"""Bytes, which hold a batch of tokens."""
+"""The journal's size in bytes, which is enough for one batch of tokens."""
 
 
 class SentJournal:
-    """Its room is claimed before anything is sent, so a full disk cannot make a mail go twice."""
+    """A file that lists the tokens of the mails that have just been sent.
+
+    Its space is claimed before anything is sent, so a full disk cannot make a mail go twice.
+    """
 
     def __init__(self, campaign: Campaign, file: FileIO) -> None:
         self._campaign = campaign
@@ -36,7 +39,7 @@ class SentJournal:
 
 @contextmanager
 def open_journal(campaign: Campaign) -> Iterator[SentJournal]:
-    """A clean journal, once whatever a crash left on it is settled."""
+    """Open the journal, first marking as sent any mail that a crash left in it."""
     path = campaign.folder / FILE
     path.touch()
     with FileIO(path, "r+") as file:

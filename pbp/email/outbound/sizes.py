@@ -3,7 +3,7 @@
 import binascii
 
 MAX_HTML = 90_000
-"""Bytes, as sent. Gmail clips a mail at about 102,000."""
+"""The most bytes of HTML in one mail, as sent. Gmail clips a mail at about 102,000."""
 
 
 def size_as_sent(html: str) -> int:

@@ -26,7 +26,7 @@ class PendingAction(BaseModel):
     thread: Thread = TABLE
     since: AwareDatetime
     told: bool
-    """A receipt or a relay has shown it to them."""
+    """Whether a receipt or a relay has shown the member that they owe it."""
     no_nudge: bool = False
     deadline: AwareDatetime | None = None
     """When a turn in a fight passes. There is none until a nudge has named it."""
@@ -38,7 +38,7 @@ class PendingAction(BaseModel):
 
 
 class PendingActions(BaseModel):
-    """Only a post can change what is owed, so between posts the rules are not asked."""
+    """What each member owes, cached until the next post, since only a post can change it."""
 
     through: int = 0
     """The last post that it takes account of."""
@@ -48,7 +48,10 @@ class PendingActions(BaseModel):
         tx.facts[_PENDING] = self
 
     def outside_turns(self, tx: Transaction) -> list[PendingAction]:
-        """Whoever a running turn waits for has until its deadline, and gets its nudge."""
+        """Return the actions of members whom no running turn awaits.
+
+        A turn does its own nudging.
+        """
         turns = tx.state.read_all(Turn).values() if self.open else ()
         running = (turn for turn in turns if not turn.summed_up)
         awaited = {member.key for turn in running for member in turn.awaited(tx.table())}
@@ -63,7 +66,7 @@ def on_record(tx: Transaction) -> PendingActions:
 
 
 def review(tx: Transaction) -> PendingActions:
-    """Bring the record up to date."""
+    """Return the pending actions, updated for any posts since they were last saved."""
     before, last = on_record(tx), tx.ledger.last_post
     if before.through == last:
         return before

@@ -23,20 +23,20 @@ from pbp.store.tables import Outbound, OutboundStatus
 KIND = "nudge"
 MORNING, LAST_CALL, NIGHT = time(9), time(19), time(21)
 NOTICE = timedelta(hours=24)
-"""A player is late with this much left or, in a short turn, half of it."""
+"""A player counts as late this long before the deadline, or halfway through a short turn."""
 TIME_TO_WRITE = timedelta(hours=2)
 
 
 @dataclass(frozen=True)
 class Late:
-    """Someone for whom a nudge would be right at this moment, had they not had one."""
+    """A member who is late and could be nudged now, unless they have been already."""
 
     member: Member
     since: datetime
-    """A nudge written after this was for the same thing."""
+    """When the wait began. A nudge written since then was about the same thing."""
     turn: Turn | None
     owed: list[PendingAction]
-    """To the rules, or to a call."""
+    """What the member owes to the rules or to a call."""
     let_be: bool
 
 
@@ -65,7 +65,7 @@ def is_time(turn: Turn, now: datetime, zone: tzinfo, *, pause_at_weekends: bool)
 
 
 def is_overdue(tx: Transaction, action: PendingAction) -> bool:
-    """After a day, or at once if no mail has told them of it."""
+    """Whether an action is due a nudge: after a day, or at once if no mail has mentioned it."""
     if action.is_older(tx, days=1):
         return True
     return not (action.told or tx.outbox.count_written(action.member, "digest", _before(action)))
@@ -74,7 +74,7 @@ def is_overdue(tx: Transaction, action: PendingAction) -> bool:
 def late(
     tx: Transaction, turns: list[Turn], pending: PendingActions, unread: Unread
 ) -> dict[str, Late]:
-    """By member."""
+    """Return the members who are late with a post or an action, keyed by member."""
     found = [*_late_with_actions(tx, pending, unread), *_late_in(tx, turns, pending, unread)]
     return {each.member.key: each for each in found}
 
@@ -111,7 +111,7 @@ def _owed(pending: PendingActions, member: Member) -> list[PendingAction]:
 
 
 def _before(action: PendingAction) -> datetime:
-    """Mail can be written at the very moment at which an action is noticed."""
+    """Return the instant before an action began, so that mail written as it began counts."""
     return action.since - timedelta.resolution
 
 
@@ -154,5 +154,5 @@ def send(tx: Transaction, late: Late) -> None:
 
 
 def withdraw(tx: Transaction, nudge: Outbound) -> None:
-    """It no longer counts as their one nudge, so another can follow if they are still late."""
+    """Cancel an unsent nudge, so that another can follow if the member is still late."""
     tx.outbox.mark(nudge.id, status=OutboundStatus.CLOSED, kind=f"withdrawn {KIND}", raw=None)

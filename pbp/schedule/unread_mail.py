@@ -26,19 +26,20 @@ class Unread:
         read = outages.last_worked(tx, "imap")
         if not read or outages.trouble(tx, "imap") or restore_gap.is_unsettled(tx):
             return False
-        read = read.astimezone(UTC)  # within one zone, Python would compare by the clock
+        # within one zone, Python compares wall-clock times and ignores DST
+        read = read.astimezone(UTC)
         return read >= since and abs(tx.now - read) <= FRESH
 
     def has_nothing_from(self, member: str, since: datetime) -> bool:
-        """Whether it is certain that no post of theirs is on its way."""
+        """Whether it is certain that no post from this member is still on its way."""
         return self.mailbox_read(since) and not (self.waiting(member) or self.held(member, since))
 
     def waiting(self, member: str) -> bool:
-        """Whether mail that may be theirs is about to be played."""
+        """Whether mail that may be from this member is about to be played."""
         return any(self._may_be_from(member, mail) for mail in self._waiting)
 
     def held(self, member: str, since: datetime) -> Inbound | None:
-        """Mail that may be theirs, and stays where it is until someone decides."""
+        """Return a held mail that may be from this member, if one has come since then."""
         recent = (mail for mail in self._held if mail.received >= since)
         return next((mail for mail in recent if self._may_be_from(member, mail)), None)
 
@@ -56,7 +57,7 @@ class Unread:
             InboundStatus.RESTORED,
         )
         having = partial(self._tx.inbox.having, most=HELD_LOOKED_AT)
-        # Asked for apart, so that a flood of spam cannot push out a member's mail.
+        # Strangers' mail is queried apart, so that a flood of spam cannot push out a member's mail.
         return [*having(*statuses), *(mail for mail in having(InboundStatus.STRANGER) if mail.why)]
 
     def _may_be_from(self, member: str, mail: Inbound) -> bool:

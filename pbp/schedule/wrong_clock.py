@@ -10,7 +10,7 @@ from pbp.store.inbox import HELD
 from pbp.store.tables import Inbound, InboundStatus, Outbound, OutboundStatus
 
 TOLERANCE = timedelta(hours=1)
-"""Smaller errors pass by themselves."""
+"""How far in the future a date may be without being corrected."""
 LONGEST_WAIT = timedelta(days=2)
 """No mail is ever put off for as long as this."""
 
@@ -19,7 +19,7 @@ _QUEUED = col(Outbound.status) == OutboundStatus.QUEUED
 
 
 def mend_dates(campaign: Campaign) -> None:
-    """Bring such dates back to now. Left alone, they would hold up mail and use up the cap."""
+    """Move mail's future dates back to now, or they would hold up mail and use up the cap."""
     with campaign.read() as tx:
         # A time before the game began shows that it is the present clock that is wrong.
         if tx.now < campaign.founded or not _has_future_dates(tx):

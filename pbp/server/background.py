@@ -6,7 +6,10 @@ from threading import Event, Lock, Thread
 
 
 class BackgroundTask:
-    """Never runs twice at once. A wake-up that comes while it runs makes it run again."""
+    """Runs a function on its own thread each time it is woken, but never twice at once.
+
+    A wake-up that comes during a run causes one more run.
+    """
 
     def __init__(self, work: Callable[[], None]) -> None:
         self.idle = Event()
@@ -27,7 +30,7 @@ class BackgroundTask:
         while self._is_wanted():
             try:
                 self._work()
-            except BaseException as panic:  # a native library's is no ordinary Exception
+            except BaseException as panic:  # a panic in a native library is not an Exception
                 logging.getLogger("pbp").error("pbp has a fault (%r), and is carrying on.", panic)
 
     def _is_wanted(self) -> bool:

@@ -16,9 +16,9 @@ from pbp.server.background import BackgroundTask
 
 READING, STORING = "reading mail", "storing mail"
 STALE_SECONDS = 600
-"""How old “last read” may grow. Writing it at each poll would keep an idle disk awake."""
+"""How often an idle mailbox's “last read” time is saved. Each poll would keep the disk awake."""
 FRESH_SECONDS = 10
-"""How old it may grow while a deadline is waiting for the mailbox to be read."""
+"""How often that time is saved while a deadline is waiting for the mailbox to be read."""
 LONGEST_IDLE = 3600
 
 

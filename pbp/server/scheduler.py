@@ -33,7 +33,7 @@ class Scheduler:
     def __init__(self, folders: Iterable[Path]) -> None:
         never_dropped = {"misfire_grace_time": None, "coalesce": True}
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults=never_dropped)
-        # It warns when a check_for_changes overruns its second, which the next one makes good.
+        # APScheduler warns when check_for_changes overruns its second, which does no harm.
         logging.getLogger("apscheduler").setLevel(logging.ERROR)
         distinct = {folder.resolve(): folder for folder in folders}
         tick = CHECK_SECONDS * max(len(distinct) / TICKS_A_SECOND, 1)

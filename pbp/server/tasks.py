@@ -24,7 +24,10 @@ FOLLOWING = "following the forum"
 
 
 def poll(campaign: Campaign, progress: Callable[[int], object] = int) -> None:
-    """An outage is raised only after all that does not depend on it has been done."""
+    """Do all of a campaign's tasks once.
+
+    A failure is raised only after the other tasks have run.
+    """
     work = of(campaign, progress)
     # The forum comes after the mail, so that a slow one holds up none of it.
     forum: list[Task] = [partial(follow_forum, campaign), work[SENDING]]
@@ -41,7 +44,10 @@ def follow_forum(campaign: Campaign, progress: Callable[[int], object] = int) ->
 def of(
     campaign: Campaign, progress: Callable[[int], object], smtp: SmtpConnection | None = None
 ) -> dict[str, Task]:
-    """All but fetching, in order, by the names that the log uses. None needs another to work."""
+    """Return every task but fetching, in order, keyed by its name in the log.
+
+    Each is independent.
+    """
     return {
         "checking the clock": partial(wrong_clock.mend_dates, campaign),
         PLAYING: partial(processing.resolve, campaign, progress),
@@ -74,7 +80,7 @@ def _send(
 
 
 def _do_all(work: Iterable[Task]) -> None:
-    """Go on past a failure, and raise the first at the end."""
+    """Run every task even if some fail, and then raise the first failure."""
     failures = []
     for task in work:
         try:

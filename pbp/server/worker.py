@@ -28,7 +28,7 @@ from pbp.store.database import StorageFault
 
 OPENING = "opening the campaign"
 WORKING_AT_ONCE = 4
-"""Campaigns at work at once. At digest time, 200 would only crowd the memory and the locks."""
+"""The most campaigns that work at once. More would only compete for memory and locks."""
 
 
 @dataclass
@@ -43,7 +43,7 @@ class ServerState:
 
 
 class _Stopping(Exception):
-    """Ends a task between two mails."""
+    """Raised between two mails to end a task when the server is stopping."""
 
 
 class CampaignWorker:
@@ -149,7 +149,7 @@ class CampaignWorker:
             self.listener.nudge()
 
     def _fall_back(self, problem: Refusal) -> bool:
-        """Run on with the last settings that worked and tell the QMs, unless there are none."""
+        """Run on with the last good settings, and tell the QMs. Returns False if there are none."""
         if not (campaign := self._last_good):
             return False
         self._claim(campaign.settings.address)

@@ -11,7 +11,7 @@ Place = Literal["story", "rolls", "awards", "secrets"]
 
 
 def without_bookkeeping(entry: Entry, still_held: Container[int]) -> Entry:
-    """Whose turn it was, and what waited for it, is stale by the evening."""
+    """Drop an entry's notes about whose turn it is and what is held, which are stale by evening."""
 
     def is_stale(note: Note) -> bool:
         if note.category == "held":
@@ -22,7 +22,7 @@ def without_bookkeeping(entry: Entry, still_held: Container[int]) -> Entry:
 
 
 def places(entry: Entry, ruleset: Ruleset) -> dict[Place, Entry]:
-    """Where an entry is shown. Dice are listed apart, but what came of them is story."""
+    """Share an entry among the digest's sections. Dice are listed apart from their outcomes."""
     if entry.is_award:
         return {"awards": entry}
     if entry.aside:

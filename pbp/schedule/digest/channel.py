@@ -1,4 +1,4 @@
-"""The digest as a channel. It is written at night, so only a change to the past concerns it."""
+"""The digest's channel, which only reacts to posts being edited or retracted."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from pbp.campaign.notifications import Notification, Revised
 
 
 def rewrite_unsent_digests(tx: Transaction, notifications: Sequence[Notification]) -> None:
-    """A digest that is still in the outbox must not carry words that have been taken back."""
+    """Rewrite the digests in the outbox that tell of a post that was edited or retracted."""
     for each in notifications:
         if isinstance(each, Revised):
             from pbp.schedule.digest import nightly  # slow to load, and few posts need it

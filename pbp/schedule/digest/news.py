@@ -32,7 +32,7 @@ class Telling:
     in_full: bool
     pictures: list[Attachment]
     earlier: bool = False
-    """It belongs to an earlier digest, and is here because its relay was folded since."""
+    """Whether the post is from before this digest, and is here because its relay was never sent."""
 
 
 @dataclass
@@ -69,7 +69,7 @@ class Edit:
 
 
 def _bag(items: JsonValue) -> Counter[str]:
-    """As JSON, since an item may be a dict, which cannot be counted."""
+    """Count a list's items. Each is turned into JSON first, since a dict cannot be hashed."""
     return Counter(map(json.dumps, items if isinstance(items, list) else ()))
 
 
@@ -77,7 +77,7 @@ class News:
     def __init__(self, tx: Transaction, after: int, through: int | None = None) -> None:
         self._tx, self.after = tx, after
         self._members = tx.state.read_all(Member)
-        # No secret in the game is kept from the QM, so every reader's view is part of theirs.
+        # A QM sees everything, so read the posts once as a QM and narrow them for each reader.
         self._posts = list(
             views.posts(tx.session, ANY_QM, views.Span(after=after, through=through))
         )
@@ -129,14 +129,14 @@ class News:
         return crowd
 
     def edits(self, reader: Member) -> dict[str, list[Edit]]:
-        """By the name of each of the reader's characters."""
+        """Return the changes to each of the reader's characters, keyed by the character's name."""
         sheets = self._tx.state.read_all(Sheet)
         by_sheet: dict[str, dict[tuple[str, ...], Edit]] = defaultdict(dict)
         for change in (each.change for each in self._sheet_changes):
             sheet, path = sheets[change.key], change.path
             if reader.key not in sheet.players or path in ((), ("players",)):
                 continue
-            if path[0] == "beliefs":  # the story has their words
+            if path[0] == "beliefs":  # changes to beliefs are told in the story section
                 continue
             if titles := _titles(sheet, path):
                 first = Edit(path, titles, change.before, change.after)
@@ -149,20 +149,20 @@ class News:
 
     @cached_property
     def is_public(self) -> bool:
-        """Whether there is anything in it for the whole table."""
+        """Whether there is any news for the whole table."""
         outsider = Member(key=OUTSIDER.key, name="")
         return bool(self.tellings(outsider) or self.crowd(outsider).posts)
 
     @cached_property
     def standings(self) -> dict[int, Standing]:
-        """What has since become of these entries. Only a later entry can have changed that."""
+        """The current standing, such as undone, of each entry whose standing may have changed."""
         keys = {change.key for _, change in self._changes(Standing.kind)}
         keys |= {str(entry.id) for post in self._earlier for entry in post.entries}
         found = (self._tx.state.get(Standing, key) for key in keys)
         return {int(standing.key): standing for standing in found if standing}
 
     def scene_of(self, post: Post) -> int:
-        """The number of its scene or, if that was undone, of the one before."""
+        """Return the number of a post's scene or, if that scene was undone, of the one before."""
         number = post.scene if post.thread.is_private else post.thread.scene or post.scene
         while (standing := self.standings.get(number)) and standing.undone_by:
             opening = self._tx.ledger.entry(number)

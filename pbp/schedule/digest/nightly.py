@@ -62,7 +62,7 @@ _ISSUE = Fact("digest.issue", Issue)
 
 
 def send_if_due(campaign: Campaign) -> int:
-    """One digest for each day of the campaign's time zone, with one catch-up after a sleep."""
+    """Queue the day's digest if it is due. After days asleep, one digest covers them all."""
     with campaign.read() as tx:
         if not _day_due(tx):
             return 0
@@ -95,12 +95,15 @@ def latest_night(tx: Transaction) -> date | None:
 
 def _day_due(tx: Transaction) -> date | None:
     day, last = latest_night(tx), tx.facts[_LAST_DAY] or date.min
-    # A last day that is still to come was noted while the clock was fast.
+    # A `last` in the future was recorded while the clock was fast, and is ignored.
     return None if not day or day <= last <= tx.now.date() else day
 
 
 def _is_worth_waiting(tx: Transaction, day: date) -> bool:
-    """After a sleep, the mailbox gets a moment to be read, so no one is dunned for a sent post."""
+    """Whether to delay an overdue digest briefly, until the mailbox has been read.
+
+    Otherwise it could ask a player for a post that they have already sent.
+    """
     facts, now = tx.facts, tx.now
     due = datetime.combine(day, tx.settings.digest_time, now.tzinfo)
     if now - due < OVERSLEPT or trouble(tx, "imap") or Unread(tx).mailbox_read(due):
@@ -129,7 +132,7 @@ def _queue(tx: Transaction, day: date) -> int:
     tx.facts[THROUGH] = through
     current, has_new_warning = _warnings(tx, news)
     edition = Edition(tx, news, current)
-    # An epoch ends only when the whole table will be told the next commitment.
+    # The dice seed is revealed only if everyone gets this digest, which has the next commitment.
     issue = Issue(day, after, through, _end_epoch(tx) if news.is_public else None)
     if through > after:
         tx.facts[_ISSUE.of(through)] = issue

@@ -12,8 +12,10 @@ from pbp.posting.pictures import MAX_PICTURE_BYTES
 
 MOST_PAGES = 8
 POST_SIZES = (400_000, 100_000, 20_000, 5_000)
-"""Each page counts against the daily cap. A digest's longest posts are cut to each of these sizes
-in turn, in characters, until it has few enough pages."""
+"""The sizes, in characters, to which long posts are cut in turn until a digest has few pages.
+
+Each page counts against the daily cap.
+"""
 
 Parts = tuple[str | Entry, ...]
 
@@ -39,7 +41,7 @@ class Section:
 
 
 def paginate(sections: Iterable[Section], room: int) -> list[list[Section]]:
-    """A section that runs over a page break has its heading again."""
+    """Lay sections out on pages. A section that runs over a page break repeats its heading."""
     pages: list[list[Section]] = [[]]
     size = weight = 0
     for section in sections:
@@ -65,7 +67,7 @@ def is_short_enough(sections: Iterable[Section], room: int) -> bool:
 
 
 def abridged(post: Post, size: int, mark: str) -> Post:
-    """The start of a post that is over this size, and then the mark."""
+    """Cut a post down to about `size` characters if it is longer, and end it with `mark`."""
     parts = post.parts
     if _size(parts) <= size:
         return post
@@ -77,7 +79,8 @@ def abridged(post: Post, size: int, mark: str) -> Post:
             kept, parts = kept + cut[0], cut[1]
         if _size(kept) > size / 2:
             break
-    if kept and isinstance(last := kept[-1], Entry):  # where prose is left out, a note still shows
+    # put the mark in a note, which shows even where prose is left out
+    if kept and isinstance(last := kept[-1], Entry):
         note = last.notes[-1].model_copy(update={"text": mark, "rolls": ()})
         return replace(post, parts=(*kept[:-1], last.with_notes([*last.notes, note])))
     return replace(post, parts=(*kept, f"\n\n{mark}"))
@@ -94,7 +97,7 @@ def _size(parts: Parts) -> int:
 
 
 def halves(parts: Parts) -> tuple[Parts, Parts] | None:
-    """Some of a post, cut in two where it hurts least. None if it is a single roll."""
+    """Cut a post's parts in two at a natural break, or return None if they cannot be cut."""
     if len(parts) > 1:
         return parts[: len(parts) // 2], parts[len(parts) // 2 :]
     (part,) = parts

@@ -28,7 +28,7 @@ class Fading:
 @dataclass(frozen=True)
 class Stall:
     name: str | None
-    """None for the QM."""
+    """The name of the player who is holding up the game, or None for the QM."""
     owed: str
     since: datetime
     days: int
@@ -46,7 +46,7 @@ class Warnings:
 
     @property
     def marks(self) -> set[str]:
-        """One for each worry, the same from night to night while it lasts."""
+        """A string for each warning, stable from night to night, by which new ones are noticed."""
         mail = self.health
         return {
             *(f"{trouble.service} down {trouble.since.timestamp()}" for trouble in mail.troubles),
@@ -62,7 +62,7 @@ class Warnings:
 
 
 def warnings(tx: Transaction, joined: dict[str, datetime]) -> Warnings:
-    """`joined` has the time at which each player did."""
+    """Gather the QM's warnings. `joined` has the time at which each player joined."""
     table, presences = tx.table(), tx.state.read_all(Presence)
     story = qms_presence(tx.state)
     fading = []
@@ -72,7 +72,7 @@ def warnings(tx: Transaction, joined: dict[str, datetime]) -> Warnings:
         seen = [presence.last_posted_at, absence and absence.until, tx.campaign.founded]
         seen += [joined.get(member.key)]
         last = max(moment for moment in seen if moment)
-        # No one is fading from a game that has stood still since they were last seen.
+        # A silent player is not fading if the QM has posted no story since they were last seen.
         moved_on = story.last_posted_at and story.last_posted_at > last
         if moved_on and tx.now - last >= FADING_AFTER and not absence_of(table, member.key):
             silent = tx.now - (presence.last_posted_at or last)

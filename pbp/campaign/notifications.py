@@ -22,7 +22,7 @@ class PicturesSent:
     names: Sequence[str] = ()
     thread: Thread = TABLE
     in_doubt: bool = False
-    """They could be for the story or for a secret, so only the QMs have them so far."""
+    """Whether only the QMs have the pictures so far, since they may belong to a secret."""
     left_out: Sequence[str] = ()
     """The names of pictures that were too large, or whose camera tags could not be removed."""
 

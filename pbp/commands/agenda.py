@@ -31,23 +31,26 @@ class OpenTurn:
 
 @dataclass
 class Agenda:
-    """What is open, as one reader may know it and in their time zone."""
+    """The game's open business, as one reader may know it and in their time zone."""
 
     scene: Scene
     zone: tzinfo
     debts: list[Owed]
     """What the reader owes."""
     others_owe: dict[str, list[str]]
-    """By member's name. Only the QM is shown this."""
+    """What each other member owes, by name. Only the QM is shown this."""
     queue: list[Request]
     """The requests that await the QM."""
     with_players: list[Request]
     turns: list[OpenTurn]
-    """Only the QM is shown these: who has posted would give away a whisper."""
+    """The open turns.
+
+    Only the QM is shown these, since who has posted could give away a whisper.
+    """
     away: dict[str, datetime | None]
-    """By name, until when. A player is shown only their own."""
+    """When each absent member will be back, by name. A player is shown only their own."""
     orders: list[str]
-    """The names of those with a standing order, likewise."""
+    """The names of the members who have a standing order. A player is shown only their own."""
     splits: list[tuple[int, list[str]]]
     """The number and the players of each open private scene that the reader may know of."""
 
@@ -73,7 +76,7 @@ def awaited_from(table: Table, mailed_in: Thread | None) -> dict[str, list[str]]
 
 
 def agenda(table: Table, reader: Member, mailed_in: Thread | None = None) -> Agenda:
-    """What is open in other private threads than `mailed_in` is listed without its words."""
+    """Build a reader's agenda, without the words of anything too private for `mailed_in`."""
     table = replace(table, author=reader)
 
     def shown(request: Request) -> Request:

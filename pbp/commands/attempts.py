@@ -22,7 +22,7 @@ Roller = TypeVar("Roller", bound=Sheet)
 
 
 def whose(table: Table) -> str:
-    """The source to show for a modifier or an advantage that the author gave a roll."""
+    """Name the source of a modifier or advantage that the author added: “QM” or “Ann’s own”."""
     return "QM" if table.by_qm else f"{table.author.name}’s own"
 
 
@@ -47,7 +47,7 @@ class Attempt(Generic[S]):
 
     @staticmethod
     def of(table: Table, model: type[Roller], topic: str = "") -> "Attempt[Roller]":
-        """The running verb, tried by the acting character. `topic` is its first argument."""
+        """Begin the acting character's attempt. `topic` is the verb's first argument."""
         topic = fold(topic)
         if pool := pool_for(table, topic):
             (key,) = pool.asked
@@ -57,7 +57,7 @@ class Attempt(Generic[S]):
 
     @staticmethod
     def plain(table: Table, notation: str) -> "Attempt[Sheet | None]":
-        """Dice alone. They need no character, but answer a call on one of the author's."""
+        """Begin an attempt with plain dice, which need no character but may answer a call."""
         notation = spelt_out(notation)
         if pool := pool_for(table, notation):
             return Attempt(table, None, notation, pool)
@@ -76,7 +76,7 @@ class Attempt(Generic[S]):
 
     @property
     def terms(self) -> dict[str, Any]:
-        """The arguments that the QM gave this verb in the call. They beat the player's."""
+        """The arguments that the QM gave in the call, which override the player's."""
         if not self.call or self.sheet is None:
             return {}
         return look_up(self.table, self._ask(self.call, self.sheet).command).values
@@ -86,7 +86,7 @@ class Attempt(Generic[S]):
         return asked.choice(self.table.entry.verb, self.topic) or asked
 
     def modifiers(self, mod: int) -> list[Modifier]:
-        """The QM's modifier from the call, and the author's own, each shown as theirs."""
+        """Return the call's modifier and the author's own, each labelled with who gave it."""
         if mod and self.call and self.call.pool:
             raise Refusal("Everyone in a pooled roll rolls the same dice. Leave out “mod”.")
         called = self.terms.get("mod", 0)

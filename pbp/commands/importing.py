@@ -92,7 +92,10 @@ def _beliefs(typed: TypedSheet, old: Sheet | None) -> dict[Slot, Belief]:
 
 
 def _notes(typed: TypedSheet, old: Sheet | None) -> list[str]:
-    """Stray lines join the old notes. Only a section of notes replaces them."""
+    """Return a sheet's notes.
+
+    Unread lines join the old notes, and a Notes section replaces them.
+    """
     kept = old.notes if old and "notes" not in typed.mentioned else []
     lines = (line.typed.removeprefix("- ") for line in typed.left_over())
     return kept + [line for line in lines if line not in kept and fold(line) != "none"]

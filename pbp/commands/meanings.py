@@ -50,12 +50,12 @@ def called_rolls(table: Table, text: str) -> list[Command]:
                     command = Command(verb, frozenset(), rest, acting_as=whose)
                     found.setdefault(command.as_typed, command)
     if len(found) > 1 and any(call.audience != EVERYONE for call in calls):
-        table.hide(with_qm(table.author.key))  # the question that follows would name them
+        table.hide(with_qm(table.author.key))  # asking which they mean would name a private call
     return list(found.values())
 
 
 def _terms_after(table: Table, head: str, ask: Ask) -> list[str] | None:
-    """What the author adds to this roll, such as `+1`. None if their words are not about it."""
+    """Return what the author adds to a called roll, such as `+1`, or None if they mean another."""
     naming = {ask.verb, *_ANY_ROLL, *fold(ask.topic).split()}
     words = head.split()
     named = False
@@ -78,7 +78,7 @@ def _topic_as_typed(table: Table, ask: Ask) -> str:
 
 
 def other_names(table: Table, text: str) -> list[Command]:
-    """Everyday words for making a character, declaring a belief, voting, calling and looking."""
+    """Read everyday wordings of commands such as `create`, `belief`, `vote` and `call`."""
     vocabulary = table.ruleset.vocabulary
     if "create" in vocabulary and (making := _NEW_CHARACTER.fullmatch(text)):
         return [Command(vocabulary["create"], frozenset(), making["rest"])]
@@ -107,7 +107,7 @@ def other_names(table: Table, text: str) -> list[Command]:
 
 
 def _is_a_character(table: Table, name: str) -> bool:
-    """In `bind Hild's wounds`, no one is called “bind Hild”."""
+    """Whether a character has this name. In `bind Hild's wounds`, “bind Hild” is not one."""
     with suppress(Refusal):
         return bool(table.character(name))
     return False

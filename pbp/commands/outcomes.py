@@ -6,7 +6,7 @@ from pbp.game.ledger import Post
 
 
 def outcomes(post: Post) -> Post:
-    """Only what it brought about, such as a pool being decided, and under no one's name."""
+    """Reduce a forum reader's post to what it set off, such as a pool's result, with no speaker."""
     parts = []
     for entry in post.entries:
         if not entry.aside and (entry.command is None or entry.author != post.author):

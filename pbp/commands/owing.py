@@ -24,7 +24,7 @@ OPTIONS_OFFERED = 8
 
 
 def owed_by(table: Table, member: Member) -> list[Owed]:
-    """The most pressing comes first. Deadlines are in the time zone of the table's author."""
+    """List what a member owes, most pressing first, with times in the table's author's zone."""
     owed = [*asked_of(table, member), *_post(table, member)]
     if member.role is Role.PLAYER:
         owed += _vote(table, member)
@@ -58,12 +58,12 @@ def rolls_and_turns_owed(table: Table, thread: Thread) -> dict[str, list[str]]:
 
 
 def may_repeat(table: Table, source: Thread, mailed_in: Thread | None) -> bool:
-    """Whether words from one thread may go in another's mail. The shell is in none."""
+    """Whether words from `source` may go in a mail of another thread. None stands for the shell."""
     return not mailed_in or mailed_in.is_within(as_it_is_now(table.state, source).audience)
 
 
 def as_shown(table: Table, owed: Owed, mailed_in: Thread | None) -> Owed:
-    """Only a mail in the thread where something is owed has the commands for it."""
+    """Trim a debt for a mail in another thread: no commands, and no words if they are private."""
     thread = as_it_is_now(table.state, owed.thread)
     if not mailed_in or thread == mailed_in:
         return replace(owed, thread=thread)
@@ -73,7 +73,7 @@ def as_shown(table: Table, owed: Owed, mailed_in: Thread | None) -> Owed:
 
 
 def own_debts(table: Table, mailed_in: Thread | None) -> list[Owed]:
-    """What the table's author owes. Each command that the rules suggest is tried first."""
+    """List what the table's author owes, without any suggested commands that would be refused."""
     shown: list[Owed] = []
     for owed in owed_by(table, table.author):
         # Two things that are owed in one private thread look alike from outside it.
@@ -103,7 +103,7 @@ def rolls_owed(table: Table, member: Member) -> Iterator[Owed]:
 
 
 def _as_typed(ask: Ask, named: Sheet | None) -> str:
-    """A player with several characters must say whose roll it is, unless it is plain dice."""
+    """Return the command that answers a call, with “as NAME” if the player needs to say so."""
     return ask.command.typed + (f" as {named.name}" if named and ask.verb != "roll" else "")
 
 
@@ -131,7 +131,7 @@ def _vote(table: Table, member: Member) -> Iterator[Owed]:
 
 
 def _belief(table: Table, member: Member) -> Iterator[Owed]:
-    """One empty belief at a time is enough to be asked for."""
+    """Yield a prompt to fill the member's first empty belief, if they have one."""
     (sheet,) = table.characters_of(member.key)
     comrade = next((hero.name for hero in table.heroes() if hero.key != sheet.key), None)
     empty = (slot for slot in SLOTS if slot not in sheet.beliefs and (comrade or slot != "comrade"))

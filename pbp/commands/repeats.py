@@ -22,7 +22,7 @@ class Tried(Record):
 
     since: int = 0
     first: dict[str, tuple[int, int]] = {}
-    """The entry and the post of each kind of roll."""
+    """The entry and post numbers of the first roll of each kind."""
     flagged: list[str] = []
 
 
@@ -38,7 +38,10 @@ class Repeat(Request):
 
 
 def flag_if_repeated(table: Table, topic: str, *, called_for: bool) -> None:
-    """A label is no excuse, since it could be changed to dodge the flag."""
+    """Tell the QM if a player has repeated a roll.
+
+    Its label is ignored, as it is easily changed.
+    """
     if table.author.role is not Role.PLAYER:
         return
     story = qms_presence(table.state).last_story
@@ -61,7 +64,7 @@ def flag_if_repeated(table: Table, topic: str, *, called_for: bool) -> None:
 
 
 def _in_effect(notation: str) -> str:
-    """The same for all ways of writing one roll, such as `1d20`, `(1d20)` and `1d20+1-1`."""
+    """Return a key that is the same for equivalent dice, such as `1d20` and `1d20+1-1`."""
     expression = parse(notation)[0]
     lowest, highest = zip(*(dice.bounds for dice in expression.pools), strict=True)
     totals = [tree.evaluate(expression.root, extreme) for extreme in (lowest, highest)]

@@ -29,7 +29,7 @@ class Ruling:
     """The entry that drew the dice."""
     place: int
     roll: Roll
-    """As it stands, after any earlier rulings."""
+    """The roll as it stands, after any earlier rulings."""
     audience: Audience
     call: Call | None = None
     """The call that this ruling makes the roll answer."""
@@ -61,7 +61,7 @@ class Ruling:
         strike_out(self.table, self.entry, reason)
 
     def turn_to(self, topic: str) -> None:
-        """Make it a roll on another skill or attribute, which a call may have been waiting for."""
+        """Change the roll's skill or attribute, and find any open call that it now answers."""
         wanted = (str(self.roll.basis["verb"]), fold(topic))
         # Everyone in a pool rolls the same dice, in the open.
         poolable = self.audience == EVERYONE and not any(m.by_hand for m in self.roll.modifiers)
@@ -79,7 +79,10 @@ class Ruling:
         return look_up(self.table, self.ask.command).values if self.ask else {}
 
     def give(self, ruled: Roll, *, vs: int | None, mod: int | None, reason: str) -> Roll:
-        """Put the new reading on the record. `mod` replaces what the QM or the player added."""
+        """Apply a new target or modifier and record the ruling.
+
+        `mod` replaces any added by hand.
+        """
         if self.call:
             ruled = self._as_called(ruled, self.call)
         if vs is not None:
@@ -91,7 +94,7 @@ class Ruling:
         return self.record(ruled, reason)
 
     def record(self, ruled: Roll, reason: str) -> Roll:
-        """Put a reading on the record just as it is."""
+        """Record a ruling on the roll, with no further change to it."""
         if answers := self.call.key if self.call else self.roll.basis.get("answers"):
             ruled = ruled.but(basis=ruled.basis | {"answers": answers})
         if ruled == self.roll:

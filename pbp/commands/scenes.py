@@ -21,7 +21,7 @@ from pbp.refusal import Refusal
 @dataclass(frozen=True)
 class NumberedScene:
     number: int
-    """Counting from 1, as people name it."""
+    """The scene's number as people know it, counting from 1."""
     opened_by: int
     """The number of its entry, by which posts and threads name it."""
     title: str
@@ -29,7 +29,7 @@ class NumberedScene:
 
 
 def all_scenes(table: Table) -> list[NumberedScene]:
-    """Those that have not been undone, private ones too."""
+    """List the scenes that have not been undone, including private ones."""
     taken_back, splits = undone(table.state), table.state.read_all(SplitScene)
     entries = table.history.entries_of(scene.name)
     standing = (entry for entry in entries if not entry.refused and entry.id not in taken_back)
@@ -66,7 +66,7 @@ Split = Annotated[SplitScene, Reads(split_scene, greedy=True)]
 
 
 def splits_the_party(ruleset: Ruleset, command: str) -> bool:
-    """A misspelt `scene` counts, or its post would go to everyone by mistake."""
+    """Whether a command opens a private scene. A misspelt one counts, so its post stays private."""
     try:
         read = read_command(ruleset, command[:200])
     except Refusal as refusal:

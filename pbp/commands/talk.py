@@ -12,7 +12,7 @@ from pbp.refusal import Refusal
 
 
 def _hearers(table: Table, words: str) -> dict[str, tuple[str, ...]]:
-    """Each name as it is shown, with the members behind it."""
+    """Map each name that a whisper is addressed to, to the audience keys that it stands for."""
     named: list[tuple[str, tuple[str, ...]]] = [(title, (QMS,)) for title in QM_NAMES]
     named += [(member.name, (audience_key(member),)) for member in table.members()]
     for sheet in table.nameable():

@@ -20,7 +20,7 @@ from pbp.refusal import Refusal
 
 
 class Standing(Record):
-    """What has since become of the entry whose number is the key."""
+    """Whether an entry has been undone or ruled on, keyed by the entry's number."""
 
     kind: ClassVar[str] = "standing"
 
@@ -68,7 +68,7 @@ def undo(table: Table, number: Past, *, reason: Text = "") -> None:
 
 
 def void(table: Table, entry: Entry, reason: str) -> None:
-    """Strike out a roll. Unlike undo it goes ahead, and names what it could not put right."""
+    """Strike out a roll. Unlike undo, this goes ahead even if later entries build on the roll."""
     check_it_stands(table, entry)
     table.move_to(entry.thread, words=reason)
     later = _dependant(table, entry)
@@ -158,7 +158,7 @@ def _revert(table: Table, entry: Entry) -> None:
 
 
 def _check_cast_is_here(table: Table, undo: Entry) -> None:
-    """Undoing an undo brings an entry back, and with it the need for what it relied on."""
+    """Refuse to restore an undone entry if a character that it relied on no longer exists."""
     first, times = undo, 0
     while first.undoes and (earlier := table.history.entry(first.undoes)):
         first, times = earlier, times + 1

@@ -72,7 +72,7 @@ class Backoffs:
         return bool(over)
 
     def start_afresh(self) -> None:
-        """After an edit: try everything at once, and log whatever is still wrong."""
+        """Forget all failures, so each task is tried at once and its problems logged again."""
         with self._lock:
             self._failing.clear()
             self._alarms.clear()

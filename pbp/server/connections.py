@@ -46,7 +46,7 @@ class Connections:
         return listener
 
     def _time_polls(self, listener: Listener, seconds: int) -> None:
-        """A shared mailbox is polled as often as its most eager campaign asks."""
+        """Schedule a mailbox's polls, at the shortest interval that its campaigns ask for."""
         campaigns = filter(None, (each.campaign for each in listener.subscribers.copy()))
         seconds = min([seconds, *(campaign.settings.mail.poll_seconds for campaign in campaigns)])
         job = str(id(listener))

@@ -15,13 +15,16 @@ def spelt_out(notation: str) -> str:
 
 
 def same_dice(called: str, rolled: str) -> bool:
-    """With a bonus or an edge, more or less, they still answer, or they would be a free try."""
+    """Whether a roll has the same dice as a call, ignoring any bonus or advantage.
+
+    If those were enough to make the dice differ, adding one would give a player a free try.
+    """
     one, other = (parse(notation)[0].pools[0] for notation in (called, rolled))
     return one.faces == other.faces and not _counts(one).isdisjoint(_counts(other))
 
 
 def as_called(notation: str, typed: Expression) -> tuple[Expression, int]:
-    """What to roll when these dice answer a call for those, and the roller's own bonus to it."""
+    """Merge the typed dice with the called ones. Returns the dice and the roller's own bonus."""
     called = parse(notation)[0]
     dice = called.pools[0]
     if _is_plain(dice):
@@ -45,7 +48,7 @@ def _numbers(terms: Iterable[str]) -> list[str]:
 
 
 def _counts(dice: Dice) -> set[int]:
-    """How many are thrown, and how many are kept."""
+    """Return how many of these dice are thrown, and how many are kept."""
     kept = list(range(dice.count))
     for selection in dice.selections:
         kept = selection.survivors(kept)
@@ -57,7 +60,7 @@ def _is_plain(dice: Dice) -> bool:
 
 
 def _additions(expression: Expression) -> Counter[str]:
-    """The terms of the sum with their signs, but for the one that has the first dice."""
+    """Count the signed terms that are added to an expression's first dice."""
     node, terms = expression.root, []
     while isinstance(node, tree.Operation) and node.sign in "+-":
         terms.append((node.sign, node.right))

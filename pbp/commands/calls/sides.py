@@ -50,7 +50,10 @@ def _side(table: Table, text: str) -> CalledSide:
 
 
 def _who(table: Table, names: str, rolls: str) -> list[Sheet]:
-    """With no one named, a skill is asked of the whole party, and plain dice of anyone at all."""
+    """Return the characters who are called on. An empty list means that anyone may answer.
+
+    With no one named, a skill is asked of the whole party, and plain dice of anyone.
+    """
     no_heroes = fold(names) in EVERYONE_WORDS and not table.party()
     is_plain = looks_like_dice(re.sub(r"(?i)^(?:roll|r|dice) ", "", rolls))
     if is_plain and (no_heroes or fold(names) in ("", "anyone")):
@@ -65,7 +68,7 @@ def _opens_with_a_roll(table: Table, text: str) -> bool:
 
 
 def _choice(table: Table, text: str) -> Ask | None:
-    """In `check hunt or shoot mod -1`, the verb and the modifier are both rolls'."""
+    """Read the rolls in `check hunt or shoot mod -1`, where both share the verb and modifier."""
     texts = re.split(r"(?i),? or |, ", text) if " or " in text.lower() else [text]
     if (terms := _TERMS.search(texts[-1])) and not any(map(_TERMS.search, texts[:-1])):
         texts = [each + terms[0] for each in texts[:-1]] + texts[-1:]
@@ -80,7 +83,7 @@ def _choice(table: Table, text: str) -> Ask | None:
 
 
 def roll_typed(table: Table, text: str) -> Command | None:
-    """The roll that these words start with. It may be only a skill, or a roll with a slip in it."""
+    """Read the roll that these words start with, which may be a bare skill or have a mistake."""
     named = None
     with suppress(Refusal):
         named = read_command(table.ruleset, text)
@@ -117,7 +120,7 @@ def _no_roll(table: Table, words: list[str]) -> Refusal:
 
 
 def _check_for_slips(words: list[str]) -> None:
-    """Taken for a label, a misspelt “hidden” would publish the difficulty."""
+    """Refuse a misspelt “hidden” or “private”, which would become a label and hide nothing."""
     for word in words:
         if near := nearest(word, ["hidden", "secret", "privately", "private"], cutoff=0.7):
             meant = "privately" if near.startswith("private") else "hidden"

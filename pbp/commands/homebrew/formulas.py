@@ -1,4 +1,4 @@
-"""Formulas over whole numbers, such as `4 + max(0, hard)`. They can reach nothing else."""
+"""Formulas over whole numbers, such as `4 + max(0, hard)`. They cannot run any other code."""
 
 import ast
 import operator
@@ -46,7 +46,7 @@ FUNCTIONS: dict[str, tuple[Callable[..., int], str, str]] = {
     "count": (_count, "fnn?", "count(faces, low, high)"),
     "band": (_band, "n(nn)+n", "band(x, limit, value, ..., otherwise)"),
 }
-"""Each with the pattern of its arguments, where n is a number and f the faces, and its form."""
+"""Each function's argument pattern, where n is a number and f is `faces`, and its usage."""
 
 _OPERATORS: dict[type[ast.AST], Callable[..., int]] = {
     ast.Add: operator.add,
@@ -69,7 +69,7 @@ _EVALUATING = Lock()  # the one evaluator holds the names, and a server has seve
 
 
 def name_in_formulas(words: str) -> str:
-    """`Spot Hidden` is `spot_hidden`."""
+    """Return a name as formulas spell it: `Spot Hidden` is `spot_hidden`."""
     return fold(words).replace(" ", "_")
 
 
@@ -118,7 +118,7 @@ def formula(text: str) -> Formula:
 
 
 def _names(node: ast.AST, depth: int) -> Iterator[str]:
-    """The names in a tree, which is refused unless each part of it gives a number."""
+    """Yield the names in a formula's syntax tree, refusing any part that is not numeric."""
     if depth > MAX_DEPTH:
         raise Refusal(f"A formula may go {MAX_DEPTH} steps deep at most. Shorten it.")
     parts: list[ast.AST] = []

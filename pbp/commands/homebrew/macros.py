@@ -29,11 +29,11 @@ _USE = re.compile(r"(?i)(?:(?:roll|r|dice) )?(?P<name>[^\W\d][\w'’]*(?:-[^\W\d
 class Macro(BaseModel):
     roll: str
     private: bool = False
-    """It was written in private, so even its name is listed only in private."""
+    """Whether it was saved in a private thread. If so, even its name is listed only in private."""
 
 
 class Macros(Record):
-    """Keyed by the member."""
+    """One member's saved rolls, keyed by the member."""
 
     kind: ClassVar[str] = "macros"
 
@@ -67,7 +67,7 @@ def macro(table: Table, name: str = "", *, forget: bool = False, roll: Text = ""
 
 
 def saved_roll(table: Table, text: str) -> list[Command]:
-    """The roll that the author has saved under the first word. A real command always wins."""
+    """Expand the author's saved roll that the first word names, unless that is a real command."""
     use = _USE.match(text)
     if not use or _is_taken(table, use["name"]):
         return []

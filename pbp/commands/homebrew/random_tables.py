@@ -65,7 +65,7 @@ def table_(
 
 
 def table_meant(table: Table, text: str) -> list[Command]:
-    """`weather` and `roll on the weather table` mean `table weather`."""
+    """Read `weather` or `roll on the weather table` as the command `table weather`."""
     name = fold(found["name"]) if (found := _ROLL_ON.fullmatch(text)) else ""
     if found and name in _tables(table)[1]:
         return [Command(table_, frozenset(), f"{name} {found['mod'] or ''}")]
@@ -73,7 +73,7 @@ def table_meant(table: Table, text: str) -> list[Command]:
 
 
 def _tables(table: Table) -> tuple[dict[str, RandomTable], list[str]]:
-    """All of them, and the names of those that the author may know of."""
+    """Return all the random tables, and the names of those that the author may know of."""
     tables = {**table.ruleset.tables, **table.state.read_all(RandomTable)}
     return tables, [n for n, each in tables.items() if may_see(table.author, each.thread.audience)]
 

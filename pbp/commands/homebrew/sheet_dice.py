@@ -17,7 +17,7 @@ _LABEL = re.compile("[#:]")
 
 
 class NoDice(Refusal):
-    """The numbers leave a pool empty."""
+    """The refusal of a roll that has no dice left once the sheet's numbers are filled in."""
 
 
 def formulas_in(dice: str) -> list[Formula]:
@@ -45,7 +45,7 @@ def filled_from(dice: str, values: Values) -> str:
 
 
 def from_the_sheet(table: Table, dice: str) -> str:
-    """The dice as the acting character rolls them. Those with no braces need no character."""
+    """Fill in the dice's formulas from the acting character's sheet, if there are any."""
     if not formulas_in(dice):
         return dice
     return filled_from(dice, numbers_on(table, table.actor(Sheet)))
@@ -64,7 +64,7 @@ def common_to_all(dice: str) -> str:
 
 
 def specimen(dice: str) -> tuple[Expression, ...]:
-    """The dice as some sheet might fill them in. It refuses those that none could."""
+    """Parse dice with sample numbers in their formulas. Refuses dice that no sheet could fill."""
     for number in (6, 1):  # one of 6, 1 and 2 suits any count, keep or threshold
         with suppress(Refusal):
             return parse(_all_as(dice, number))
@@ -76,7 +76,7 @@ def _all_as(dice: str, number: int) -> str:
 
 
 def _braces(dice: str) -> Iterator[re.Match[str]]:
-    """Braces in a label are only words, unless they are part of a further roll."""
+    """Find the formulas in some dice. Braces in a label count only as part of a further roll."""
     for found in _BRACES.finditer(dice):
         before = dice[: found.start()]
         if not _LABEL.search(before) or found[2] or before.rstrip().endswith(("+", "-", " vs")):

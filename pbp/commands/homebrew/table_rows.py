@@ -20,7 +20,7 @@ from pbp.refusal import Refusal
 MAX_ROWS = 1_000
 MAX_DEPTH = 5
 MAX_ROLLS = 50
-"""The most that one use of a table may set off."""
+"""The most rolls that one use of a table may set off."""
 ENDLESS = 10**15
 
 BRACES = re.compile(r"\{([^{}]*)\}")
@@ -38,17 +38,17 @@ class TableRow(BaseModel):
 
 
 class RandomTable(Record):
-    """Keyed by its folded name."""
+    """A random table, keyed by its folded name."""
 
     kind: ClassVar[str] = "random_table"
 
     dice: str
     rows: list[TableRow]
     thread: Thread = TABLE
-    """Where it was written."""
+    """The thread in which the table was written."""
 
     def row_for(self, total: int) -> TableRow:
-        """A modifier may carry the total past either end."""
+        """Return the row for a total. A total past either end gets the row at that end."""
         return next((row for row in reversed(self.rows) if row.low <= total), self.rows[0])
 
 
@@ -59,7 +59,7 @@ def row_of(span: str, words: str) -> TableRow:
 
 
 def table_of(name: str, dice: str | None, rows: Iterable[TableRow]) -> RandomTable:
-    """Without dice, those that fit the rows are used."""
+    """Check some rows and make a table of them. If no dice are given, choose dice that fit."""
     rows = sorted(rows, key=lambda row: row.low)
     if not 0 < len(rows) <= MAX_ROWS:
         raise Refusal(f"A table has from 1 to {MAX_ROWS:,} rows, such as “1-3 Fog”.")
@@ -104,7 +104,7 @@ def named_in(braces: str) -> str | None:
 
 
 def reached_from(start: RandomTable, tables: Mapping[str, RandomTable]) -> list[RandomTable]:
-    """All that a roll on this table could lead to. It refuses if that could go on too long."""
+    """Return the tables that a roll on `start` could lead to. Refuses a loop or a long chain."""
     most_rolls: dict[tuple[str, int], int] = {}
 
     def rolls_for(braces: str, path: tuple[str, ...]) -> int:
@@ -136,7 +136,7 @@ def _lowest(dice: str) -> int:
 
 
 def _is_numbered(lines: list[str], numbered: list[int]) -> bool:
-    """In a plain list, a few rows such as “3 wolves” start with a number too."""
+    """Whether a table's rows are numbered, as opposed to a plain list with rows like “3 wolves”."""
     if len(numbered) == 1:
         return len(lines) == 1 or bool(re.match(r"\d+ ?[-–—]", lines[numbered[0]]))
     return bool(numbered) and numbered[0] <= 2

@@ -10,12 +10,12 @@ from pbp.game.table import Table
 
 
 def thread_here(table: Table) -> Thread:
-    """The thread in which the running command is told."""
+    """Return the thread that the running command's notes go to."""
     return table.thread if table.hidden_to == EVERYONE else Thread.of(table.max_audience)
 
 
 def fits_here(table: Table, source: Thread) -> bool:
-    """Whether words from a thread may be repeated where the running command is told."""
+    """Whether words from `source` may be repeated in the running command's thread."""
     here = thread_here(table)
     if here.scene:  # it may be revealed one day, so it takes no other thread's secrets
         return source == here or not source.is_private
@@ -40,7 +40,10 @@ def look_up(
 
 
 def answer(table: Table, kind: str, /, *, secret: bool = False, **facts: Any) -> None:
-    """A `secret` answer goes in a mail of its own, whose replies reach only the QMs."""
+    """Answer a look-up.
+
+    A `secret` answer goes in its own mail, whose replies reach only the QMs.
+    """
     table.reply(kind, category="lookup", secret=secret, private=secret, **facts)
 
 

@@ -85,12 +85,12 @@ class NotebookPage:
 
     @property
     def is_blank(self) -> bool:
-        """Whether it is loot that is all gone, or only the ticks of a clock that is."""
+        """Whether there is nothing to show: loot that is used up, or ticks of a deleted clock."""
         return {"loot": not self.amount, "clock": not self.size}.get(self.section, False)
 
 
 def jottings(state: State, reader: Reader, *sections: Section) -> list[Jotting]:
-    """Those that this reader may see, oldest first. Words leave when their post is retracted."""
+    """Return the jottings that a reader may see, oldest first, less those of retracted posts."""
     found = []
     for section in sections:
         for each in state.under(Jotting, f"{section}/"):

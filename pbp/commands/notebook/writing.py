@@ -43,7 +43,7 @@ def jot(table: Table, section: Section, place: int = 0, **fields: Any) -> None:
 
 
 def announce(table: Table, kind: str, /, **facts: Any) -> None:
-    """Tell the thread of words that were written down. They leave if the post is retracted."""
+    """Tell the thread what was written down, in a note that goes if the post is retracted."""
     table.tell(EVERYONE, kind, category="notebook", **facts)
 
 
@@ -117,7 +117,7 @@ def cross_out(table: Table, name: str, *, condition: Text = "") -> None:
 
 
 def _is_meant(table: Table, typed: str, page: NotebookPage) -> bool:
-    """Whether the words are its name, after that of its section or of the one whom it is about."""
+    """Whether `typed` is a page's name with its section or subject in front, as in `loot rope`."""
     words, name = fold(typed), fold(page.name)
     if not (before := words.removesuffix(f" {name}")) or before == words:
         return False

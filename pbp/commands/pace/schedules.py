@@ -1,4 +1,4 @@
-"""Whom a command of pace is for, and when: “Ann and Bob by Friday”, “48h for Ann”."""
+"""Reading whom a turn is for, and its deadline: “Ann and Bob by Friday”, “48h for Ann”."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from pbp.refusal import Refusal
 @dataclass(frozen=True)
 class Schedule:
     players: list[str]
-    """Empty if none was named."""
+    """The keys of the players who were named, if any were."""
     when: When
 
 
@@ -59,12 +59,12 @@ def players_named(table: Table, words: str) -> list[str]:
 
 
 def when_meant(table: Table, words: str, usual: time = END_OF_DAY) -> When | None:
-    """A time is read in its typist's zone."""
+    """Read a time in the author's time zone."""
     return read_when(words, local(table, table.author, table.now), usual)
 
 
 def deadline_from(table: Table, when: When, start: datetime) -> datetime:
-    """A stretch of time runs by the campaign's clock and weekend."""
+    """Turn a moment or a length of time into a deadline, by the campaign's zone and weekends."""
     if not isinstance(when, Stretch):
         return when
     start = start.astimezone(table.now.tzinfo)
@@ -94,7 +94,7 @@ def _schedule(table: Table, text: str) -> Schedule:
         if (players := _known(table, who)) is not None and (meant := when_meant(table, when)):
             return Schedule(players, meant)
 
-    # What is wrong: the time, if it follows known names or is misspelt, or else a name.
+    # Work out what to blame: the time, if it follows known names or is misspelt, or else a name.
     who, when = next(cut for cut in reversed(cuts) if _known(table, cut[0]) is not None)
     if not when:
         raise Refusal("Give a deadline too, such as 48h or friday 18:00.")

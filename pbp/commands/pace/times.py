@@ -27,7 +27,7 @@ _HOURS = {
     "midnight": END_OF_DAY,
 }
 WORDS = (*WEEKDAYS, *MONTHS, *_DAYS_AHEAD, *_HOURS, "minutes", "hours", "days", "weeks", "until")
-"""For spelling suggestions."""
+"""The words of times, for spelling suggestions."""
 
 _NUMBERS = {"a": 1, "an": 1, "next": 1} | NUMBER_WORDS
 _FILLER = re.compile(
@@ -58,7 +58,10 @@ class Stretch:
     rest: timedelta = timedelta()
 
     def after(self, start: datetime, *, pause_at_weekends: bool = False) -> datetime:
-        """In UTC. The weekend is that of `start`'s time zone, and a week is always seven days."""
+        """Return the moment this long after `start`, in UTC.
+
+        Weekends are those of `start`'s time zone, and a week is always seven days.
+        """
         zone, moment = start.tzinfo, start + self.weeks * 7 * DAY
         if not pause_at_weekends:
             return (moment + self.days * DAY).astimezone(UTC) + self.rest
@@ -78,9 +81,10 @@ When = Stretch | datetime
 
 
 def read_when(typed: str, now: datetime, usual: time = END_OF_DAY) -> When | None:
-    """None if the words are no time at all. A day by itself gets the `usual` time.
+    """Read a moment or a length of time, or return None if the words are neither.
 
-    `now` is in the typist's time zone, and a moment comes back in UTC.
+    A day by itself gets the `usual` time. `now` is in the typist's zone, and a moment is returned
+    in UTC.
     """
     text = _plain(typed)
     if not text:
@@ -122,7 +126,7 @@ def _past_weekend(moment: datetime) -> datetime:
 
 
 def _at(day: date, clock: time, zone: tzinfo | None) -> datetime:
-    # Python subtracts and compares times of one zone by the clock, which a change of clocks upsets.
+    # Use UTC, since Python's arithmetic within one zone ignores daylight saving.
     return datetime.combine(day, clock, zone).astimezone(UTC)
 
 

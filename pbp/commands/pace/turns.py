@@ -20,7 +20,7 @@ from pbp.refusal import Refusal
 
 
 class Turn(Record):
-    """Keyed by the entry that opened it. It stays until later turns have taken all its players."""
+    """A turn that the QM opened, keyed by its entry. It is kept until all its players move on."""
 
     kind: ClassVar[str] = "turn"
 
@@ -33,7 +33,7 @@ class Turn(Record):
     ended: bool = False
     """The QM cut it short, so no one owes it a post."""
 
-    # The clock keeps these.
+    # The fields below are updated by `schedule` as time passes.
     stood_in: dict[str, bool] = {}
     """The players whose standing order was tried, and whether it ran."""
     all_in: bool = False
@@ -42,7 +42,7 @@ class Turn(Record):
     no_nudges: bool = False
 
     def asked(self, table: Table) -> str:
-        """Its question, unless the post that asked it has been retracted."""
+        """Return the turn's question, or "" if the post that asked it was retracted."""
         revision = table.state.read_all(Revision).get(str(self.post))
         return "" if revision and revision.retracted else self.question
 
@@ -55,7 +55,10 @@ class Turn(Record):
         return [] if members == all_players(table) else [member.name for member in members]
 
     def posted(self, table: Table) -> list[Member]:
-        """In a split party's scene, only a post in that scene counts."""
+        """Return the players who have posted in this turn.
+
+        In a split scene, only its posts count.
+        """
         presences, scene = table.state.read_all(Presence), self.thread.scene
 
         def last_post(member: Member) -> int:
@@ -65,7 +68,7 @@ class Turn(Record):
         return [member for member in self.members(table) if last_post(member) > self.post]
 
     def missing(self, table: Table) -> list[Member]:
-        """Those with no post in it, of their own or by standing order."""
+        """Return the players who have neither posted nor had a standing order played."""
         posted = self.posted(table)
         return [m for m in self.members(table) if m not in posted and not self.stood_in.get(m.key)]
 

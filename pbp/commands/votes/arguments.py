@@ -15,7 +15,7 @@ from pbp.refusal import Refusal
 
 
 def numbered(table: Table, number: int | None = None) -> Ballot:
-    """With no number, take the latest that is open, or else the latest of all."""
+    """Return the ballot with this number. By default it is the latest open one, or the latest."""
     key = str(number) if number else next((b.key for b in open_ballots(table.state)[::-1]), None)
     ballot = table.state.get(Ballot, key) if key else latest_ballot(table.state)
     if not ballot and number:

@@ -54,7 +54,10 @@ class Backing:
     def _followed(
         self, standing: dict[Voter, list[Choice]]
     ) -> tuple[dict[Voter, list[Choice]], list[tuple[Voter, Choice]]]:
-        """Each choice passes from voter to follower once, so chains are quick and rings end."""
+        """Resolve votes for other voters, by giving each follower their leader's choices.
+
+        A choice passes to each voter only once, so voters who follow each other cause no loop.
+        """
         followers: dict[Voter, list[tuple[Voter, Choice]]] = defaultdict(list)
         waiting: deque[tuple[Voter, Choice]] = deque()
         for voter, choices in standing.items():
@@ -92,13 +95,13 @@ class Backing:
 
 
 def _amended(earlier: list[Choice], against: list[Choice]) -> list[Choice]:
-    """A post with nothing but `[-]` lines takes those back, and leaves the rest standing."""
+    """Apply a post of only `[-]` lines, which withdraws those votes and leaves the others."""
     taken_back = {wording(choice.words) for choice in against}
     return [choice for choice in earlier if wording(choice.words) not in taken_back] + against
 
 
 Homes = dict[tuple[str, str], str]
-"""The task that is meant by a line with each task and wording."""
+"""Maps a line's (task, wording) to the task in which it is counted."""
 
 
 def _place(choice: Choice) -> tuple[str, str]:
@@ -129,7 +132,7 @@ def _tasks(offered: list[Choice], votes: list[list[Choice]]) -> Homes:
 
 
 def _as_one_question(homes: Homes, offered: list[Choice], votes: list[list[Choice]]) -> Homes:
-    """With one task, and no one voting both in it and outside it, every line is in one contest."""
+    """Put all lines in one contest, if there is one task and no one votes both in and out of it."""
     lists = [offered, *votes]
     tasks = [[homes.get(_place(choice), choice.task) for choice in each] for each in lists]
     names = {wording(task): task for each in tasks for task in each}

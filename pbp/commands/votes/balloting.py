@@ -74,12 +74,12 @@ def ballot(
                 "or give each question a task, as in “[ ][Route] Ford”."
             )
         opened.beside, opened.since, still_open = last.beside or last.key, minute, []
-    elif last:  # a quest's first ballot may be under way on the forum, so that one has no start
+    elif last:  # a first ballot gets no start, as voting may already be under way on the forum
         ended = (last.ended if early else last.closed) or now
         opened.previous, opened.since = last.key, min(ended, now) if early else max(ended, minute)
     table.state.put(opened)
     table.state.put(Latest(ballot=opened.key))
-    for each in still_open:  # only now, since the new ballot's start is their end
+    for each in still_open:  # closed last, since they end where the new ballot starts
         close_ballot(table, each)
     _announce(table, opened, "ballots.opened")
     voting_from = Periods(table.state).of(opened).voting_from
@@ -135,7 +135,7 @@ def asked_for(table: Table, number: int | None) -> list[Ballot]:
 
 
 def ballots_overdue(table: Table) -> list[Request]:
-    """Once the votes have stopped, a ballot waits on the QM."""
+    """Return a request to the QM for each open ballot whose deadline has passed."""
     overdue: list[Request] = []
     votings = table.state.read_all(Voting).values()
     for voting in votings:

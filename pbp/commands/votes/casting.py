@@ -68,7 +68,7 @@ def vote_for(
 
 
 def cast_votes(table: Table) -> None:
-    # The QM's lines offer options. On a forum, an edit can take a post's votes out again.
+    # A QM's lines are options, not votes. A forum post with none may be an edit that removed them.
     if _is_a_qm(table) or not (has_marker(table.prose) or table.source == "forum"):
         return
     table.entry.aside = True
@@ -81,7 +81,7 @@ def cast_votes(table: Table) -> None:
 
 
 def _is_a_qm(table: Table) -> bool:
-    """On a forum a QM writes with a player's rights, so ask the roster."""
+    """Whether the author is a QM. The roster is asked, as a QM's forum post has a player's role."""
     member = table.state.read_all(Member).get(table.author.key)
     return bool(member and member.is_qm)
 

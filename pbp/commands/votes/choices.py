@@ -35,7 +35,7 @@ Reason = Literal[
 
 _TYPOGRAPHY = str.maketrans("‘’ʼ–—−", "'''---", '"“”„')
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-# Marks that are part of a figure, as in 1.5, 2-3 and -1, stay. So do those that name things.
+# Punctuation is kept where it is part of a figure, as in 1.5, 2-3 and -1, and so are # and %.
 _PUNCTUATION = re.compile(r"(?<=\d)[-.,:/](?=\d)|(?<!\w)-(?=\d)|[#%]|(\W|_)")
 
 
@@ -102,7 +102,7 @@ class Miss(BaseModel):
 
 @lru_cache(maxsize=4096)
 def wording(words: str) -> str:
-    """What is left when case, accents, spacing and punctuation are set aside."""
+    """Reduce a line's words for comparing, ignoring case, accents, spacing and punctuation."""
 
     def kept(found: re.Match[str]) -> str:
         is_idle = found[1] and unicodedata.category(found[1])[0] in "PZC"
@@ -113,7 +113,7 @@ def wording(words: str) -> str:
 
 
 def exact_wording(words: str) -> str:
-    """What is left when only case, spacing and final punctuation are set aside."""
+    """Reduce a line's words as 0.2.0 did, ignoring only case, spacing and final punctuation."""
     plain = unicodedata.normalize("NFKC", words).casefold().translate(_TYPOGRAPHY)
     plain = "".join(plain.split())
     return plain.rstrip(".,;:!?。") or plain

@@ -31,12 +31,12 @@ class Option:
     choice: Choice
     task: str
     label: str
-    """It has the words of the QM, or else of the first to vote for it."""
+    """The option in the QM's words, or else in those of its first voter."""
     details: list[str]
     """The steps, if it is a named plan."""
     voters: list[str] = field(default_factory=list)
     sub_votes: list[SubVote] = field(default_factory=list)
-    """Each is followed by those nested under it."""
+    """The sub-votes, each followed by those nested under it."""
     points: float = 0
     """What the ballot's method gives it: votes, scores, approvals or victories."""
 
@@ -55,9 +55,9 @@ class RunoffRound:
 class Contest:
     task: str
     options: list[Option]
-    """The winner comes first."""
+    """The options, with the winner first."""
     winners: list[Option]
-    """There are several in a tie that the QM has not broken."""
+    """The winning options. There are several only in a tie that the QM has not broken."""
     by_casting_vote: bool = False
     rounds: list[RunoffRound] = field(default_factory=list)
     pairings: list[tuple[str, int, str, int]] = field(default_factory=list)
@@ -86,7 +86,7 @@ def decide(markers: Markers, method: Method, favoured: Collection[str]) -> Conte
 
 
 def _contest(options: list[Option], ahead: list[Option], favoured: Collection[str]) -> Contest:
-    """The sort is stable, so options with equal points stay in the order given."""
+    """Build a contest's result, applying any casting vote. Options that tie keep their order."""
     chosen = [option for option in ahead if option.key in favoured][:1]
     winners = chosen or ahead
     options = sorted(options, key=lambda option: (option not in winners, -option.points))
@@ -94,7 +94,7 @@ def _contest(options: list[Option], ahead: list[Option], favoured: Collection[st
 
 
 def _rankings(markers: Markers) -> Mapping[Voter, Ranking]:
-    """A tick is a first place, and scores rank in their order, after any ranks."""
+    """Turn markers into each voter's ranking. A tick is first place, and scores follow ranks."""
     rankings: dict[Voter, dict[str, int]] = defaultdict(dict)
     for option, marked in markers.items():
         for voter, marker in marked.items():

@@ -15,17 +15,17 @@ MAX_NAME = 100
 
 
 def reader_key(forum_name: str) -> str:
-    """Forums ignore case, but “Ann.” and “Änn” are other people than “Ann”."""
+    """Return a forum reader's key. Only case and spacing are ignored: “Änn” is not “Ann”."""
     return f"reader:{' '.join(forum_name.casefold().split())}"
 
 
 def linked(members: Iterable[Member]) -> dict[str, Member]:
-    """By the key that each of their forum names would have as a reader."""
+    """Map the reader key of each linked forum name to its member."""
     return {reader_key(name): member for member in members for name in member.forum_names}
 
 
 def reader(forum_name: str, members: Iterable[Member]) -> Member:
-    """Someone who is no member, under a name that cannot pass for a member's or for a command."""
+    """Make a `Member` for a forum reader, whose name cannot pass for a member's or a command."""
     name = forum_name[:MAX_NAME]
     if any(mark in name.lower() for mark in ("[[", "]]", "［", "］", "[roll", "[dice")):
         name = name.translate(ROUNDED)

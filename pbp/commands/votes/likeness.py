@@ -21,7 +21,7 @@ def is_part_of(short: str, long: str) -> bool:
 
 
 def resembled(choice: Choice, others: Sequence[Choice]) -> Choice | None:
-    """The one of the others that it looks like, unless it is one of them."""
+    """Return the only other choice that this one resembles, unless it matches one exactly."""
     in_its_task = [each for each in others if wording(choice.task) in ("", wording(each.task))]
     if any(wording(other.words) == wording(choice.words) for other in in_its_task):
         return None

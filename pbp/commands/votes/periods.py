@@ -15,7 +15,7 @@ from pbp.commands.votes.likeness import is_part_of
 from pbp.game.state import State
 
 SOON = timedelta(days=1)
-"""A QM who opens a ballot and posts its update does the one within this long of the other."""
+"""The most time that is expected between a QM's opening a ballot and posting its update."""
 
 
 class _Fit(IntEnum):
@@ -33,7 +33,7 @@ class Period:
     update: ForumUpdate | None
     offered: list[Choice]
     near_from: datetime | None = None
-    """Its start or, if that is earlier, when the ballot before it stopped taking votes."""
+    """The ballot's start or, if that is earlier, the end of the ballot before it."""
     next_start: datetime | None = None
     next_update: ForumUpdate | None = None
     """A later update, with another question, for which there is no ballot."""
@@ -54,7 +54,7 @@ class Period:
         )
 
     def is_near(self, written: datetime) -> bool:
-        """Whether a vote is this ballot's, or lies beside it and is no other's."""
+        """Whether a vote at this time is in this ballot, or just outside it and in no other."""
         is_earlier = self.near_from is not None and written < self.near_from
         return not is_earlier and not (self.next_start and written >= self.next_start)
 
@@ -79,7 +79,7 @@ class Periods:
         self._updates = [update for key, update in updates if key not in deleted]
 
     def of(self, ballot: Ballot) -> Period:
-        """`ballot` may be a copy of the stored one, with another start."""
+        """Work out a ballot's period. `ballot` may be an edited copy of the stored one."""
         place = max(sum(int(each.key) <= int(ballot.key) for each in self._leading) - 1, 0)
         update = self._update(ballot, place)
         start = self._start(ballot, place)
@@ -140,7 +140,8 @@ class Periods:
             )
             is_exported = fit >= _Fit.EXPORTED and not ballot.is_late(update.written)
             may_start = is_exported or is_asked_first or (is_timely and fit != _Fit.UNLIKE)
-            if may_start or fit == _Fit.SAME_OPTIONS:  # a reminder is no later ballot's either
+            # claim a reminder too, so that no later ballot takes it
+            if may_start or fit == _Fit.SAME_OPTIONS:
                 claims.append((claim, place if may_start else None))
         return max(claims, key=lambda pair: pair[0])[1] if claims else None
 
@@ -175,7 +176,7 @@ class Periods:
 
 
 def _adds_to(update: ForumUpdate, earlier: list[ForumUpdate]) -> bool:
-    """Whether it only adds an option to an earlier update, or repeats those of a threadmark."""
+    """Whether an update only adds an option to an earlier one, or repeats a threadmark's."""
     if update.is_threadmark or update.ballots or not earlier:
         return False
     repeats = earlier[-1].is_threadmark and _options(update.offered) & _options(earlier[-1].offered)

@@ -52,7 +52,7 @@ class Plans:
         return plan.choice if plan else None
 
     def _gathered(self, voter: Voter, choices: list[Choice]) -> list[Choice]:
-        """A new plan's name on the first line covers the lines after it, even with no dashes."""
+        """Gather the lines under a new plan's name into its steps, even if they have no dashes."""
         first, *rest = choices
         found = _PLAN.fullmatch(first.words)
         if not found or first.details or not rest or any(map(plan_name, rest)):

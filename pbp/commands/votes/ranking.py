@@ -68,7 +68,8 @@ class InstantRunoff:
             return []
         rising = sorted(votes, key=votes.__getitem__)
         sums = list(accumulate(votes[option] for option in rising))
-        # Those that could not overtake the next, even all together, go at once.
+        # Drop at once the options that could not overtake the next even with all their votes
+        # together.
         hopeless = max(
             (n for n in range(1, len(rising)) if sums[n - 1] < votes[rising[n]]), default=0
         )
@@ -78,7 +79,7 @@ class InstantRunoff:
         return [tuple(option for option in votes if option not in drop) for drop in drops]
 
     def _unlinked(self, last: set[str], votes: Votes) -> set[str]:
-        """Those of the last that share no voter with another, so that their order cannot matter."""
+        """Return the last-placed options that can go in any order, since they share no voter."""
         unlinked = set(last)
         for ranking, _ in self._ballots:
             shared = last.intersection(ranking)

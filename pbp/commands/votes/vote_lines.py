@@ -28,7 +28,7 @@ _ANY_BOX = (
     r"|\[[*_]*\s?(?:[-#]?\d{1,3}(?:[.,]\d+)? ?(?:%|st|nd|rd|th)?|[-–—−vVyY])?"
     r"\s?[*_]*\\?\](?<!\[\*\])"
 )
-"""Whatever may be meant for a vote's box. A line that starts with one is counted or reported."""
+"""Matches anything that may be a vote's box. A line that starts so is counted or reported."""
 _MAY_VOTE = re.compile(_ANY_BOX)
 _MISSHAPEN = re.compile(rf"[-–—−\s]*+(?:{_ANY_BOX})")
 _MID_LINE = re.compile(rf"(?:{_TICKED}|: \[#?\d{{1,3}}%?\])\s*\S")
@@ -53,7 +53,7 @@ _ADDRESS = re.compile(r"<?(?:https?|mailto):\S+")
 class VoteLines:
     choices: list[Choice] = field(default_factory=list)
     misses: list[Miss] = field(default_factory=list)
-    """The first line for each reason."""
+    """The lines that were not counted. Only the first is kept for each reason."""
 
     def miss(self, line: str, reason: Reason) -> None:
         if all(miss.reason != reason for miss in self.misses):
@@ -63,7 +63,7 @@ class VoteLines:
 
 
 def has_marker(prose: str) -> bool:
-    """A quick test of whether anything in it may be meant for a vote."""
+    """Whether prose has anything that may be a vote's box. This is only a quick first test."""
     return _MAY_VOTE.search(prose) is not None
 
 
@@ -104,7 +104,7 @@ def _read(prose: str, wrapped: bool, headings: Collection[str], *, offering: boo
     footnotes = set(_FOOTNOTE_MARK.findall(prose))
     # The first line is left out, since a post's leading spaces are trimmed.
     margin = min((_spaces(line) for line in lines[1:] if _LINE.match(line)), default=0)
-    depths: list[int] = []  # of the line in hand and of each sub-vote down to the last
+    depths: list[int] = []  # the depths of the current vote line and its open sub-votes
     counted = 0
     for line, aside in _marked_lines(lines, wrapped):
         if not (found := _LINE.match(plain := _plain(line[: MAX_LINE + 1]))):
@@ -143,7 +143,7 @@ def _read(prose: str, wrapped: bool, headings: Collection[str], *, offering: boo
 
 
 def _depth(line: str, indent: str, margin: int) -> int:
-    """Each dash is a level. So are two spaces before one, as in a list within a list."""
+    """Return how deep a sub-vote is nested: a level for each dash, or two spaces before one."""
     dashes = len("".join(indent.split()))
     return dashes and dashes + max(_spaces(line) - margin, 0) // 2
 
@@ -201,7 +201,7 @@ def _outside_sections(lines: list[str], headings: Collection[str]) -> Iterator[s
 
 
 def _marked_lines(lines: list[str], wrapped: bool) -> Iterator[tuple[str, Reason | None]]:
-    """Each line with a marker, made whole, and whether it is in a spoiler or a pasted tally."""
+    """Yield each line that has a marker, unwrapped, and whether it is in a spoiler or a tally."""
     heads = [_plain(line[:200]) for line in lines]
     is_all_tally = any(map(_TALLY_ROW.match, heads)) and not any(map(_TALLY_HEAD.match, heads))
     depth, tally_depth = 0, 0 if is_all_tally else None  # a tally ends with the box around it
@@ -227,7 +227,7 @@ def _marked_lines(lines: list[str], wrapped: bool) -> Iterator[tuple[str, Reason
 
 
 def _runs_on(line: str, following: str) -> bool:
-    """Whether the next line's first word was only put there because it did not fit."""
+    """Whether a mail client seems to have wrapped `line`, so that `following` continues it."""
     if not following.strip() or has_marker(following) or following.startswith(">"):
         return False
     width = len(line.rstrip())

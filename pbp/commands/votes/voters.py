@@ -24,9 +24,9 @@ from pbp.game.revisions import Revision
 from pbp.game.table import Table
 
 _FURTHEST_AHEAD = timedelta(days=366)
-"""A forum's clock may be ahead of ours."""
+"""How far ahead to look for forum votes, since a forum's clock may be ahead of ours."""
 _HARMLESS: tuple[Reason, ...] = ("quoted", "struck", "before_start")
-"""These are not worth a mention when their author has a vote that counts."""
+"""Reasons for not counting a line that go unreported if its author has a vote that counts."""
 
 
 @dataclass(eq=False)
@@ -34,7 +34,7 @@ class Voter:
     name: str
     member: Member | None
     casts: list[Cast] = field(default_factory=list)
-    """The oldest comes first."""
+    """The voter's casts, oldest first."""
     drafts: list[Cast] = field(default_factory=list)
     """Those of the casts that were made in a moratorium. They only define plans."""
 
@@ -59,7 +59,7 @@ class Turnout:
     def __init__(
         self, table: Table, period: Period, beside: list[Period], only: Member | None = None
     ) -> None:
-        """With `only`, no one else's votes are read, which is quicker."""
+        """Read the ballot's votes or, which is quicker, those of `only` one member."""
         self._period, self._beside, self._ballot = period, beside, period.ballot
         self._deleted = table.state.read_all(Deletion)
         self._revisions = table.state.read_all(Revision)
@@ -85,7 +85,8 @@ class Turnout:
             post for post in posts if is_wanted(post) and period.is_near(post.casts[0].written)
         ]
         self._names = {wording(name) for post in posts for name in self._voter(post).names}
-        # A post may be cast as a reader's and again, once linked, as a member's. That is newer.
+        # A post may be cast twice: as a reader's, then as a linked member's. Take the member's
+        # last.
         for post in sorted(posts, key=lambda post: post.voter in self._members):
             self._take_from_forum(post)
 
@@ -195,7 +196,7 @@ def fault_of(period: Period, names: list[str], written: datetime) -> Reason | No
 
 
 def without_number(choice: Choice, period: Period) -> Choice:
-    """A ballot's number, given as a line's task, only says which ballot is meant."""
+    """Drop a line's task if it is only the ballot's number."""
     return choice.but(task="") if choice.task.removeprefix("#") == period.ballot.key else choice
 
 

@@ -88,7 +88,7 @@ def _continued(tx: Transaction, post: Submission) -> Run | None:
 
 
 def words_of(post: Submission) -> list[str]:
-    """Its prose, with a mark in place of whatever changes from one automatic reply to the next."""
+    """Return a post's words, with `#` for the numbers and ids that vary in automatic replies."""
     prose = " ".join(part for part in post.parts if isinstance(part, str))
     return _CHANGEABLE.sub("#", prose[:COMPARED]).casefold().split()
 

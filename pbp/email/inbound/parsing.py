@@ -35,7 +35,7 @@ class ParsedMail:
     """The list's ARC set shows that the mail did come from its author's domain."""
     dns_trouble: str | None = None
     passed_over: bool = True
-    """It seemed to be no member's post, so nothing was checked."""
+    """Whether its signatures went unchecked, since it did not seem to be a member's post."""
 
     @cached_property
     def parts(self) -> list[Part]:

@@ -54,7 +54,7 @@ def hold_if_unclear(tx: Transaction, mail: Inbound, post: Submission) -> bool:
 
 
 def asked_about(tx: Transaction, letter: Letter, member: str) -> Inbound | None:
-    """The member's mail whose open question this one replies to."""
+    """Return the member's earlier mail, if this letter replies to our question about it."""
     for code in tokens.codes_in(letter.references):
         mail = tx.inbox.with_code(code)
         is_open = mail and mail.status in (InboundStatus.UNADDRESSED, InboundStatus.PLAYED)

@@ -160,7 +160,7 @@ class RelayWriter:
 
 
 def _as_told(post: Post) -> Post:
-    """Without the workings that only a QM is given and no mail shows, so that one body does."""
+    """Drop a post's draws and changes, which no mail shows, so all can share one rendering."""
     workings: dict[str, list[object]] = {"draws": [], "changes": [], "relies_on": []}
     parts = (
         p.model_copy(update=workings) if isinstance(p, Entry) and (p.draws or p.changes) else p

@@ -30,7 +30,7 @@ _TEMPLATE = re.compile(r"templates(/[^./\\:\0][^/\\:\0]*)+")
 
 
 class Stamp(BaseModel):
-    """All that a later version's manifest is sure to have."""
+    """The part of a manifest that every version of pbp is sure to write."""
 
     schema_version: str = SCHEMA
 
@@ -100,7 +100,7 @@ def _reading(path: Path) -> Iterator[ZipFile]:
     except (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
         raise damaged(path, str(error)[:80] or "it is cut short") from None
     except OSError as error:
-        if error.errno not in (errno.EINVAL, None):  # the disk's trouble, not the file's
+        if error.errno not in (errno.EINVAL, None):  # a fault of the disk, and not a damaged backup
             raise
         raise damaged(path, "a part of it is missing") from None
 

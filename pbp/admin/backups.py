@@ -20,15 +20,16 @@ from pbp.store.facts import Fact
 
 NIGHTS_KEPT = 7
 SENT_MAIL_KEPT = timedelta(days=3)
-"""So that it can be sent again if it bounces."""
+"""How long a sent mail's bytes are kept, so that it can be sent again if it bounces."""
 TROUBLE = Fact("backup.trouble", str)
 LAST_NIGHT = Fact("backup.night", date)
 
 
 def back_up(campaign: Campaign, path: Path, progress: Progress = int) -> None:
-    """The file appears whole or not at all, and replaces only an earlier backup of this game."""
+    """Write a backup atomically. It will replace only an earlier backup of this game."""
     _check_replaceable(campaign, path)
-    settings.load(campaign.folder)  # as it is now, or the backup could not be restored
+    # refuse broken settings now, or the backup could not be restored
+    settings.load(campaign.folder)
     erasing.carry_out(campaign)
     with scratch_folder(path.parent) as scratch:
         made, copy, packed = campaign.clock(), scratch / DATABASE, scratch / "packed"
@@ -75,7 +76,7 @@ def keep_nightly(campaign: Campaign, progress: Progress = int) -> None:
 
 
 def nightly(folder: Path) -> list[Path]:
-    """Oldest first."""
+    """List a campaign's nightly backups, oldest first."""
     return sorted((folder / BACKUPS).glob("nightly-????-??-??.zip"))
 
 
@@ -91,7 +92,7 @@ def _back_up_night(campaign: Campaign, night: date, progress: Progress) -> None:
     campaign.log(f"backed up to {BACKUPS}/{path.name}")
     earlier = [other for other in nightly(campaign.folder) if other != path]
     for old in earlier[: 1 - NIGHTS_KEPT]:
-        if _is_backup_of(campaign, old):  # a game begun anew here must not displace a lost one
+        if _is_backup_of(campaign, old):  # keep the backups of any earlier game in this folder
             old.unlink()
 
 

@@ -28,13 +28,13 @@ _END = r"(?![a-z0-9]|[.-][a-z0-9])"
 
 
 def remember_unlinked(tx: Transaction, member: str, address: str) -> None:
-    """The ledger still spells it, so an erasure has to know whose it was."""
+    """Remember a member's old address, which the ledger still holds, in case it must be erased."""
     fact = _UNLINKED.of(member)
     tx.facts[fact] = [*(tx.facts[fact] or ()), address]
 
 
 def order(tx: Transaction, member: str) -> None:
-    """It is carried out after the commit, since the post in hand may spell the address too."""
+    """Schedule an erasure for after the commit, since the current post may hold the address too."""
     tx.facts[_ORDERED] = [*(tx.facts[_ORDERED] or ()), member]
     tx.after_commit.append(partial(carry_out, tx.campaign))
 
@@ -64,7 +64,7 @@ def _erase(tx: Transaction, member: str) -> None:
     for ours in tx.session.exec(select(Outbound).where(Outbound.member == member)):
         ours.recipient, ours.status, ours.raw, ours.why = STAND_IN, OutboundStatus.CLOSED, None, ""
 
-    addresses -= book.addresses.keys()  # one may be someone else's by now
+    addresses -= book.addresses.keys()  # an old address may belong to someone else by now
     if addresses:
         edit = _eraser(addresses)
         _erase_from_mail(tx, addresses, edit)
@@ -73,7 +73,7 @@ def _erase(tx: Transaction, member: str) -> None:
 
 
 def _erase_from_mail(tx: Transaction, addresses: set[str], edit: Callable[[str], str]) -> None:
-    """Their own mail goes. Others' mail, which may be yet to play, loses only the address."""
+    """Delete the mail that came from these addresses, and take them out of all other mail."""
     session = tx.session
     kept = select(Inbound, RawMail).join(RawMail).where(Inbound.status != InboundStatus.ERASED)
     for mail, stored in session.exec(kept.execution_options(yield_per=20)):

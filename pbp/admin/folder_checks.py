@@ -37,13 +37,13 @@ def check_privacy(folder: Path) -> str:
 
 
 def make_private(folder: Path) -> None:
-    settings.load(folder)  # any other folder is not ours to close
+    settings.load(folder)  # refuse to change the permissions of a folder that is not a campaign
     for path in _secrets(folder):
         private_files.restrict(path)
 
 
 def check_location(folder: Path) -> str:
-    """SQLite needs its files to change together and its locks to hold, as on a local disk."""
+    """Refuse a synced or network folder, where SQLite's files and locks cannot be relied on."""
     folder = folder.resolve()
     if service := _synced_by(folder):
         danger = f"is synced by {service}, which can damage a database that is in use"

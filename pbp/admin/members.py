@@ -22,13 +22,13 @@ RESERVED = (*map(fold, QM_NAMES), *EVERYONE_WORDS, "npc", "as")
 
 
 def deliverable(typed: str) -> str:
-    """An address as we compare it, and that a mail server can be given."""
+    """Normalise a typed address, and refuse one that a mail server could not be given."""
     wire_address(address := mail_address(typed))
     return address
 
 
 def _past_or_present(table: Table, name: str) -> Member:
-    """A name means someone who is still here, if it can."""
+    """Find a member by name, looking among those who have left only if no one here has it."""
     try:
         return table.member(name)
     except Refusal:

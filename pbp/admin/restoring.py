@@ -1,4 +1,4 @@
-"""Bringing a backup back as a game that repeats nothing by itself."""
+"""Restoring a backup, so that the game does not replay or resend anything until the QM says."""
 
 import os
 from contextlib import closing
@@ -36,7 +36,7 @@ def restore(path: Path, folder: Path, open_campaign: Opener, progress: Progress 
         except Refusal as refusal:
             problem = str(refusal).replace(f"{stage}{os.sep}", "its ")
             raise Refusal(f"{path} cannot be restored: {problem}") from None
-        # Without its settings a folder is no campaign, so even a power cut leaves none half-made.
+        # The settings go last. Until then the folder is no campaign, so none is ever half-made.
         for name in ("templates", *rules_file.FILES, DATABASE, settings.FILE):
             if (stage / name).exists():
                 (stage / name).rename(folder / name)
@@ -57,7 +57,7 @@ def _make_safe(campaign: Campaign, manifest: Manifest) -> Holding:
 
 
 def _reseed(tx: Transaction, backed_up: datetime) -> None:
-    """The original may have revealed any seed that was open, so that players know its dice."""
+    """Start new dice seeds and tell the members, since the old ones may have been revealed."""
     for _ in list(tx.seeds.open):
         tx.seeds.retire()
     tx.chain.mark_break()

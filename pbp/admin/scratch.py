@@ -1,4 +1,4 @@
-"""A folder for unfinished work, which outlives neither the work nor an interruption of it."""
+"""A temporary folder that is removed when the work ends, or by a later run if pbp is killed."""
 
 import shutil
 import signal
@@ -39,7 +39,7 @@ def sweep(parent: Path) -> None:
 
 @contextmanager
 def _tidy_exit() -> Iterator[None]:
-    """By default, a closed terminal or a shutdown ends Python without running any clean-up."""
+    """Make a closed terminal or a shutdown raise SystemExit, so that clean-up code still runs."""
     with ExitStack() as handlers:
         for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if current_thread() is main_thread() else ():
             if (number := getattr(signal, name, None)) and signal.getsignal(

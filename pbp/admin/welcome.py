@@ -13,7 +13,7 @@ from pbp.store import views
 
 EXCERPT = 500
 LOOK_BACK = 100
-"""Posts."""
+"""How many of the latest posts are searched for the QM's last piece of story."""
 
 
 def send_welcome(tx: Transaction, member: Member) -> None:

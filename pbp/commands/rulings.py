@@ -141,7 +141,7 @@ class Ruling:
         answer(table, call, self._answerer(call), Answer.of(who, ruled, secret=secret))
 
     def _correct_answer(self, ruled: Roll) -> None:
-        """An open call weighs the new reading. The QM is told of one that is already decided."""
+        """Update the roll's answer to an open call, or tell the QM if the call is decided."""
         at_first = next((c.key for c in self.entry.changes if c.kind == Call.kind), "")
         if not (key := str(self.roll.basis.get("answers", at_first))):
             return

@@ -18,7 +18,10 @@ FILE = ExportFile(
 
 
 def dice_ledger(tx: Transaction, progress: Callable[[int], object]) -> DiceLedger:
-    """A seed is shown only once its epoch is over, and the seed of secret rolls never."""
+    """Build the public record of the dice. A seed is included only once its epoch is over.
+
+    The seeds of secret rolls are never included.
+    """
     epochs = [
         Epoch(
             number=epoch.number,

@@ -13,7 +13,7 @@ from pbp.store.tables import Inbound, InboundStatus, Outbound, OutboundStatus
 
 SHOWN = 5
 ROOM_NEEDED = 50
-"""Megabytes: a few mails of the largest size, each stored, journalled and relayed."""
+"""The free megabytes below which the QM is warned: enough for a few of the largest mails."""
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Health:
     undelivered: list[Outbound]
     restored: restore_gap.Holding | None
     room_left: int | None
-    """Megabytes, if the disk is nearly full. A full one could not record that itself."""
+    """The free megabytes, if the disk is nearly full. Otherwise None."""
     has_mailbox: bool
     forum: Bookmark | None
     """How far the thread has been read, if the game follows one."""

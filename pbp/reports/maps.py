@@ -89,7 +89,7 @@ def _map_in(tx: Transaction, reader: Reader, post: Post) -> Map:
 
 
 def _save(folder: Path, found: Map) -> list[str]:
-    """The files are named here, since a picture's own name is whatever its sender chose."""
+    """Save a map's pictures and return their paths. The senders' file names are not trusted."""
     folder.mkdir(mode=0o700, exist_ok=True)
     saved = []
     for place, each in enumerate(found.pictures, 1):

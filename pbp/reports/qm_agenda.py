@@ -17,7 +17,7 @@ _SETTLING_A_TURN = ("turn extend 24h", "turn end")
 class Item:
     words: str
     commands: Sequence[str] = ()
-    """Those that would settle it, the likeliest first."""
+    """The commands that would settle the item, the likeliest first."""
 
 
 @dataclass
@@ -37,7 +37,7 @@ def desk(tx: Transaction, agenda: Agenda, health: Health) -> Desk:
         return Item(tx.phrase(kind, **facts), commands)
 
     def about(mail: Inbound | Outbound, kind: str, commands: Sequence[str]) -> Item:
-        """An outsider wrote some of its words, and those must not run from the QM's reply."""
+        """Describe a mail, escaped so that its words cannot run as commands in the QM's reply."""
         return Item(inert(tx.phrase(kind, mail=mail)), commands)
 
     def requested(request: Request) -> Item:
@@ -85,7 +85,7 @@ def _settling_ours(mail: Outbound) -> Sequence[str]:
 
 
 def _settling_turn(turn: OpenTurn) -> tuple[str, ...]:
-    """A private turn is settled from its own thread."""
+    """Return the commands that settle a turn. A private turn has none outside its thread."""
     return () if turn.thread.is_private else _SETTLING_A_TURN
 
 

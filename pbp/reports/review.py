@@ -14,7 +14,7 @@ from pbp.store import views
 from pbp.store.tables import Inbound, InboundStatus
 
 LOOK_BACK = 200
-"""Posts."""
+"""How many posts back to look for the story that goes with a request."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def next_matter(tx: Transaction, skipping: Container[str]) -> Matter | None:
     for request in agenda(table, table.author).queue:
         if (name := f"request {request.key}") not in skipping:
             post = next(views.posts(tx.session, ANY_QM, views.Span(entry=int(request.key))))
-            # A bare claim was earned by the last thing that its author wrote.
+            # If the request came with no prose, show its author's last piece of story too.
             earlier = None if post.prose else _last_story(tx, post.author, post.id)
             context = {"request": request, "posts": filter(None, [earlier, post])}
             shown = tx.campaign.templates.render("shell/review.txt", **context)
@@ -50,7 +50,8 @@ def _last_story(tx: Transaction, author: str, before: int) -> Post | None:
 
 
 def text_of(tx: Transaction, mail: Inbound) -> str:
-    if mail.status == InboundStatus.PARKED:  # reading it may be what went wrong
+    # do not parse it again, since that may be what went wrong
+    if mail.status == InboundStatus.PARKED:
         return ""
     try:
         raw = tx.inbox.raw([mail.id])[mail.id]

@@ -17,7 +17,7 @@ from pbp.refusal import Refusal
 
 PATIENCE_SECONDS = 30
 KEPT_VARIABLES = ("PATH", "PBP_NAMESERVER", "SSL_CERT_FILE", "SSL_CERT_DIR")
-"""A service does not start from the QM's shell, so these are noted down for it."""
+"""The environment variables that are saved for the service, which cannot see the QM's shell."""
 
 
 class ServicePlan(BaseModel):
@@ -26,7 +26,7 @@ class ServicePlan(BaseModel):
 
 
 class Service:
-    """One process runs every game, so that games at one mailbox share its daily cap."""
+    """The background service. One process runs every game, so they can share a mailbox's cap."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -58,7 +58,7 @@ class Service:
         return self._start(ServicePlan(games=games, environment=environment))
 
     def remove(self, folders: Sequence[Path]) -> None:
-        """Stop running these games. The service goes with the last of them."""
+        """Stop running these games, and uninstall the service if none is left."""
         plan, removed = self.plan(), {folder.resolve() for folder in folders}
         if strangers := removed.difference(plan.games):
             raise Refusal(

@@ -30,7 +30,7 @@ _ALLOWED = "Use whole numbers, names, + - * / %, comparisons, and, or, not, if a
 
 
 def _band(x: int, *steps: int) -> int:
-    """The value after the first limit that `x` does not exceed, or else the last."""
+    """Given `limit, value, …, default`, return the value of the first limit that `x` is within."""
     bands = zip(steps[::2], steps[1::2], strict=False)
     return next((value for limit, value in bands if x <= limit), steps[-1])
 

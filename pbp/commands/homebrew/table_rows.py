@@ -76,7 +76,7 @@ def table_of(name: str, dice: str | None, rows: Iterable[TableRow]) -> RandomTab
 
 
 def typed_table(name: str, dice: str | None, text: str) -> RandomTable:
-    """Numbered lines, a Markdown table or a plain list, with any dice on the first line."""
+    """Read a table from numbered lines, Markdown or a plain list, under any line of dice."""
     lines = [" ".join(line.split()).strip("| ") for line in text.splitlines()]
     lines = [_BULLET.sub("", line) for line in lines if not _RULE.fullmatch(line)]
     if len(lines) == 1 or (lines and lines[0].count(";") > 1):

@@ -17,7 +17,7 @@ class Backing:
         read = [(cast, voter, self._plans.read(voter, cast.choices)) for cast, voter in casts]
         standing: dict[Voter, list[Choice]] = {}
         self.mentioned: list[Choice] = []
-        """Every line ever cast, oldest first. One that has lost its voters may have had a merge."""
+        """Every line ever cast, oldest first, since a merge may name one with no voters now."""
         for cast, voter, choices in read:
             self.mentioned += (choices := [self._spelt_out(choice) for choice in choices])
             if cast in voter.drafts:

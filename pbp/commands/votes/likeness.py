@@ -10,7 +10,7 @@ _NEGATIONS = {"no", "not", "dont", "never", "without", "avoid"}
 
 
 def is_part_of(short: str, long: str) -> bool:
-    """Whether each of its words is in the other, give or take a slip, and neither says no alone."""
+    """Whether each word of `short` is in `long`, typos aside, and their negations agree."""
     few, many = (set(fold(words).split()) - {"the"} for words in (short, long))
     if not few or few & _NEGATIONS != many & _NEGATIONS:
         return False

@@ -90,9 +90,9 @@ def _passed(record: bytes) -> frozenset[Pass]:
 
 
 def _recipients_as_signed(letter: Letter, domain: str) -> frozenset[str]:
-    """Those that no one can have added to the mail without breaking its author's signature.
+    """Return the recipients that the author's signature covered, so no one can have added them.
 
-    The list's changes have broken it since, so we can read only what it says that it covers.
+    The list's changes have since broken that signature, so only its list of headers is read.
     """
     signatures = (acceptable(value.encode(), domain) for value in letter.headers("dkim-signature"))
     covered = [signed_names(tags) for tags in signatures if tags]

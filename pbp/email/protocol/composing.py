@@ -117,7 +117,7 @@ def _mailbox(name: str, address: str) -> str:
 def _recipient(name: str, address: str) -> str:
     if address.isascii() or wire_address(address).isascii():
         return _mailbox(name, address)
-    # Seven bits cannot spell it, so it becomes the name of an empty group (RFC 6857).
+    # A non-ASCII address is written as the name of an empty group (RFC 6857).
     return f"{_encoded('To', _one_line(f'{name[:200]} {address}'))} :;"
 
 

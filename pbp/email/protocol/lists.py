@@ -68,7 +68,7 @@ class Claim(NamedTuple):
 
     author: str | None
     fields: tuple[str, ...] = ()
-    """Where it says so, besides From."""
+    """The headers, besides From, in which the list names the author."""
     certain: bool = True
 
 
@@ -128,7 +128,7 @@ class ListLetter(_FootedLetter):
 
     @cached_property
     def recipients(self) -> frozenset[str]:
-        """These include the list, even if the author put it in Bcc."""
+        """The mail's recipients, including the list even if the author put it in Bcc."""
         return self.delivered.recipients | {self._list.address}
 
     @property

@@ -49,7 +49,7 @@ _DAEMON = re.compile(r"(?i)(?:^|[<\s\"])(?:mail(?:er)?[-_. ]?daemon|mail deliver
 _POSTMASTER = re.compile(r"(?i)(?:^|[<\s])post_?master(?:@|>|$)")
 _NO_REPLY = re.compile(r"(?i)(?:^|[<\s])(?:no|do[-_.]?not)[-_.]?reply@")
 
-# Some robots say what they are only in the subject. A person's "Re:" in front keeps these off.
+# Some robots show what they are only in the subject. A person's reply, with "Re:", won't match.
 _AWAY_SUBJECT = re.compile(
     r"(?i)\W{0,2}(?:auto(?:matic|mated)?[- ]?(?:reply|response|antwort)\b"
     r"|.{1,200}[(\[]auto(?:matic|mated)?[- ]?(?:reply|response)[)\]]$"
@@ -99,9 +99,9 @@ class MachineEvidence(Enum):
 
     NONE = auto()
     SUGGESTED = auto()
-    """By its subject, its words, its sender's name or a list's headers, as a person's may be."""
+    """Its subject, words, sender or list headers look automatic, but a person's could too."""
     PROVEN = auto()
-    """By headers or a subject prefix that only machines write, or by the structure of a bounce."""
+    """It has headers or a subject prefix that only machines write, or a bounce's structure."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +112,7 @@ class Bounce:
 
 
 def weigh(raw: bytes, headers: Headers, subject: str) -> MachineEvidence:
-    """What shows that a machine wrote this mail, leaving aside the marks of bulk mail."""
+    """Weigh the evidence that a machine wrote this mail, ignoring the marks of bulk mail."""
     fresh = not Thread.of(subject).follows  # a person may be a postmaster, and may forward a bounce
     if (
         _has_robot_headers(headers)
@@ -146,7 +146,7 @@ def is_bulk(headers: Headers) -> bool:
 
 
 def _from_daemon(headers: Headers) -> bool:
-    """Robots send from the null address, so that nothing can bounce back at them."""
+    """Whether a mail is from a mail daemon, or from the null address that robots use."""
     if any(map(_DAEMON.search, headers.every("from", "sender", *_ENVELOPE_FIELDS))):
         return True
     hops = " ".join(headers.every("received"))
@@ -154,7 +154,7 @@ def _from_daemon(headers: Headers) -> bool:
 
 
 def _is_list_notice(headers: Headers) -> bool:
-    """The fml list server numbers the posts it relays, but not what it says itself."""
+    """Whether this is a notice from an fml list server, which numbers only the posts it relays."""
     return "x-mlserver" in headers.fields and "x-mail-count" not in headers.fields
 
 

@@ -13,7 +13,7 @@ def opening(campaign: str) -> str:
 _SPACE = r"[\s*_>]{1,12}"
 _DOT = r"(?:[\s*_>]{1,12}(?:[^\sA-Za-z0-9\[]|=C2)|  |Â?·)"
 _GAP = r"(?:[^a-z0-9]|&middot;|&#183;|=C2|=B7){1,16}"
-# The name stops short of anything that shows this "pbp" to be a word of the author's.
+# The game's name ends at a command, a blank line or another mark, so prose is not swallowed.
 _NAME = rf"(?:(?!pbp{_DOT}|\[\[|\n\s?\n)[\s\S]){{1,240}}?"
 
 OPENING_PATTERN = re.compile(rf"pbp{_DOT}{_NAME}reply{_SPACE}to{_SPACE}play")

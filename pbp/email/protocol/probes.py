@@ -26,7 +26,7 @@ def probe(address: str, token: str, subject: str, text: str, date: datetime) -> 
 
 
 def token_of(letter: Letter) -> str | None:
-    # Not the Message-ID, which Outlook replaces.
+    # The token has a header of its own, since Outlook replaces the Message-ID.
     return next((value.strip() for value in letter.headers(_HEADER)), None)
 
 

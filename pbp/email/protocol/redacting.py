@@ -9,7 +9,7 @@ _AS_WRITTEN = policy.compat32.clone(linesep="\r\n", max_line_length=None)
 
 
 def redacted(raw: bytes, edit: Callable[[str], str]) -> bytes:
-    """A mail that needs no edit comes back byte for byte, so that its signature holds."""
+    """Apply `edit` to a mail's text. If nothing changes, the bytes and signature stay intact."""
 
     def edit_bytes(content: bytes) -> bytes:
         return edit(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")

@@ -24,7 +24,7 @@ from pbp.email.protocol.wire import wire_domain
 
 __all__ = ["Signature", "TryLater", "Verifier"]
 
-MAX_SIGNATURES = 5  # aligned ones; others cost nothing, so they cannot crowd these out
+MAX_SIGNATURES = 5  # counting only signatures of the right domain, so others cannot crowd them out
 CLOCK_SLACK = 36_000  # seconds, which is dkimpy's own allowance
 # dkimpy takes quadratic time over headers, and over a run of spaces.
 MAX_HEAD_BYTES = 100_000
@@ -147,7 +147,7 @@ def signed_names(tags: Tags) -> list[bytes]:
 
 
 def speaks_for(signer: str, domain: str) -> bool:
-    """A domain speaks for itself and for those below it, unless it is a public suffix."""
+    """Whether a signer's domain is `domain` or a parent of it, other than a public suffix."""
     try:
         signer, domain = signer.lower(), wire_domain(domain).lower()
     except UnicodeError:
@@ -175,7 +175,7 @@ def _is_ambiguous(head: bytes) -> bool:
 
 
 def _is_in_force(tags: Tags, received: datetime) -> bool:
-    """Expiry is judged by the time of receipt (RFC 6376, 3.5): we may read the mail days later."""
+    """Whether a signature had not expired when the mail was received (RFC 6376, 3.5)."""
     dkim.validate_signature_fields({tag: tags[tag] for tag in tags.keys() - {b"t", b"x"}})
     return b"x" not in tags or int(tags[b"x"]) + CLOCK_SLACK >= received.timestamp()
 

@@ -31,7 +31,7 @@ def codes_in(ids: Iterable[str]) -> list[str]:
 
 
 def redacted(text: str) -> str:
-    """A server's complaint may quote one of our ids, and the QM must not learn its key."""
+    """Remove reply keys from text, such as a server's error, before the QM is shown it."""
     return re.sub(r"\.k[0-9a-f]{24}\S*", "…", text, flags=re.I)
 
 

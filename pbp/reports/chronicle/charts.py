@@ -23,12 +23,12 @@ class ChartLine:
 class Timeline:
     lines: list[ChartLine]
     grid: list[tuple[int, float]]
-    """Each round number, with its height."""
+    """The value and height of each horizontal grid line."""
     began: datetime
     ended: datetime
 
     def shift(self, line: int) -> float:
-        """Lines at one value would hide each other, so each is moved by a few pixels."""
+        """Return a line's offset in pixels, so that lines at one value do not hide each other."""
         return round((line - (len(self.lines) - 1) / 2) * min(3, 12 / len(self.lines)), 1)
 
 

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from pbp.refusal import Refusal
 
-# Each file says for itself that it is ours. A list of them could be lost, or fall out of date.
+# Each of our files starts with this mark. A separate list of them could be lost or go stale.
 _MARK = "Written by pbp export html, and replaced by the next export."
 _OPENINGS = {".html": f"<!-- {_MARK} -->", ".css": f"/* {_MARK} */", ".js": f"/* {_MARK} */"}
 _PAGE = re.compile(
@@ -32,7 +32,7 @@ class SiteFiles:
     def __init__(self, folder: Path, scratch: Path) -> None:
         self._folder, self._scratch = folder, scratch
         self.digests: dict[str, str] = {}
-        """Every file that the chronicle is to have, by name."""
+        """The digest of every file that the chronicle is to have, by file name."""
 
     def add_page(self, name: str, text: str) -> None:
         assert _PAGE.fullmatch(name), name
@@ -62,7 +62,7 @@ class SiteFiles:
 
 @contextmanager
 def replacing(folder: Path) -> Iterator[SiteFiles]:
-    """Once the new chronicle is whole, it takes the place of any that is in the folder."""
+    """Yield a place to write a chronicle, which replaces the old one only once it is complete."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="pbp-chronicle-") as scratch:
         yield (files := SiteFiles(folder, Path(scratch)))

@@ -23,7 +23,7 @@ class Printed:
     """A page of the story as it was last printed."""
 
     shape: str
-    """Its posts and its neighbours. It is printed again if these change."""
+    """A summary of the page's posts and neighbours. The page is written again if this changes."""
     files: dict[str, str]
     """The digests of the page, its words for searching, and its pictures."""
 
@@ -49,7 +49,7 @@ def recall(tx: Transaction, reader: Reader) -> LastExport:
 
 
 def remember(tx: Transaction, reader: Reader, export: LastExport) -> None:
-    """`tx` is the snapshot that was exported, which is only for reading."""
+    """Save a record of this export. `tx` is read-only, so this opens its own transaction."""
     export.next_entry = tx.ledger.next_entry
     export.history = _history(tx, export)
     with tx.campaign.write(durable=False) as writing:

@@ -11,7 +11,7 @@ from pbp.game.members import Member
 from pbp.store import views
 
 ENOUGH_DICE = 30
-"""Below this the bell curve is a poor guide to an average, so none is judged."""
+"""The fewest dice whose average is judged. With fewer, the bell curve is a poor guide."""
 MOST_BARS = 20
 MOST_CHARTS = 4
 _19_IN_20 = NormalDist().inv_cdf(0.975)
@@ -51,7 +51,7 @@ class Throws:
 
     @property
     def faces_to_a_bar(self) -> int | None:
-        """None if the faces cannot be shared evenly among a few bars."""
+        """How many faces share one bar of the chart, or None if they cannot be shared evenly."""
         if 1 < self.sides <= MOST_BARS:
             return 1
         return self.sides // 10 if self.sides % 10 == 0 else None
@@ -70,7 +70,7 @@ class Throws:
 class Luck:
     member: Member
     charted: list[Throws]
-    """The sizes that they threw most."""
+    """The sizes of dice that the member threw most often."""
     dice: int
 
 

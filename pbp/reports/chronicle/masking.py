@@ -27,7 +27,7 @@ def without_addresses(html: str) -> str:
 
 
 def only_web_links(story: Markup) -> Markup:
-    """A link that a player typed keeps its words, but its target only if that is a web page."""
+    """Unlink the links in a story that do not lead to a web page, and keep their words."""
 
     def checked(link: re.Match[str]) -> str:
         target = link["target"]

@@ -9,7 +9,7 @@ _NUMBER = re.compile(r"#(?<![&\w]#)(\d{1,12})\b")
 
 
 def numbers_linked(links: Mapping[int, str], html: str, own: int) -> Markup:
-    """`own` is the number of the entry that `html` shows, which can only speak of earlier ones."""
+    """Link the entry numbers in the HTML of entry `own`. Only earlier entries are linked to."""
 
     def linked(found: re.Match[str]) -> str:
         number, at = int(found[1]), found.start()

@@ -18,7 +18,7 @@ from pbp.store import views
 POSTS_ON_A_PAGE = 40
 WORDS_ON_A_PAGE = 8_000
 PARTS_HELD = 50_000
-"""So much is kept in memory from placing the posts until printing them. The rest is read again."""
+"""How many parts of posts stay in memory between layout and printing. The rest are read again."""
 _PROLOGUE = NumberedScene(0, 0, "", None)
 
 
@@ -30,7 +30,7 @@ class ScenePage:
     ended: datetime
     posts: list[int] = field(default_factory=list)
     entries: dict[int, int] = field(default_factory=dict)
-    """Each entry that is shown, with its post."""
+    """The number of each entry that is shown, mapped to the number of its post."""
     public_posts: int = 0
     public_words: int = 0
 
@@ -62,7 +62,11 @@ class Chapter:
         return max(page.ended for page in self.pages)
 
     def add(self, post: Post, words: int) -> ScenePage:
-        """Only what all the scene's readers see fills a page, so every copy has the same pages."""
+        """Put a post on the scene's last page, or on a new one, and return that page.
+
+        Only what all the scene's readers see counts towards filling a page, so every copy has the
+        same pages.
+        """
         prose_counts = bool(words) and (bool(post.thread.scene) or not post.thread.is_private)
         counts = prose_counts or _has_open_note(post)
         if not self.pages or (counts and self.pages[-1].is_full):
@@ -90,12 +94,12 @@ class EarnedAward:
 
 @dataclass
 class Contents:
-    """Where every post up to `through` stands. A later export carries on from here."""
+    """Which page each post up to `through` is on. A later export carries on from here."""
 
     through: int = 0
     chapters: dict[int, Chapter] = field(default_factory=dict)
     awards: dict[str, list[EarnedAward]] = field(default_factory=dict)
-    """Those that still stand, by character."""
+    """The awards that have not been undone, by character."""
     posts: int = 0
     words: int = 0
     rolls: int = 0
@@ -134,10 +138,13 @@ class Outline:
             for page in chapter.pages
             for entry, post in page.entries.items()
         }
-        """To each entry that is shown, by its number."""
+        """The link to each entry that is shown, by the entry's number."""
 
     def story(self, span: views.Span) -> Iterator[Post]:
-        """Members' posts less their table talk and slips, and what forum readers brought about."""
+        """Yield the posts of the story, without table talk or refused commands.
+
+        Of a forum reader's post, only what it set off is kept.
+        """
         for whole in views.posts(self._tx.session, self.reader, span):
             if whole.author not in self._members:
                 whole = outcomes(whole)
@@ -148,7 +155,7 @@ class Outline:
                 yield post
 
     def posts_on(self, chapter: Chapter, page: ScenePage) -> list[Post]:
-        """Each has only its part in this scene, less the opening that the page's heading says."""
+        """Return a page's posts, cut to this scene and without the entry that opened it."""
         if len(posts := self._held.pop(page.file, [])) < len(page.posts):
             story = self.story(views.Span(numbers=tuple(page.posts)))
             placed = (each for post in story for each in self._by_scene(post))
@@ -196,7 +203,7 @@ class Outline:
     def _by_scene(self, post: Post) -> list[tuple[NumberedScene, Post]]:
         """A post's part in each scene. What comes before a `[[scene]]` belongs to the old one."""
         own = self._scene_of(post.thread, post.scene) or _PROLOGUE
-        if own.split:  # it may also have told the table something
+        if own.split:  # a post in a private scene may also have notes for the table
             at_table = replace(post.in_threads(TABLE.__eq__), thread=TABLE, has_pictures=False)
             inside = post.in_threads(lambda thread: thread != TABLE)
             has_words = inside.prose or inside.entries or inside.has_pictures
@@ -204,7 +211,8 @@ class Outline:
                 self._by_scene(at_table) if at_table.entries else []
             )
         opened = [entry for entry in post.entries if entry.id in self._openings]
-        if not opened or post.edited:  # an edit's words have no place among the commands
+        # edited prose is no longer interleaved with commands, so cannot be cut
+        if not opened or post.edited:
             return [(own, post)]
         cuts = [0, *map(post.parts.index, opened), len(post.parts)]
         scenes = [opened[0].id - 1, *(entry.id for entry in opened)]

@@ -15,7 +15,7 @@ def script_of(file: str) -> str:
 
 
 def words_of(file: str, html: str) -> str:
-    """A script, since a page that is opened from a folder may not fetch any other kind of file."""
+    """Return a page's searchable words as a script, the only file that a local page may load."""
     page = LexborHTMLParser(html)
     heading = page.css_first("h1")
     articles = []

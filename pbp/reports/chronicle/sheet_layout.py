@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 SHORT = 24
-"""A value of fewer characters fits across from its label."""
+"""A value shorter than this is shown on the same line as its label."""
 _BETWEEN_SECTIONS = re.compile(r"\n(?:[\s=_-]*\n)+")
 
 

@@ -34,12 +34,12 @@ Placed = tuple[Chapter, ScenePage]
 
 
 def steps(tx: Transaction) -> int:
-    """What `write` reports in all. Each post is placed, and then printed."""
+    """Return the total progress that `write` reports: two steps for each post."""
     return 2 * tx.ledger.last_post
 
 
 def write(tx: Transaction, reader: Member | None, folder: Path, progress: Progress) -> Outline:
-    """The public chronicle, or with a reader their own copy."""
+    """Write the public chronicle or, given a reader, that reader's own copy."""
     export = last_export.recall(tx, reader or OUTSIDER)
     with replacing(folder) as files:
         outline = Outline(tx, reader or OUTSIDER, export.contents, progress)
@@ -119,11 +119,11 @@ class _Site:
         return repr([*map(str, shown), cast, bool(self._tallies), len(self._outline.chapters) > 1])
 
     def _is_stock(self) -> bool:
-        """A QM's own templates may show anything on any page, so with them none is passed over."""
+        """Whether the bundled templates are in use. With a QM's own, every page is rewritten."""
         return not any((self._tx.campaign.folder / "templates" / "chronicle").glob("*.html"))
 
     def _print(self, before: Placed | None, here: Placed, after: Placed | None) -> dict[str, str]:
-        """Returns the digests of the files that the page needs."""
+        """Write one page of the story, and return the digests of the files that it needs."""
         chapter, page = here
         posts = self._outline.posts_on(chapter, page)
         pictures = {post.id: self._pictures(post) for post in posts}
@@ -169,5 +169,5 @@ class _Site:
 
 
 def _plain(text: str) -> str:
-    """Masked now, since half an address would not be recognised once it is cut short."""
+    """Turn Markdown into plain text, masking addresses before any cut can leave half of one."""
     return without_addresses(Markup(markdown.to_html(text)).striptags())

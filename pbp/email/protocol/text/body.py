@@ -65,7 +65,7 @@ class Body:
 
 
 def read_body(raw: bytes, thread: Thread, trim: Callable[[str], str] = str) -> Body:
-    """`trim` takes out a list's footer, which could pass for a quote or a signature."""
+    """Read a mail's body. `trim` removes a list's footer, which could pass for a quote."""
     contents = _Contents()
     contents.add(mime.parse(raw))
     return contents.body(thread, trim)
@@ -112,13 +112,13 @@ class _Contents:
             self.files.append(part)
 
     def _add_smime(self, part: Part) -> None:
-        if self.unwrapped:  # one layer inside another is there to encrypt
+        if self.unwrapped:  # a second S/MIME layer means that the mail is encrypted
             raise Refusal(signed.ENCRYPTED)
         self.unwrapped = True
         self.add(mime.parse(signed.inside_smime(part.content)))
 
     def _add_best(self, alternatives: list[Part]) -> None:
-        """HTML is best if it can be read: it marks quotes surely, and its lines are unwrapped."""
+        """Add the best readable alternative. HTML is preferred, as it marks its quotes clearly."""
         before, refusal = len(self.texts), None
         for part in sorted(alternatives, key=lambda part: part.get_content_type() == "text/plain"):
             try:
@@ -202,7 +202,7 @@ def _is_continuation(part: Part) -> bool:
 
 
 def _is_reaction(part: Part) -> bool:
-    """Gmail has a type of its own for these, and RFC 9078 a disposition."""
+    """Whether a part is an emoji reaction, in Gmail's form or in that of RFC 9078."""
     kind, disposition = part.get_content_type(), part.get_content_disposition()
     return disposition == "reaction" or (kind == _GMAIL_REACTION and disposition != "attachment")
 

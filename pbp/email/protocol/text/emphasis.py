@@ -29,7 +29,7 @@ def markdown(runs: list[Run]) -> str:
 
 
 def _free_commands(runs: list[Run], text: str) -> Iterator[Run]:
-    """The same runs, cut where commands start and end, and plain in between."""
+    """Cut styled runs at the edges of commands, and make the text inside commands plain."""
     edges = [edge for command in COMMAND.finditer(text) for edge in command.span()]
     passed = at = 0
     for words, style in runs:
@@ -58,7 +58,7 @@ def _write(runs: list[Run], field: int) -> str:
 
 
 def _between(mark: str, line: str) -> str:
-    """Markdown wants its marks hard against the words, and bare punctuation needs none."""
+    """Put a Markdown mark tightly around a line's words, unless it is only punctuation."""
     words = line.strip()
     if not any(map(str.isalnum, words)):
         return line

@@ -7,7 +7,7 @@ is never removed.
 import re
 
 LONGEST = 3_000
-"""Characters. groups.io's HTML footer repeats the subject in its links."""
+"""The most characters in a footer. groups.io's is long, as its links repeat the subject."""
 
 _RULE = re.compile(r"--|_{20,}")
 # groups.io puts the same line above and below: one kind in plain text, another in HTML.
@@ -17,7 +17,7 @@ _PARAGRAPH = re.compile(r"(?m)(?:^[ \t]*\S.*\n?)+")
 
 
 def without_footers(text: str, address: str, custom: str | None = None) -> str:
-    """`custom` is how the list's footer begins, if its owner has written their own."""
+    """Remove a list's footers. `custom` is how the footer begins, if the owner wrote their own."""
     if custom and (start := text.rfind(f"\n{custom}", -LONGEST)) >= 0 and "[[" not in text[start:]:
         above, _, last_line = text[:start].rstrip().rpartition("\n")
         text = above if _RULE.fullmatch(last_line) else text[:start]
@@ -36,7 +36,7 @@ def _is_groups_io(text: str) -> bool:
 
 
 def _trimmed(paragraph: str, exits: tuple[str, ...]) -> str:
-    """A footer runs from a rule to the last line below it that has an address or a link."""
+    """Remove any footer from a paragraph: from a rule to the last line with an address or link."""
     kept: list[str] = []
     for section in _sections(paragraph):
         links = [at for at, line in enumerate(section) if "@" in line or "://" in line]
@@ -48,7 +48,7 @@ def _trimmed(paragraph: str, exits: tuple[str, ...]) -> str:
 
 
 def _sections(paragraph: str) -> list[list[str]]:
-    """Its lines, parted above each rule."""
+    """Split a paragraph's lines into sections, each starting at a rule."""
     sections: list[list[str]] = [[]]
     for line in paragraph.split("\n"):
         if _is_rule(line):

@@ -77,7 +77,7 @@ class Introduction(NamedTuple):
     start: int
     end: int
     certain: bool
-    """An uncertain one could as well be a dated letter or memo within a story."""
+    """False if it could just as well be a dated letter or memo within a story."""
 
 
 def bare(line: str) -> str:

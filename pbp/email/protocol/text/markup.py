@@ -16,7 +16,7 @@ from pbp.email.protocol.text.signoffs import LONGEST_SIGNATURE
 from pbp.refusal import Refusal
 
 PICTURE = re.compile("\ufff9([0-9]+)\ufffb")
-"""Stands in the text for an embedded picture, so that it shares the fate of the words around it."""
+"""Matches the placeholder of an embedded picture, which is kept or cut with the words around it."""
 REACTION = "\ufffa"
 """Stands in the text for the emoji of an Outlook reaction, which a later reply may quote."""
 
@@ -89,7 +89,7 @@ class Page:
         self.text = markdown(self._runs)
 
     def _read(self, body: LexborNode) -> None:
-        # A number on the stack is the line ends that close an element.
+        # A number on the stack is how many line breaks to add when an element closes.
         stack: list[tuple[LexborNode, _Setting] | int] = [(body, _Setting())]
         while stack:
             step = stack.pop()
@@ -143,7 +143,7 @@ class Page:
         return breaks, setting
 
     def _set_aside(self, node: LexborNode, tag: str, names: str, css: str) -> bool:
-        """Deal with an element that holds a quote or a signature, and say if that is all of it."""
+        """Handle an element that holds a quote or a signature. Returns True to skip its content."""
         if _is_quote(node, tag, names, css):
             self._paragraph(f"> {self._flat(node)}")
             return True
@@ -184,7 +184,7 @@ class Page:
         return first is not None and self._flat(first).startswith("-----")
 
     def _flat(self, node: LexborNode) -> str:
-        """An element's words on one line. Boxes within boxes are read again for each."""
+        """Return an element's words on one line. The total is capped, as nesting repeats work."""
         words = node.text(separator=" ")
         self._flattened += len(words)
         if self._flattened > MAX_BYTES:
@@ -268,7 +268,7 @@ def _restyled(setting: _Setting, tag: str, css: str) -> _Setting:
 
 
 def _check_nesting(html: str) -> None:
-    """Refuse before parsing, which takes time in proportion to tags multiplied by depth."""
+    """Refuse HTML that is nested too deeply, since parsing time grows as tags times depth."""
     if html.count("<") <= MAX_HTML_DEPTH:
         return
     unclosed: Counter[str] = Counter()

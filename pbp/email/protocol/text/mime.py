@@ -24,9 +24,9 @@ ENCLOSED = "application/x-enclosed-message"
 """The type given to every message/* part, so that the parser leaves its bytes as they are."""
 
 _FED_AT_ONCE = 65_536
-"""Bytes. Given a whole mail, the parser needs ten times its size in memory."""
+"""How many bytes the parser is fed at a time. Given a whole mail, it needs ten times the memory."""
 
-# The parser would take such a line, and all the headers below it, for the start of the body.
+# Matches a line that is not a header, which the parser would take for the start of the body.
 _NO_FIELD = re.compile(rb"(?m)^(?![!-9;-~]+:|[ \t]).*\n?")
 
 
@@ -77,7 +77,7 @@ class Part(Message):
 
 
 def parse(raw: bytes) -> Part:
-    """Raises Refusal past a limit."""
+    """Parse a mail into its parts. Raises Refusal if it is past a limit."""
     if len(raw) > MAX_BYTES or max(raw.count(b"\n"), raw.count(b"\r")) > MAX_RAW_LINES:
         raise Refusal(
             f"This mail is larger than {MAX_BYTES // 1_000_000} MB or {MAX_RAW_LINES:,} lines. "
@@ -86,7 +86,7 @@ def parse(raw: bytes) -> Part:
     made = count()
 
     def new_part(policy: Any = None) -> Part:
-        if next(made) > MAX_MIME_PARTS:  # the parser makes one more to try us out
+        if next(made) > MAX_MIME_PARTS:  # the parser makes one extra part to test this factory
             raise Refusal(
                 f"This mail has more than {MAX_MIME_PARTS} parts. Send it with fewer attachments."
             )

@@ -256,7 +256,7 @@ class _Splitter:
         return len(self.lines)
 
     def _end_of_ours(self, at: int) -> int:
-        """Our mail ends at the last closing line, since an earlier one may be nested or forged."""
+        """Return where our quoted mail ends: at the last closing line, as others may be nested."""
         return self.last_closing + 1 if self.last_closing >= at else len(self.lines)
 
     def _next_words(self, at: int) -> int:

@@ -16,7 +16,7 @@ class Outage(Refusal):
 
 
 class LoginRefused(Outage):
-    """Providers lock an account that keeps trying, so try again only after a long pause."""
+    """The server refused the login. Wait long before retrying, or it may lock the account."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def tls_context() -> ssl.SSLContext:
 
 @lru_cache(maxsize=4)
 def _context_trusting(file: str | None, folder: str | None) -> ssl.SSLContext:
-    """The authorities that the environment names, which OpenSSL reads itself, or the system's."""
+    """Build a TLS context that trusts the environment's certificates, or else the system's."""
     if file or folder:
         return ssl.create_default_context()
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

@@ -30,7 +30,7 @@ class Watch:
         self._line = bytearray()
 
     def counted(self, count: int) -> None:
-        # Some servers repeat the count at every turn, which must not keep us awake.
+        # Some servers repeat the count with every answer, so only a change is news.
         self.news |= count != self._count
         self._count = count
 

@@ -227,7 +227,7 @@ class Mailbox:
         }
 
     def _ask(self, uids: list[int], items: list[str]) -> dict[int, Any]:
-        """A server refuses a whole FETCH for one bad message, so then ask for each by itself."""
+        """Fetch these messages. If one bad message fails the whole FETCH, fetch them singly."""
         try:
             return dict(self._client.fetch(uids, items))
         except (IMAPClient.AbortError, ProtocolError):
@@ -239,7 +239,7 @@ class Mailbox:
         return {uid: found for one in uids for uid, found in self._ask([one], items).items()}
 
     def _still_there(self, uids: set[int]) -> list[int]:
-        """Those of the messages that we did not get which their owner has not deleted."""
+        """Return those of these UIDs that are still in the folder."""
         if not uids:
             return []
         self._client.noop()

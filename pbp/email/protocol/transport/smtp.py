@@ -17,9 +17,9 @@ from pbp.refusal import Refusal
 VERDICT_TIMEOUT = 600.0
 """Seconds to wait for the answer to a whole mail, which the server may be scanning (RFC 5321)."""
 PATIENCE = 15.0
-"""Seconds of that wait after which other mail is no longer held up by it."""
+"""How many seconds other mail waits for that answer, before it goes on a new connection."""
 
-# Closing down, or not logged in.
+# These codes mean that the server is closing down, or that we are not logged in.
 _OUTAGE_CODES = {421, 432, 454, 530, 534, 535, 538}
 # Providers report these only at RCPT or DATA, under codes that otherwise blame the one mail.
 _ACCOUNT_TROUBLE = re.compile(

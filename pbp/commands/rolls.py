@@ -40,6 +40,9 @@ def roll(table: Table, dice: Annotated[str, Free(_dice, verbatim=True)]) -> None
     it only to yourself and the QM, or with “blind” to show it to the QM alone. Braces take a
     number from your sheet, as in 1d20+{dex}.
 
+    4d6kh3 keeps the highest three, and kl the lowest. 1d6! explodes: its top face adds another
+    die. 2d6r1 rerolls ones. 6d10>=8 counts successes. max(1d8!, 1d6!) takes the higher roll.
+
     [[2d6+1 vs 8 # leap the ditch]] [[4d6kh3]] [[d20 adv]] [[secret 1d20]]
     """
     dice = from_the_sheet(table, dice)

@@ -19,6 +19,8 @@ class Expression:
     def roll(self, source: Source) -> Roll:
         """Throw the pools from left to right. This never refuses."""
         thrown, totals = zip(*(dice.throw(source) for dice in self.pools), strict=True)
+        unused = tree.passed_over(self.root, totals)
+        thrown = tuple(pool.dropped() if at in unused else pool for at, pool in enumerate(thrown))
         return Roll(
             notation=self.notation,
             terms=tuple(t if isinstance(t, str) else thrown[t.pool] for t in self._terms),

@@ -4,12 +4,14 @@ command = roll ("," roll)*
 roll    = [number "x"] sum tail
 sum     = product (("+" | "-") product)*
 product = factor (("*" | "/") factor)*
-factor  = ["+" | "-"] (pool | number | "(" sum ")") ["adv" | "dis"]
+factor  = ["+" | "-"] (pool | number | "(" sum ")" | choice) ["adv" | "dis"]
+choice  = ("max" | "min") "(" sum "," sum ")"
 """
 
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import Literal
 
 from pbp.dice import tree
 from pbp.dice.expression import Expression
@@ -22,8 +24,9 @@ from pbp.refusal import Refusal
 
 __all__ = ["Expression", "looks_like_dice", "parse"]
 
-_BEFORE_DICE = r"[-+*/x()\d ]*"
-_ATTEMPT = re.compile(rf"[-+*/x()\d .,#]*(?:d(?:{SIDES})|\dd(?![a-z]))")
+_BEFORE_DICE = r"(?:[-+*/x()\d ]|(?:max|min)(?= ?\())*"
+_CHOICE = re.compile(r"(?P<which>max|min) ?\(")
+_ATTEMPT = re.compile(rf"(?:[-+*/x()\d .,#]|{_CHOICE.pattern})*(?:d(?:{SIDES})|\dd(?![a-z]))")
 _FORMULA = re.compile(r"\{[^{}]*\}")
 # Not the comma of "to hit, then hide", nor that of 1,000.
 _NEXT_ROLL = re.compile(rf"(?:;|(?<!\d),|,(?!\d{{3}}))(?= ?(?![-+*/x ]){_BEFORE_DICE}d(?:{SIDES}))")
@@ -35,12 +38,12 @@ _REPEAT = re.compile(r"(?P<times>\d+) ?(?P<mark>[x*#])")
 _SIGN = re.compile(r"[-+]")
 # A dash before words opens a label, unless it is the minus of `1d20-str`.
 _PLUS_OR_MINUS = re.compile(
-    rf"\+|-(?= ?[-+]?[( ]*(?:\d(?!\d*(?:st|nd|rd|th)\b)|d(?:{SIDES}))|$)",
+    rf"\+|-(?= ?[-+]?[( ]*(?:\d(?!\d*(?:st|nd|rd|th)\b)|d(?:{SIDES})|m(?:ax|in)\()|$)",
 )
 _MINUS_A_WORD = re.compile(r"-(?P<word>[a-z]\w*)")
 _TIMES_OR_OVER = re.compile(r"[*/]")
 _NUMBER = re.compile(r"\d+")
-_OPEN, _CLOSE = re.compile(r"\("), re.compile(r"\)")
+_OPEN, _COMMA, _CLOSE = re.compile(r"\("), re.compile(","), re.compile(r"\)")
 _STUCK_ON = re.compile(r"(?<=\w)(?!vs|versus|dc|x ?\d)[^\W\d]\w*")
 
 
@@ -74,7 +77,9 @@ def _parse(text: str, suggest: Callable[[str, str, str], str | None]) -> tuple[E
     typed = tidy(text)
     if len(typed) > MAX_LENGTH:
         raise Refusal(f"A roll may run to {MAX_LENGTH:,} characters, label included. Shorten it.")
-    commas = [found.start() for found in _NEXT_ROLL.finditer(fold(typed))]
+    folded = fold(typed)
+    commas = [found.start() for found in _NEXT_ROLL.finditer(folded)]
+    commas = [at for at in commas if not _ends_inside_a_choice(folded[:at])]
     rolls: list[Expression] = []
     for comma, end in zip([-1, *commas], [*commas, len(typed)], strict=True):
         before = typed[: comma + 1] + " "
@@ -89,6 +94,11 @@ def _parse(text: str, suggest: Callable[[str, str, str], str | None]) -> tuple[E
             "counting likely rerolls and explosions. Ask for fewer."
         )
     return tuple(rolls)
+
+
+def _ends_inside_a_choice(text: str) -> bool:
+    rests = (text[found.start() :] for found in _CHOICE.finditer(text))
+    return any(rest.count("(") > rest.count(")") for rest in rests)
 
 
 class _Parser:
@@ -162,23 +172,37 @@ class _Parser:
         if found := self.scanner.take(_NUMBER):
             return number(found[0])
         if self.scanner.take(_OPEN):
-            return self._parentheses(depth + 1)
+            return self._closed(tree.Parentheses(self._inner(depth)))
+        if found := self.scanner.take(_CHOICE):
+            return self._choice("max" if found["which"] == "max" else "min", depth)
         if not self.pools:
             raise self._no_dice()
         so_far = self.scanner.typed[: self.scanner.at]
         raise Refusal(f"A number or dice must follow “{so_far}”, as in [[1d20+3 # label]].")
 
-    def _parentheses(self, depth: int) -> tree.Node:
-        if depth > MAX_NESTING:
+    def _choice(self, which: Literal["max", "min"], depth: int) -> tree.Node:
+        left = self._inner(depth)
+        right = self._inner(depth) if self.scanner.take(_COMMA) else None
+        if right is None or self.scanner.peek(_COMMA):
+            raise Refusal(
+                f"“{which}” chooses between two rolls, as in [[{which}(1d8, 1d6)]]. "
+                "To keep one of several dice, write [[3d6kh1]] or [[3d6kl1]]."
+            )
+        return self._closed(tree.Choice(left, which, right))
+
+    def _inner(self, depth: int) -> tree.Node:
+        if depth >= MAX_NESTING:
             raise Refusal(f"Parentheses may go {MAX_NESTING} deep at most. Leave some out.")
-        inner = self._sum(depth)
+        return self._sum(depth + 1)
+
+    def _closed(self, node: tree.Node) -> tree.Node:
         if not self.scanner.take(_CLOSE):
             so_far = self.scanner.typed[: self.scanner.at]
             raise Refusal(
                 f"A “)” must follow “{so_far}”. Targets and labels go after it, "
                 "as in [[(1d4+1)*2 vs 6 # label]]."
             )
-        return tree.Parentheses(inner)
+        return node
 
     def _give_edge(self, edge: str, candidates: list[Dice]) -> None:
         """Apply `adv` or `dis` to the one pool that it can mean, which is the latest."""

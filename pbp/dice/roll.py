@@ -26,6 +26,10 @@ class Pool(_Value):
     notation: str
     dice: tuple[Die, ...]
 
+    def dropped(self) -> Self:
+        dice = tuple(Die(sides=die.sides, face=die.face, kept=False) for die in self.dice)
+        return self.model_copy(update={"dice": dice})
+
 
 class Modifier(_Value):
     value: int
@@ -49,6 +53,8 @@ class Roll(_Value):
     """A verdict that the die settles whatever the target, such as a natural 20."""
     verdict: bool | None = None
     """One that the rules gave, which needs no target."""
+    rank: int | None = None
+    """Higher is better. Rules that read the dice one by one give it, in place of their sum."""
     hidden_target: bool = False
     """Only the QM is shown the target and the verdict."""
     basis: dict[str, JsonValue] = {}

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from pbp.dice.limits import MAX_TOTAL
 from pbp.dice.pool import Dice
@@ -13,6 +14,8 @@ _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.floordiv,
+    "max": max,
+    "min": min,
 }
 
 
@@ -40,7 +43,16 @@ class Operation:
     right: "Node"
 
 
-Node = int | Thrown | Negative | Parentheses | Operation
+@dataclass(frozen=True)
+class Choice:
+    """The higher or the lower of two sums."""
+
+    left: "Node"
+    sign: Literal["max", "min"]
+    right: "Node"
+
+
+Node = int | Thrown | Negative | Parentheses | Operation | Choice
 
 
 def evaluate(node: Node, totals: Sequence[int]) -> int:
@@ -53,8 +65,23 @@ def evaluate(node: Node, totals: Sequence[int]) -> int:
             return -evaluate(inner, totals)
         case Parentheses(inner):
             return evaluate(inner, totals)
-        case Operation(left, sign, right):
+        case Operation(left, sign, right) | Choice(left, sign, right):
             return _OPERATORS[sign](evaluate(left, totals), evaluate(right, totals))
+
+
+def passed_over(node: Node, totals: Sequence[int]) -> set[int]:
+    """The pools on the side of a `max` or a `min` that was not taken."""
+    match node:
+        case Negative(inner) | Parentheses(inner):
+            return passed_over(inner, totals)
+        case Operation(left, _, right):
+            return passed_over(left, totals) | passed_over(right, totals)
+        case Choice(taken, _, other):
+            if evaluate(taken, totals) != evaluate(node, totals):
+                taken, other = other, taken
+            pools = {piece.pool for piece in spell(other) if isinstance(piece, Thrown)}
+            return pools | passed_over(taken, totals)
+    return set()
 
 
 def bounds(node: Node, pools: Sequence[Dice]) -> tuple[int, int]:
@@ -69,7 +96,7 @@ def bounds(node: Node, pools: Sequence[Dice]) -> tuple[int, int]:
             return -high, -low
         case Parentheses(inner):
             return bounds(inner, pools)
-        case Operation(left, sign, right):
+        case Operation(left, sign, right) | Choice(left, sign, right):
             lefts, rights = bounds(left, pools), bounds(right, pools)
             if sign == "/" and rights[0] <= 0 <= rights[1]:
                 raise Refusal(
@@ -102,6 +129,9 @@ def spell(node: Node, gap: str = "") -> Iterator[str | Thrown]:
             yield from ("(", *spell(inner, gap), ")")
         case Operation(left, sign, right):
             yield from (*spell(left, gap), gap + sign + gap, *spell(right, gap))
+        case Choice(left, sign, right):
+            between = " or " if gap else ","
+            yield from (f"{sign}(", *spell(left, gap), between, *spell(right, gap), ")")
 
 
 def notation(node: Node, pools: Sequence[Dice]) -> str:

@@ -28,6 +28,12 @@ def refusal(text):
     return str(refused.value)
 
 
+def test_the_comma_of_a_choice_starts_no_further_roll():
+    assert reading("1d6, max(1d4, 1d6) hit") == [("1d6", None, None), ("max(1d4,1d6)", None, "hit")]
+    assert looks_like_dice("max(1d4, 1d6)") and not looks_like_dice("max hp")
+    assert "between two rolls" in refusal("max(1d4, 1d6, 1d8)")
+
+
 @pytest.mark.parametrize(
     ("text", "draws", "total"),
     [
@@ -45,6 +51,9 @@ def refusal(text):
         ("2d6!", [6, 6, 1, 2], 15),
         ("1d6!>=5", [5, 6, 4], 15),
         ("2d6!kh2", [6, 5, 3], 11),
+        ("max(1d4!, 1d6!)+1", [4, 4, 2, 5], 11),
+        ("1d20 - MIN(1d4,1d6+1)", [9, 4, 1], 7),
+        ("max(max(d4, d6), d8)", [1, 5, 2], 5),
         ("1d6r<3", [1, 2, 3], 3),
         ("1d6ro1", [1, 1], 1),
         ("2d6ro1", [1, 1, 1, 4], 5),

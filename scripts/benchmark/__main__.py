@@ -10,7 +10,7 @@ PARTS = {
     for part in (
         *(mail.backlog, mail.digest_only, mail.day, mail.photos, mail.mailbox),
         *(serving.reply, serving.backup, serving.memory),
-        *(shell.startup, shell.age, every_command.commands),
+        *(shell.startup, shell.age, every_command.commands, every_command.systems),
     )
 }
 

@@ -134,6 +134,27 @@ def commands(rig):
         yield f"{rules}: not timed", ", ".join(verb for verb in verbs if verb not in after)
 
 
+def systems(rig, posts=60):
+    """One mailed roll from a sheet. The games take turns, so that they meet the same load."""
+    rolls = {"bretwalda": "check hunt", "pbta": "move cool", "percentile": "check latin"}
+    games = {rules: Session(rig.root / rules, rules, rig.random).game for rules in rolls}
+    taken = defaultdict(list)
+    for game in games.values():
+        rig.callback(game.campaign.database.close)
+    for _, (rules, game) in product(range(posts), games.items()):
+        game.wait(hours=2)
+        text = story(rig.random, 600, f"[[{rolls[rules]}]]")
+        start = time.process_time()
+        by_mail(game, "Ann", text)
+        taken[rules].append(time.process_time() - start)
+        with game.campaign.read() as tx:
+            assert tx.ledger.post(tx.ledger.last_post).entries[0].rolls
+    usual = statistics.median(taken.pop("bretwalda"))
+    for rules, seconds in taken.items():
+        work = f"A mailed roll in `{rules}`, against one in Bretwalda"
+        yield work, f"{statistics.median(seconds) / usual:.2f}x of {usual * 1000:.0f} ms"
+
+
 def _medians(*timings):
     return "; ".join(f"{statistics.median(each.values()) * 1000:.0f} ms" for each in timings)
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -46,7 +47,7 @@ def command_named(ctx: click.Context, name: str) -> click.Command:
             return shell_command(verb)
         if family:
             return click.Group(name, family, help=f"One of: {', '.join(family)}.")
-    if is_campaign and _is_saved_roll(name):
+    if is_campaign and _names_a_roll(name):
         command = shell_command(roll)
         command.callback = lambda words, **flags: _run(roll, (name, *words), **flags)
         return command
@@ -56,9 +57,13 @@ def command_named(ctx: click.Context, name: str) -> click.Command:
     raise unknown("command", name, dict.fromkeys([*COMMANDS, *known]))
 
 
-def _is_saved_roll(name: str) -> bool:
-    with open_campaign().read() as tx:
-        return macros.is_saved(tx.table(), name)
+def _names_a_roll(name: str) -> bool:
+    """A saved roll does, and so does a value that the rules can roll, such as `prowl`."""
+    with open_campaign().read() as tx, suppress(Refusal):
+        table = tx.table()
+        meant = (each for of in table.ruleset.meanings for each in of(table, name))
+        return macros.is_saved(table, name) or any(each.verb.roll for each in meant)
+    return False
 
 
 def shell_command(verb: Verb) -> click.Command:

@@ -70,6 +70,19 @@ class Dice:
                     return
                 second_chance = True
 
+    def read(self, pool: Pool) -> list[int]:
+        """What each kept die of a throw came to, with its explosions.
+
+        A count or a keep takes each explosion for a new die, and in a count the misses matter too.
+        """
+        if self.successes is not None:
+            return [die.face for die in pool.dice]
+        values, goes_on = list[int](), False
+        for face in (die.face for die in pool.dice if die.kept):
+            values.append(face + (values.pop() if goes_on else 0))
+            goes_on = not self.selections and _meets(face, self.explosions)
+        return values
+
     @property
     def bounds(self) -> tuple[int, int]:
         """No total lies outside these."""

@@ -115,7 +115,7 @@ def as_json(tx: Transaction, post: Post, taken_back: dict[int, int]) -> list[dic
                     "notation": roll.notation,
                     "faces": roll.faces,
                     "modifiers": [{"value": m.value, "source": m.source} for m in roll.modifiers],
-                    "total": roll.total,
+                    "total": roll.total if roll.rank is None else None,
                     "target": roll.target,
                     "success": roll.success,
                 }

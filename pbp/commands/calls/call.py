@@ -44,6 +44,8 @@ class Answer(BaseModel):
 
     @classmethod
     def of(cls, who: str, roll: Roll, secret: bool = False) -> Self:
+        if roll.rank is not None:
+            return cls(who=who, success=roll.success, merit=roll.rank, secret=secret)
         merit = (roll.target or 0) - roll.total if roll.under else roll.total
         return cls(who=who, total=roll.total, success=roll.success, merit=merit, secret=secret)
 

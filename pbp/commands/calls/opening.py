@@ -98,10 +98,10 @@ def _check(table: Table, sides: list[CalledSide], *, vs: int | None, hidden: boo
             continue
         if hidden:
             raise Refusal(
-                f"“{name}” takes its target from the sheet, so there is none to hide. "
+                f"“{name}” takes its target from the sheet or the rules, so there is none to hide. "
                 "“privately” keeps the call and its result from the other players."
             )
         if vs is not None:
-            raise Refusal(f"“{name}” takes its target from the sheet. Leave out “vs”.")
+            raise Refusal(f"“{name}” takes its target from the sheet or the rules. Leave out “vs”.")
     if hidden and vs is None:
         raise Refusal("Give the difficulty to hide, such as “vs 10 hidden”.")

@@ -156,7 +156,8 @@ def _check_roll(system: System, at: str, rule: RollRule, on_sheet: set[str]) -> 
         known = {*on_sheet, *BEFORE_THE_DICE, *system.amendments}
         if key.startswith("outcomes"):
             known.update(AFTER_THE_DICE)
-            if ".add." in key and rule.outcomes[int(key.split(".")[1]) - 1].then:
+            _, nth, part, *_ = key.split(".")
+            if part in ("add", "say") and rule.outcomes[int(nth) - 1].then:
                 known.add("then")
         elif early := sorted(each.names.intersection(AFTER_THE_DICE)):
             raise Refusal(f"{at}.{key} uses “{early[0]}” before the dice fall. Take it out.")

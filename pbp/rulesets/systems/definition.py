@@ -1,14 +1,23 @@
 """What a system's file may hold. Each value is checked here. `checking` sees that they agree."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
 
-from pbp.commands.homebrew.formulas import MAX_NUMBER, Formula, formula, name_in_formulas
+from pbp.commands.homebrew.formulas import (
+    FACES,
+    MAX_NUMBER,
+    Formula,
+    Values,
+    formula,
+    name_in_formulas,
+)
 from pbp.commands.homebrew.sheet_dice import formulas_in, specimen
-from pbp.commands.homebrew.table_rows import RandomTable, row_of, table_of
+from pbp.commands.homebrew.table_rows import BRACES, RandomTable, row_of, table_of
+from pbp.dice.notation import looks_like_dice
 from pbp.game.house import checked
 from pbp.game.names import choose, fold
 from pbp.game.sheet import Name
@@ -17,6 +26,8 @@ from pbp.refusal import Refusal
 MAX_PARTS = 200
 """Of each kind: fields, names in a group, derived values, rolls, outcomes and tables."""
 LONGEST_NAME = 40
+
+_BARE_DICE = re.compile(r"(?:\+?\d+d[\d%F]+(?:![<>=]*\d*)?(?=\+|$))+")
 
 T = TypeVar("T")
 Kind = Literal["number", "meter", "text", "list", "group"]
@@ -47,6 +58,14 @@ def _one_of(what: str, *words: str) -> Any:
 def _dice(typed: str) -> str:
     specimen(dice := " ".join(typed.split()))
     return dice
+
+
+def _saying(words: str) -> str:
+    for inside in BRACES.findall(words):
+        if looks_like_dice(inside):
+            raise Refusal(f'Its braces cannot roll. Add then = "{inside}", and write {{then}}.')
+        formula(inside)
+    return words
 
 
 Key = Annotated[str, checked(key_for, before=True)]
@@ -123,10 +142,13 @@ COUNTER = SheetField(kind="number", min=0)
 
 class RollOutcome(Section):
     when: FormulaText | None = None
-    say: Words = ""
+    say: Annotated[Words, checked(_saying)] = ""
     success: bool | None = None
     add: Keyed[FormulaText] = {}
     then: DiceText | None = None
+
+    def said(self, values: Values) -> str:
+        return BRACES.sub(lambda found: str(formula(found[1])(values)), self.say)
 
 
 class RollRule(Section):
@@ -152,12 +174,24 @@ class RollRule(Section):
             at = f"outcomes.{place}"
             yield from [(f"{at}.when", formula(outcome.when))] if outcome.when else []
             yield from ((f"{at}.then", each) for each in formulas_in(outcome.then or ""))
+            yield from ((f"{at}.say", formula(text)) for text in BRACES.findall(outcome.say))
             yield from ((f"{at}.add.{name}", formula(text)) for name, text in outcome.add.items())
 
     @cached_property
     def uses(self) -> frozenset[str]:
         """The names in its formulas."""
         return frozenset(name for _, each in self.formulas() for name in each.names)
+
+    @cached_property
+    def has_sum(self) -> bool:
+        """Bare dice have none if the outcomes only read them one by one."""
+        if FACES not in self.uses or self.uses & {"total", "natural"}:
+            return True
+        return not _BARE_DICE.fullmatch(specimen(self.dice)[0].notation)
+
+    @property
+    def takes_target(self) -> bool:
+        return self.has_sum or "vs" in self.uses
 
     @cached_property
     def as_json(self) -> str:

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from pbp.commands.homebrew.formulas import FACES, Values, formula
 from pbp.commands.homebrew.sheet_dice import filled_from, formulas_in
 from pbp.dice.notation import Expression, parse
-from pbp.dice.roll import Modifier, Roll, Source
+from pbp.dice.roll import Modifier, Pool, Roll, Source
 from pbp.game.audience import QM_ONLY, Audience
 from pbp.game.table import Table
 from pbp.refusal import Refusal
@@ -71,10 +71,11 @@ class Play(BaseModel):
         return variables
 
     def with_the_dice(self, roll: Roll) -> Values:
-        kept = tuple(die.face for die in roll.dice if die.kept)
-        # In a count of successes every die matters, the misses too.
-        faces = tuple(roll.faces) if re.search("[<>]=|\\d=", roll.notation) else kept
-        return {**self.variables(), "total": roll.total, "natural": sum(kept), FACES: faces or (0,)}
+        natural = sum(die.face for die in roll.dice if die.kept)
+        thrown = (term for term in roll.terms if isinstance(term, Pool))
+        pools = zip(parse(roll.notation)[0].pools, thrown, strict=True)
+        faces = tuple(value for dice, pool in pools for value in dice.read(pool))
+        return {**self.variables(), "total": roll.total, "natural": natural, FACES: faces or (0,)}
 
     def prepared(self) -> tuple[Expression, dict[str, Any]]:
         """The dice to throw and the Roll's other fields. Every refusal is made here."""
@@ -82,6 +83,7 @@ class Play(BaseModel):
         is_in_dice = any("vs" in each.names for each in formulas_in(dice))
         if is_in_dice and "vs" not in variables:
             raise Refusal(f"“{self.verb}” needs a difficulty. Add “vs” and a number.")
+        self._require_a_sum_where_needed(variables)
         modifiers, unshown = [], list(self.mods)
         if found := _BONUS.fullmatch(dice):
             dice, sign, bonus = found[1], int(f"{found[2]}1"), formula(found[3])
@@ -103,7 +105,16 @@ class Play(BaseModel):
             "modifiers": modifiers + self.bonuses,
             "target": None if is_in_dice else variables.get("vs"),
             "under": rule.under,
+            "rank": None if rule.has_sum else 0,
         }
+
+    def _require_a_sum_where_needed(self, variables: dict[str, int]) -> None:
+        rule = self.rule
+        problem = f"“{self.verb}” reads its dice one by one, so it has no total"
+        if "vs" in variables and not rule.takes_target:
+            raise Refusal(f"{problem} to set against a target. Leave out “vs”.")
+        if not rule.has_sum and (self.bonuses or (self.mods and "mod" not in rule.uses)):
+            raise Refusal(f"{problem} to add to.")
 
     def outcome(self, roll: Roll) -> RollOutcome | None:
         """The first that holds. None is given while it would depend on a target yet to be set."""
@@ -174,8 +185,11 @@ class Judging:
         verdict, effects = None, {}
         try:
             if outcome := play.outcome(roll):
-                effects = self._effects(outcome, roll)
-                verdict, self.say = outcome.success, outcome.say
+                values = self._with_then(outcome, roll)
+                effects = amounts_of(outcome.add, values, play.picked)
+                verdict, self.say = outcome.success, outcome.said(values)
+                if roll.rank is not None and verdict is not False:  # the best is listed first
+                    roll = roll.but(rank=play.rule.outcomes[::-1].index(outcome) + 1)
             if play.pooled:
                 effects = {}
             elif (play.secret or roll.hidden_target) and not self.sheet.npc:
@@ -201,13 +215,13 @@ class Judging:
             table.tell(self.audience, "system.no_verdict")
             table.tell(QM_ONLY, "system.fault", verb=self.play.verb, problem=self.fault)
 
-    def _effects(self, outcome: RollOutcome, roll: Roll) -> dict[str, int]:
+    def _with_then(self, outcome: RollOutcome, roll: Roll) -> Values:
         play, values = self.play, dict(self.play.with_the_dice(roll))
         if outcome.then:
             roll_with = again(parse(filled_from(outcome.then, values))[0], play.then_thrown)
             self.then.append(self.table.throw(roll_with, self.audience))
             values["then"] = self.then[0].total
-        return amounts_of(outcome.add, values, play.picked)
+        return values
 
     def apply(self, effects: dict[str, int]) -> None:
         """Only the difference is made from what an earlier reading of these dice did."""

@@ -62,6 +62,7 @@ def _try_roll(sheet: SystemSheet, name: str, rule: RollRule) -> None:
                     formula(each.when)(values)
             if outcome := play.outcome(roll):
                 amounts_of(outcome.add, values, play.picked or [""])
+                outcome.said(values)
                 if outcome.then:
                     parse(filled_from(outcome.then, values))
 

@@ -43,7 +43,7 @@ def roll_verb(system: System, name: str, rule: RollRule) -> Verb:
         "value": rule.pick,
         "adv": rule.adv,
         "dis": rule.dis,
-        "vs": not (rule.vs and formula(rule.vs).names),  # else the sheet gives the target
+        "vs": rule.takes_target and not (rule.vs and formula(rule.vs).names),  # from the sheet
     }
     function = run if rule.pick else run_unpicked
     _borrow_signature(function, run, without=[key for key in offered if not offered[key]])

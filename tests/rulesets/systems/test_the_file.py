@@ -115,7 +115,7 @@ def test_every_command_in_the_guide_runs_in_its_system(playing):
     game.post("Bob", "[[create: Wren]]")
     rolled = game.post("Ann", "[[brave nerve]] [[flare]]")
     for command in re.findall(r"`\[\[(.*?)\]\]`", guide.partition("## Playing")[2]):
-        by_qm = re.match("call|fight|next|peace|rule|table|secret|.* as Pim", command)
+        by_qm = re.match("award|call|fight|next|peace|rule|table|secret|.* as Pim", command)
         game.post("qm" if by_qm else "Ann", [Typed(command.replace("31", str(rolled.id)))])
 
 

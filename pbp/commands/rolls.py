@@ -26,7 +26,7 @@ _HINTS_AT_SECRECY = re.compile(
 
 
 def _dice(table: Table, words: str) -> str:
-    """Refused here, “roll notice” and “2d6+cool” can still be understood some other way."""
+    """Read the dice for `roll`. Refusing “notice” or “2d6+cool” lets other readings be tried."""
     if not looks_like_dice(words) or _ADDS_A_WORD.search(words):
         specimen(words)
     return str(LINE.read(table, words))
@@ -62,7 +62,7 @@ def roll(table: Table, dice: Annotated[str, Free(_dice, verbatim=True)]) -> None
 
 
 def _refuse_a_called_rolls_dice(table: Table, notation: str) -> None:
-    """A bare 2d6 may be meant for the check that is called for, yet would not answer it."""
+    """Refuse plain dice that match an open call's check, since they would not answer the call."""
     for owed in rolls_owed(table, table.author):
         if owed.thread != table.thread:
             continue
@@ -76,7 +76,7 @@ def _refuse_a_called_rolls_dice(table: Table, notation: str) -> None:
 
 
 def _is_slip(word: str) -> bool:
-    """Such as “secrte”. A search for “secrets” is none."""
+    """Whether a word is a misspelt “secret” or “privately”. The real word “secrets” is not."""
     if not word.isalpha() or word.endswith("s"):
         return False
     return nearest(word, ["secret", "secretly", "privately"], cutoff=0.83) is not None

@@ -19,7 +19,7 @@ ELEMENTS = {
     "*": "li",
     "url": "a",
 }
-"""Any other word in brackets, such as a vote's X or a [dice] tag, is left as it was typed."""
+"""The tags that are read. Any other word in brackets, such as a vote's X, is left as typed."""
 VERBATIM = {"code": "pre", "php": "pre", "html": "pre", "icode": "code", "plain": "code"}
 EMBEDDED = ("img", "media", "attach", "attachment")
 TAGS = frozenset({*ELEMENTS, *VERBATIM, *EMBEDDED})

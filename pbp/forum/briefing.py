@@ -8,7 +8,7 @@ from pbp.forum.bookmark import ENGINE, bookmark
 
 
 def briefing(tx: Transaction, after: int) -> list[str]:
-    """Each passage is to be shown line for line. `after` is the last post of the last digest."""
+    """Return the digest's passages about the forum, for the posts since number `after`."""
     if not (tx.settings.forum.thread or tx.facts[ENGINE]):
         return []
     problem, ballots, table = bookmark(tx).problem, open_ballots(tx.state), tx.table()

@@ -16,7 +16,7 @@ from pbp.refusal import Refusal
 
 PAUSE_SECONDS = 1.0
 PATIENCE_SECONDS = 30
-"""The longest that we wait for a page, or on a forum's word before asking again."""
+"""The longest that we wait for a page, or pause when a forum asks us to try again later."""
 LONGEST_PAUSE_SECONDS = 120
 MAX_REDIRECTS = 5
 _USUAL_WAIT = timedelta(minutes=30)

@@ -54,7 +54,7 @@ class DateReader:
 
         settings = {
             "RELATIVE_BASE": self.today.astimezone(self.zone).replace(tzinfo=None),
-            "REQUIRE_PARTS": ["day", "month"],  # or else today's would fill the gaps
+            "REQUIRE_PARTS": ["day", "month"],  # or else today's date would fill the gaps
             **({"DATE_ORDER": order} if order else {}),
         }
         # Old pages often name no language, or the wrong one, so the commonest are tried too.

@@ -11,15 +11,17 @@ from pbp.forum.report import ImportReport
 from pbp.game.state import State
 
 MOST_AFTER_THE_FIRST = 3
-"""Some boards show the thread's first post on every page. More than these missing after a page's
-first post means that, and not that they were deleted."""
+"""The most posts missing straight after a page's first post that are taken to be deleted.
+
+More than that means that the board repeats the thread's first post on every page.
+"""
 _SAME_SITTING = timedelta(hours=1)
 
 
 def note_deletions(
     state: State, pages: Sequence[ThreadPage], report: ImportReport, *, is_to_the_end: bool
 ) -> None:
-    """A post has gone if a newer page shows the posts on both sides of it, and not it."""
+    """Record as deleted each post that a newer page omits while showing both its neighbours."""
     pages = [page for page in pages if page.posts]
     if not pages:
         return

@@ -35,7 +35,7 @@ class _Message(BaseModel):
 
     @property
     def is_its_authors(self) -> bool:
-        """Anyone can edit a wiki post, so its words are no one's vote or roll."""
+        """Whether this is an ordinary post by its author alone. Anyone can edit a wiki post."""
         return self.post_type == _ORDINARY and not (self.wiki or self.hidden or self.user_deleted)
 
 

@@ -33,7 +33,7 @@ class ForumEngine:
 
 SCHEMA_AUTHOR = ("[itemprop='author'] [itemprop='name']", "[itemprop='name']@content")
 SCHEMA_DATE = ("[itemprop='datePublished'], [itemprop='dateCreated']@content",)
-"""Boards of every kind mark their posts up for search engines, which serves when all else fails."""
+"""The date that boards of every kind mark up for search engines, used as a fallback."""
 _OTHER_DATES = ":is(.postprofile, .signature, .notice, .lastedited, .modified, .message-lastEdit)"
 ANY_DATE = (f"body :not({_OTHER_DATES}, {_OTHER_DATES} *)@text",)
 """Where to look for a date when a style has moved it. Those of joining and editing are left out."""
@@ -202,4 +202,4 @@ ENGINES = (
     *(XENFORO_2, XENFORO_1, VBULLETIN_5, VBULLETIN_3_AND_4),
     *(INVISION, SMF, NODEBB, DISCOURSE, PHPBB),
 )
-"""phpBB comes last, because the others use its plain class names too."""
+"""The engines, in the order they are tried. phpBB is last, as others use its class names too."""

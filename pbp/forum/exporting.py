@@ -25,7 +25,7 @@ from pbp.store.facts import Fact
 _EXPORTED = Fact("forum.exported", tuple[int, int])
 
 _TO_TYPE = re.compile(r"⟨⟨\d*d[\d%][\w +-]*⟩⟩|(?<=“)⟨(?:\d+%?|[-+])⟩")
-"""Readers copy a called roll or a vote's box, so it must keep its real brackets."""
+"""Matches a called roll or a vote's box, which readers copy and so needs its real brackets."""
 _SQUARED = str.maketrans("⟨⟩", "[]")
 
 _FORUMS: dict[str | None, Forum] = {"XenForo": "xenforo", "phpBB": "phpbb"}
@@ -33,7 +33,7 @@ _FORUMS: dict[str | None, Forum] = {"XenForo": "xenforo", "phpBB": "phpbb"}
 News = Literal["update", "results"]
 Reach = Literal["new", "again", "all"]
 
-# One that the QM has written above or below is theirs now.
+# An export that the QM has added text to no longer matches, and so is never overwritten.
 FILE = ExportFile(
     "an earlier BBCode export",
     starts=re.compile(r"(#####\s+)?.*pbp · .* · for the forum"),
@@ -44,7 +44,7 @@ FILE = ExportFile(
 @dataclass(frozen=True)
 class Export:
     text: str
-    """Empty if there is nothing to tell."""
+    """The BBCode, which is empty if there is nothing to tell."""
     kind: News
     after: int
     through: int
@@ -75,7 +75,7 @@ def unexported_results(tx: Transaction, after: int) -> str:
 
 
 def mark_exported(campaign: Campaign, export: Export) -> None:
-    """Call it only when the text is safely written."""
+    """Record how far an export reached. Call this only once its text is safely written."""
     with campaign.write() as tx:
         tx.facts[_EXPORTED.of(export.kind)] = export.after, export.through
 
@@ -110,7 +110,7 @@ def _span(tx: Transaction, kind: News, reach: Reach) -> tuple[int, int]:
 
 def _for_the_forum(post: Post, kind: News) -> Post | None:
     post = post.only(entry for entry in post.entries if not entry.aside)
-    if kind == "results" or post.source == "forum":  # whose words are there already
+    if kind == "results" or post.source == "forum":  # a forum post's prose is on the forum already
         entries = [entry for entry in post.entries if entry.verb != "aloud"]
         post = replace(post, parts=tuple(entries))
     return post if post.prose or post.entries else None

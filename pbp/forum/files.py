@@ -15,7 +15,7 @@ _PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".php")
 
 
 def files_in(name: str) -> list[Path]:
-    """A folder stands for the pages in it, but not those in the folders that a browser adds."""
+    """List the saved pages in a folder, not its subfolders, or else just the file named."""
     if not (path := Path(name)).is_dir():
         return [path]
     pages = [each for each in path.iterdir() if each.suffix.lower() in _PAGE_ENDINGS]
@@ -27,7 +27,7 @@ def files_in(name: str) -> list[Path]:
 def read_file(
     path: Path, zone: tzinfo, now: datetime, author: str, written: datetime | None
 ) -> ThreadPage | ForumPost:
-    """`author` and `written` are for a pasted post."""
+    """Read a saved page or a pasted post. `author` and `written` apply to a pasted post."""
     with sys.stdin.buffer if path == _STANDARD_INPUT else path.open("rb") as file:
         content = file.read(MAX_PAGE_BYTES + 1)
     text = content.decode("utf-8-sig", "replace")

@@ -93,7 +93,7 @@ def _first_to_read(tx: Transaction, mark: Bookmark) -> int:
 
 
 def _starts_after(fetched: Fetched, post: int | None) -> bool:
-    """Deleting posts moves later ones back a page, where we would miss any that are new."""
+    """Whether a page now starts after `post`, because deletions have moved posts back."""
     if not fetched.pages or not fetched.pages[0].posts:
         return isinstance(fetched.problem, NoSuchPage)
     return (fetched.pages[0].posts[0].number or 0) > (post or 0)

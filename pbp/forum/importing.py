@@ -18,7 +18,7 @@ from pbp.forum.report import ImportReport
 from pbp.store.facts import Fact
 
 BATCH = 250
-"""Posts to a transaction, so that mail is not kept waiting for the whole of a long thread."""
+"""Posts imported in each transaction, so that mail need not wait for the whole of a long thread."""
 
 _THREADS = Fact("forum.threads", list[tuple[str, str]])
 """The site and number of each of the game's threads. A long quest has several."""
@@ -66,7 +66,7 @@ def import_posts(
 def _of_our_threads(
     tx: Transaction, pages: Sequence[ThreadPage], report: ImportReport, *, new_thread: bool
 ) -> list[ThreadPage]:
-    """The first thread that is imported is the game's. Any other takes the QM's word."""
+    """Keep the pages of the game's threads: the first imported, and any that the QM adds."""
     ours = tx.facts[_THREADS] or []
     if (followed := read_link(tx.settings.forum.thread or "")).thread:
         ours = [*ours, (followed.site, followed.thread)]

@@ -18,7 +18,7 @@ _LEFT_OPEN = {
 
 
 def check_size(html: str) -> None:
-    """Refuse before parsing, which is slow on deep nesting."""
+    """Refuse HTML with too many tags or too deep a nesting, which would be slow to parse."""
     if html.count("<") > MAX_TAGS:
         raise Refusal(f"It has over {MAX_TAGS:,} tags. Import the thread a page at a time.")
     depth: Counter[str] = Counter()

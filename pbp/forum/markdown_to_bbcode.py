@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 Forum = Literal["phpbb", "xenforo"]
-"""What stock phpBB knows, XenForo knows too."""
+"""The forums whose BBCode we can write. XenForo has all of stock phpBB's tags."""
 
 _STOCK_PHPBB = {
     "strong": ("[b]", "[/b]"),
@@ -56,7 +56,10 @@ _SLACK = re.compile(r"\n+(?=\[/quote\])|(?<=\n)\n+(?=\[/list\]|\[\*\])|(?<=\n\n)
 def as_bbcode(
     parts: Iterable[str | Entry], show: Callable[[Entry], str], *, by_qm: bool, forum: Forum | None
 ) -> str:
-    """`show` gives an entry's BBCode. On an unknown forum, the QM's tables are trusted to work."""
+    """Write a post as BBCode. `show` gives an entry's BBCode.
+
+    If the forum is unknown, a QM's tables are assumed to work there.
+    """
     source, entries = with_slots(parts)
     waiting = dict(enumerate(entries))
 
@@ -77,7 +80,7 @@ class _Writer:
     by_qm: bool
 
     def convert(self, source: str) -> Iterator[str]:
-        """Markdown is slow, so paragraphs that have none go round it."""
+        """Convert Markdown to BBCode. For speed, plain paragraphs skip the parser."""
         pieces = [source] if has_fence(source) else _PLAIN_PARAGRAPH.split(source)
         for marked, plain in zip_longest(pieces[::2], pieces[1::2]):
             if marked:
@@ -137,7 +140,7 @@ class _Writer:
 
 
 def _offered(text: str) -> str:
-    """An option of the QM's gets an empty box, which readers copy and tick."""
+    """If a line offers a vote option, give it an empty box for readers to copy and tick."""
     if not (offer := offered_line(text)):
         return text
     before, after = offer
@@ -149,7 +152,7 @@ def _offered(text: str) -> str:
 
 @cache
 def _markdown() -> "MarkdownIt":
-    """Unlike a mail, a forum shows pictures. Indents, `--` lines and `[X]:` are left as typed."""
+    """Build the parser for forums, which keeps pictures and leaves indents and `--` as typed."""
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": False})

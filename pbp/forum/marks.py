@@ -21,5 +21,5 @@ def ballots_in(text: str) -> list[str]:
 
 
 def without_exports(text: str) -> str:
-    """From the first mark to the last, so that no words in between can end it early."""
+    """Remove our export from a post, from its first mark to the last, whatever is between."""
     return _OURS.sub("", text, count=1) if " · for the forum" in text else text

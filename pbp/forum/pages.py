@@ -56,7 +56,7 @@ def is_page(text: str) -> bool:
 
 
 def read_page(html: str | bytes, zone: tzinfo, seen: datetime, url: str = "") -> ThreadPage:
-    """`zone` is for dates that come with none. Bytes are decoded as the page's own head says."""
+    """Read the posts on a page. `zone` is the time zone of any dates that do not give one."""
     source = html.encode() if isinstance(html, str) else html
     check_size(source.decode("latin-1"))
     document = LexborHTMLParser(html, encoding=True)
@@ -221,7 +221,7 @@ def _own_addresses(document: LexborHTMLParser, url: str, source: bytes) -> list[
 def _later_pages(
     document: LexborHTMLParser, url: str, thread: str | None, offset: int
 ) -> list[Link]:
-    """Only page numbers and “next” count. Links that quote or report a post have offsets too."""
+    """Find the links to later pages, among only page numbers and “next” links."""
     numbered = [node for node in document.css(_BOARDS_LINKS) if node.text(strip=True).isdecimal()]
     pages, nexts = (
         [

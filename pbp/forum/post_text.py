@@ -18,7 +18,7 @@ RUN = 5
 
 _QUOTED_LINE = re.compile(r"^>.*", re.M)
 _BLANK_LINES = re.compile(r"\n\s*\n")
-# Marks and addresses differ between two copies of one post; the words do not.
+# Markup and links differ between two copies of one post, so they are ignored in comparing.
 _INCIDENTAL = re.compile(r"\]\((?:https?|mailto):[^\s()]*\)|<https?:[^\s<>]*>|[\s*\[\]]")
 
 
@@ -33,7 +33,7 @@ def fingerprint(text: str) -> str:
 
 
 class Story:
-    """The latest of the public record, to know it when it is pasted without our marks."""
+    """The latest public posts, for recognising them when they are pasted without our marks."""
 
     def __init__(self, tx: Transaction) -> None:
         self._runs: set[tuple[str, ...]] = set()

@@ -35,13 +35,13 @@ _SMILEYS = ("smilie", "smiley", "emoji")
 class ForumPost:
     site: str
     number: int | None
-    """Unique on its site. A pasted post has none."""
+    """The post's number, which is unique on its site. A pasted post has none."""
     author: str
     html: str
     written: datetime | None = None
     edited: datetime | None = None
     edits: int = 0
-    """How many, where the page counts them."""
+    """How many times it was edited, if the page says."""
     position: int | None = None
     """Its place in its thread, where the page shows it."""
     is_threadmark: bool = False
@@ -53,7 +53,7 @@ class ForumPost:
 
 
 def own_words(body: LexborNode, signature_rule: str = "") -> tuple[str, str]:
-    """A post's HTML, with no live bracket in code or struck-out text, and its quotes apart."""
+    """Return a post's own HTML, and its quotes. Brackets in code or struck text are disarmed."""
     for box in _within(body, ".chcklst-box"):  # Discourse draws [x] as a box
         box.replace_with("[X]" if "checked" in (box.attrs.get("class") or "").split() else "[ ]")
     quotes = "\n".join(node.text(separator="\n") for node in outermost(body, _QUOTES))

@@ -27,5 +27,5 @@ class PublicNames:
         return self._pattern.sub(lambda found: self._names[found[0]], text)
 
     def within_story(self, text: str) -> str:
-        """Only full names are changed, since a “Will” or a “Rose” in a story may be anyone."""
+        """Replace members' full names in prose. A lone “Will” or “Rose” may be anyone, so stays."""
         return self._pattern.sub(lambda at: self._names[at[0]] if " " in at[0] else at[0], text)

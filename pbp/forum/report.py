@@ -20,7 +20,7 @@ class ImportReport:
     no_ballot: int = 0
     undated: int = 0
     edited: list[tuple[ForumPost, bool]] = field(default_factory=list)
-    """Each comes with whether its vote changed."""
+    """The posts that were edited, each with whether its vote changed."""
     problems: list[tuple[ForumPost, str]] = field(default_factory=list)
     exposed: list[ForumPost] = field(default_factory=list)
     uncounted: list[Uncounted] = field(default_factory=list)

@@ -16,20 +16,20 @@ class Sighting(BaseModel):
     """The key that it is played under."""
     written: datetime
     versions: list[str]
-    """Fingerprints. The last is the post as it stands."""
+    """A fingerprint of each version that has been seen, with the current one last."""
     edited: datetime | None = None
-    """As its page says."""
+    """When it was last edited, according to its page."""
     edits: int | None = None
-    """As its page counts them."""
+    """How many times it was edited, according to its page."""
     changed: datetime | None = None
     """When an edit that we saw was made or, if its page does not say, noticed."""
     spent: bool = False
-    """It has rolled in a pool, or was ours all along, so it is never played as a member's."""
+    """Whether it has rolled in a pool or is our own export, and so must not be played again."""
     vote: str = ""
     """A fingerprint of the vote that was cast from it."""
 
     def is_edited_to(self, post: ForumPost, fingerprint: str) -> bool:
-        """Not if this is only an older copy of the page."""
+        """Whether `post` is a new edit, as opposed to the same words or an older copy of them."""
         if post.edited != self.edited:
             is_newer = (post.edited or _NEVER) > (self.edited or _NEVER)
             return is_newer and fingerprint != self.versions[-1]
@@ -46,7 +46,7 @@ class Sightings:
         self._facts, self._now = facts, now
 
     def find(self, post: ForumPost, fingerprint: str) -> Sighting | None:
-        """A post that is both pasted and saved with its page is known by its author and words."""
+        """Find what is remembered of a post: by its number, or else by its author and words."""
         if known := self._load(_key(post, fingerprint)):
             return known
         if post.number is not None and (known := self._load(f"{UNKNOWN_SITE} {post.number}")):

@@ -23,7 +23,7 @@ KINDS: dict[str, Callable[[Entry], bool]] = {
     "secret": lambda entry: not entry.aside and any(n.audience != EVERYONE for n in entry.notes),
     "refused": lambda entry: entry.refused,
 }
-"""Any command's name is a kind too."""
+"""The kinds of entry that the log can be filtered by. Any command's name will do too."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,10 @@ def search(tx: Transaction, reader: Member, query: Query, *, newest_first: bool)
 def _played_during(
     scenes: list[NumberedScene], wanted: list[NumberedScene]
 ) -> tuple[int, int] | None:
-    """None if one is a split party's, which may outlast any number of the table's."""
+    """Return the range of scene numbers to read, or None if a private scene rules that out.
+
+    A private scene can outlast any number of the table's.
+    """
     if not wanted or any(scene.split for scene in wanted):
         return None
     later = (each.opened_by for each in scenes[wanted[-1].number :] if not each.split)
@@ -80,7 +83,7 @@ def _played_during(
 
 
 def _without_lookups(post: Post) -> Post:
-    """The answer to a look-up is left out, since it may quote words that were later taken back."""
+    """Drop the answers to look-ups, since they may quote words that were later retracted."""
     parts = (p.with_notes([]) if isinstance(p, Entry) and is_lookup(p) else p for p in post.parts)
     return replace(post, parts=tuple(parts))
 

@@ -39,7 +39,7 @@ class SiteFiles:
         self._add(name, f"{_OPENINGS[Path(name).suffix]}\n{text}".encode())
 
     def add_picture(self, content: bytes, content_type: str) -> str:
-        """Returns its file's name, which owes nothing to the name that its sender gave it."""
+        """Add a picture and return its file name, which is a hash and not the sender's choice."""
         name = f"pbp-picture-{_digest(content)}.{_SUFFIXES.get(content_type, 'bin')}"
         self._add(name, content)
         return name

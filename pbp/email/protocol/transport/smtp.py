@@ -60,7 +60,7 @@ class Rejected(Refusal):
         self.answer = answer
         """The server's code and words without the recipient, to compare with other rejections."""
         self.status = answer.split()[:2]
-        """Its codes alone, since the words may name the connection."""
+        """The answer's codes without its words, which may differ for each connection."""
         self.blames_address = not answer or bool(_BAD_ADDRESS.search(answer))
 
 

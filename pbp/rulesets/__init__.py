@@ -19,7 +19,7 @@ READY = (FREEFORM, "pbta", "old-school", "percentile", "fudge", "dice-pool")
 SHIPPED = (*MODULES, *READY)
 
 FILE = "system.toml"
-"""In a campaign's folder. As the name of its rules, it means a system of the QM's own."""
+"""The name of a campaign's rules file. As the `rules` setting, it means the QM's own system."""
 
 
 def names() -> list[str]:
@@ -31,7 +31,7 @@ def house(name: str) -> type[House]:
 
 
 def load(name: str, text: str | None = None, commands: Collection[str] = ()) -> Ruleset:
-    """`text` is that of the campaign's `FILE`, whose verbs cannot be any of `commands`."""
+    """Load a ruleset. `text` is the campaign's rules file, whose verbs must avoid `commands`."""
     if text is None:
         ruleset: Ruleset = import_module(MODULES[name]).RULESET
         return ruleset

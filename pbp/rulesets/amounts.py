@@ -37,7 +37,7 @@ PlainDice = Annotated[
 Amount = Annotated[
     str, checked(_amount, before=True), Reads(lambda _, word: _amount(word), one_word=True)
 ]
-"""Like `PlainDice`, it serves in a setting, on a record or in a command."""
+"""A number or dice, checked alike in a setting, on a record or in a command."""
 
 
 def points(
@@ -51,7 +51,7 @@ def points(
 
 
 def average(amount: str) -> float:
-    """For telling the better weapon. It is exact for a plain sum of dice."""
+    """Estimate an amount's average, for comparing weapons. It is exact for a plain sum of dice."""
     if amount.isdecimal():
         return int(amount)
     (dice,) = parse(amount)

@@ -20,7 +20,7 @@ def keep_moving(table: Table, order: TurnOrder) -> None:
         up = order.up()
         if any(play_held(table, sheet) for sheet in up) or order.play_foe():
             return
-        # If every player is away the whole fight waits, or the foes would have it their own way.
+        # If every player is away the whole fight waits, so that the foes do not win it unopposed.
         anyone_here = any(one.players and not is_away(table, one) for one in order.fighting())
         if absent := [sheet for sheet in up if anyone_here and is_away(table, sheet)]:
             order.pass_turn(absent)
@@ -39,7 +39,10 @@ def _pass_missed_turn(table: Table, order: TurnOrder) -> None:
 
 
 def is_being_undone(table: Table, kind: str) -> bool:
-    """The QM may be taking back one step after another, so the last must not be played again."""
+    """Whether the QM has just undone a change to this kind of record.
+
+    The QM may be undoing several steps, so the fight must not replay the last one by itself.
+    """
     last = table.history.entry(table.history.next_entry - 1) if table.by_qm else None
     return bool(last and last.undoes and any(change.kind == kind for change in last.changes))
 
@@ -61,5 +64,5 @@ def _still_playing(table: Table, sheet: Sheet) -> list[str]:
 
 
 def as_needed(table: Table, sheet: Sheet, member: str) -> Sheet | None:
-    """The character, if this member's commands must name them after “as”."""
+    """Return the character if this member must name them with “as”, or else None."""
     return None if [own.key for own in table.characters_of(member)] == [sheet.key] else sheet

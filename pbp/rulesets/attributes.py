@@ -30,4 +30,4 @@ AnyAttribute = Annotated[
     checked(lambda typed: attribute_called(str(typed)), before=True),
     Reads(lambda table, word: attribute_called(word), one_word=True),
 ]
-"""Short or in full, in any letter case: in a setting, on a sheet or in a command."""
+"""An attribute's name, short or in full and in any case, on a sheet or in a setting or command."""

@@ -47,7 +47,7 @@ def _takes_a_number(word: str, one_kind: Verb) -> bool:
 
 
 def checked_band(name: str, one_kind: Verb) -> Lot:
-    """A mistyped figure would otherwise end up in the name, where the players would see it."""
+    """Read a band of foes, refusing a name with a mistyped figure that players would then see."""
     kind, size = band(name)
     figures = ", ".join(one_kind.keywords)
     cure = f"Give a short name, as in “boar” or “3 wolves”, then any of {figures}."
@@ -63,14 +63,14 @@ def checked_band(name: str, one_kind: Verb) -> Lot:
 
 
 def band(text: str) -> Lot:
-    """`three wolves of Kent` are 3 of the kind `Wolf of Kent`."""
+    """Read a number and a kind of foe: `three wolves of Kent` is 3 of `Wolf of Kent`."""
     kind, size = lot(without_article(text), measures=("handed",))
     kind = singular(kind) if size > 1 else kind
     return Lot(kind[:1].upper() + kind[1:], size)
 
 
 def numbered(kind: str, size: int, taken: Iterable[str]) -> list[str]:
-    """3 wolves are Wolf 1, Wolf 2 and Wolf 3, and the next to come is Wolf 4."""
+    """Name new foes. 3 wolves are Wolf 1, Wolf 2 and Wolf 3, and the next to come is Wolf 4."""
     alike = re.compile(rf"{re.escape(fold(kind))}(?: (\d+))?")
     numbers = [int(found[1] or 1) for name in taken if (found := alike.fullmatch(fold(name)))]
     if size == 1 and not numbers:
@@ -98,7 +98,7 @@ def for_advice(named: Sequence[tuple[str, T]]) -> list[tuple[str, T]]:
 
 
 def kind_of(name: str) -> str:
-    """`Wolf 2` is a `Wolf`."""
+    """Return a foe's name without its number: `Wolf 2` is a `Wolf`."""
     return re.sub(r" \d+$", "", name)
 
 

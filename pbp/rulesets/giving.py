@@ -17,7 +17,7 @@ _REWARD = re.compile(r"(?i)(?:(?P<amount>\d+) )?(?P<what>glory|xp|experience(?: 
 
 
 def paid_as_award(table: Table, things: str, reason: str) -> bool:
-    """The QM's `give Hild 1 glory` is an award, and must not put “glory” in her pack."""
+    """Run a QM's `give Hild 1 glory` as an award. Returns False if the gift is not a reward."""
     if not (table.by_qm and (reward := _REWARD.fullmatch(things.strip()))):
         return False
     word = reward["what"].lower()
@@ -45,7 +45,7 @@ def is_a_gift_of_the_qm(table: Table, to: list[Sheet]) -> bool:
 
 
 def comrade_called(table: Table, name: str) -> Sheet | None:
-    """None for a ferryman, or anyone else who is not of the party."""
+    """Return the party's character with this name, or None for anyone else, such as a ferryman."""
     with suppress(Refusal):
         if name and (sheet := table.character(name)).in_party:
             return sheet

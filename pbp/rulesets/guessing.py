@@ -27,7 +27,7 @@ _AFTER = re.compile(rf"^(?:(?:{_ROLL}|skill)\b ?)*", re.I)
 
 
 def roll_meant(text: str, rolls: Mapping[str, Verb]) -> list[Command]:
-    """`rolls` gives the verb that rolls each skill, attribute or save."""
+    """Read a bare skill, attribute or save as a roll. `rolls` gives the verb that rolls each."""
     head, label = split_free_text(text)
     if len(either := re.split(r"(?i) or ", head)) == 2:
         choices = [roll_meant(each + text[len(head) :], rolls) for each in either]
@@ -66,7 +66,7 @@ def turn_meant(text: str, *, done: Verb, other_action: Verb) -> list[Command]:
 
 
 def refuse_plain_deed(text: str) -> None:
-    """These are a letter away from commands that do something else."""
+    """Refuse deeds such as `rest`, which would otherwise be “corrected” to an unrelated command."""
     if fold(text) == "level up":
         raise Refusal("To spend experience on a skill, use “train”. [[help train]] says how.")
     if (deed := opening_word(text)[0]) in ("sell", "rest", "look", "wait", "read", "talk"):

@@ -43,7 +43,7 @@ _CONTENTS = re.compile(r"(?: of | with |, |: | ?[(\[])\d.*", re.I)
 
 
 Things = Annotated[str, Reads(reader_for(str, "things").read, greedy=True)]
-"""In a command: a list for `lots`, which is read once it is known whose things they are."""
+"""A command's list of things, left as text until `lots` can read it against a sheet."""
 
 
 class Lot(NamedTuple):
@@ -92,7 +92,7 @@ def lot(text: str, measures: Collection[str] = MEASURES) -> Lot:
 
 
 def listing(item: str, count: int) -> str:
-    """As a sheet lists it, so that `counted` reads it back."""
+    """Write an item and its count as a sheet lists them, so that `counted` reads them back."""
     return item if count == 1 and counted(item)[1] is None else f"{count} {item}"
 
 
@@ -135,7 +135,7 @@ def lots(text: str, known: Iterable[str] = (), measures: Collection[str] = MEASU
 
 
 def counted_apart(line: str) -> list[str]:
-    """A line of a sheet is one thing, unless another is counted in it: `Bow and 12 arrows`."""
+    """Split a sheet's line where it counts a second thing, as in `Bow and 12 arrows`."""
     return re.split(rf",? (?:and|&) (?=[1-9][\d,]{{0,10}} \w){OUTSIDE_BRACKETS}", line)
 
 
@@ -147,7 +147,7 @@ def without_article(words: str) -> str:
 
 
 def singular(name: str) -> str:
-    """`spearmen` is `spearman`, and `wolves of Kent` is `wolf of Kent`."""
+    """Make a name singular: `spearmen` is `spearman`, and `wolves of Kent` is `wolf of Kent`."""
     noun = _AFTER_NOUN.split(name)[0]
     for plural, ending in _PLURALS:
         if plural.search(noun):
@@ -156,7 +156,7 @@ def singular(name: str) -> str:
 
 
 def words_of(item: str) -> list[str]:
-    """What tells one thing from another: not its number, its case or a word such as `the`."""
+    """Return an item's words for comparing: singular, folded, and without a count or `the`."""
     words = fold(counted_in_words(item).name.replace(" & ", " and ")).split()
     # Spelling does not say whether `-ies` and `-ches` are the plurals of `-ie` and `-che`.
     plurals = (re.sub(r"(ie|che)$", r"\1s", word) for word in words)
@@ -171,7 +171,7 @@ def same_thing(typed: str, names: Collection[str]) -> str | None:
 
 
 def item_called(typed: str, items: Collection[str], owner: str) -> str:
-    """By its name, or by a noun that is in no other item's: `key` for the iron key."""
+    """Find an item by its name, or by a noun that no other item has: `key` for the iron key."""
     if item := same_thing(typed, items):
         return item
     found = [item for item in items if _goes_by(item, words_of(typed))]
@@ -183,7 +183,7 @@ def item_called(typed: str, items: Collection[str], owner: str) -> str:
 
 
 def _goes_by(item: str, wanted: list[str]) -> bool:
-    """An arrow is not a `Quiver of 12 arrows`, nor is it a `Bow and arrows`."""
+    """Whether these words name an item. `arrow` names no `Quiver of 12 arrows`."""
     name = _CONTENTS.sub("", item)
     words, nouns = set(words_of(name)), [_plain(phrase)[-1:] for phrase in _AFTER_NOUN.split(name)]
     in_part = "and" in words - set(wanted) and words.isdisjoint(_COLOURS)
@@ -191,7 +191,7 @@ def _goes_by(item: str, wanted: list[str]) -> bool:
 
 
 def kinds_in(item: str, kinds: Collection[str]) -> list[str]:
-    """A `Boar-spear` is a spear and the `Sword of Osric` a sword, but a `Sword belt` is neither."""
+    """Return the kinds that an item is. A `Boar-spear` is a spear, but a `Sword belt` no sword."""
     found = []
     for part in re.split(r"(?i) and | & |, ", item):
         noun = _AFTER_NOUN.split(re.sub(r"(?i)\b(?:pair|brace|set) of ", "", part))[0]
@@ -202,5 +202,5 @@ def kinds_in(item: str, kinds: Collection[str]) -> list[str]:
 
 
 def _plain(phrase: str) -> list[str]:
-    """Its words without its figures, as in `Sword +1`."""
+    """Return a phrase's words without any figures, such as the +1 of `Sword +1`."""
     return [word for word in words_of(phrase) if not re.search(r"\d", word)]

@@ -24,7 +24,7 @@ _BARE = (["fist"], ["foot"], ["feet"], ["hand"], ["bare", "hand"], [UNARMED])
 
 
 class Armoury:
-    """The kinds in the house rules, and other common weapons, each counted as the most like it."""
+    """The weapons in the house rules, and other common ones, each treated as the most similar."""
 
     def __init__(self, dice: Mapping[str, str], missiles: Collection[str]) -> None:
         alike = {name: kind for kind, names in _ALIKE.items() if kind in dice for name in names}
@@ -32,7 +32,7 @@ class Armoury:
         self.missiles = {*missiles, *(name for name, kind in alike.items() if kind in missiles)}
 
     def dice(self, weapon: str) -> str:
-        """Anything that is no weapon counts as a club."""
+        """Return a weapon's damage dice. Anything that is not a weapon counts as a club."""
         return self._dice.get(weapon) or self._dice.get("club") or self._dice[UNARMED]
 
     def carried(self, inventory: Collection[str]) -> list[str]:

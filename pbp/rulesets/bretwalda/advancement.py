@@ -25,7 +25,7 @@ def training_cost(level: int, house: HouseRules) -> int:
 
 
 def gain_levels(table: Table, sheet: Hero) -> None:
-    """Glory is never spent, and no level is ever lost."""
+    """Raise a hero to the level that their Glory has earned, rolling hit points for each level."""
     house = table.rules(HouseRules)
     while level_is_due(sheet, house):
         sheet.level += 1
@@ -47,7 +47,7 @@ def gain_levels(table: Table, sheet: Hero) -> None:
 
 
 def grant_levels_due(table: Table) -> None:
-    """An undone Shame, an import or a changed house rule can also leave a level owing."""
+    """Grant any levels that are due after a QM's post, as when Shame is undone or rules change."""
     if table.by_qm:
         house = table.rules(HouseRules)
         for sheet in table.state.read_all(Hero).values():

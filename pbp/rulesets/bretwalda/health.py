@@ -12,7 +12,7 @@ from pbp.rulesets.bretwalda.hero import Hero, heroes
 
 
 def set_hit_points(table: Table, sheet: Hero, hp: int) -> None:
-    """Everyone sees a foe fall or rise, but only the QM knows its hit points."""
+    """Set hit points. Everyone hears of a foe falling or rising, but only the QM of its total."""
     was, sheet.hp = sheet.hp, min(max(hp, 0), sheet.max_hp)
     if sheet.hp:
         table.tell(sheet.audience, "bretwalda_heroes.hit_points", sheet=sheet)

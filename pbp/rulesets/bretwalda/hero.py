@@ -17,7 +17,7 @@ from pbp.rulesets.things import listing
 BASE_HIT_POINTS = 8
 BASE_SAVE = 16
 
-# The holder must be the one who is not surprised: “no one escapes his ambush” is no guard.
+# Matches a Talent that stops its holder being surprised, and not “no one escapes his ambush”.
 _GUARDS_AGAINST_SURPRISE = re.compile(
     r"""\b(?:never|not|cannot|cant) (?!\ fails|\ misses) (?:\ \w+){0,4}
         \ (?:surprised|ambushed|unawares)\b
@@ -51,13 +51,13 @@ class Hero(Sheet):
     """The score that was raised. `attributes` already includes it."""
     hp: NonNegativeInt = Field(title="Hit points")
     extra_hp: int = Field(default=0, json_schema_extra={"quiet": True})
-    """Hit points beyond 8 + CON: those gained with levels, or given by the QM."""
+    """Hit points beyond 8 + CON, gained with levels or given by the QM."""
     defence: int | None = None
     damage: PlainDice | None = None
-    """For teeth, claws and the like."""
+    """The damage dice of a natural attack, such as teeth or claws."""
     skills: dict[Skill, Annotated[int, Field(ge=0, le=20)]] = {}
     talents: list[str] = []
-    """Each is a name and perhaps, after a colon, what it does."""
+    """The hero's Talents, each a name and perhaps, after a colon, what it does."""
     last_talent_level: NonNegativeInt = Field(default=0, json_schema_extra={"quiet": True})
     inventory: dict[str, PositiveInt] = {}
 

@@ -48,7 +48,7 @@ _WEAPONS = {
 
 
 def _over(usual: Mapping[Any, Any], key: Callable[[str], str]) -> Any:
-    """A table's rows may be in any letter case, and those left out keep their usual value."""
+    """Make a validator for a table of settings, in which rows left out keep their usual value."""
 
     def complete(rows: Any) -> Any:
         if not isinstance(rows, dict):

@@ -24,7 +24,7 @@ MAX_KINDS = 200
 MAX_COUNT = 999_999
 
 _PAYEE = re.compile(r"(?P<to>(?:(?! and )[^\d,])+) (?P<sum>\d+(?: \D+)?)")
-"""Whoever is paid may come first: `the ferryman 2 pennies`."""
+"""Matches a payment that names who is paid first, as in `the ferryman 2 pennies`."""
 
 
 def add(sheet: Hero, item: str, count: int) -> str:
@@ -47,7 +47,7 @@ def remove(sheet: Hero, typed: str, count: int) -> str:
 
 
 def _recounted(sheet: Hero, held: str) -> str:
-    """`Three days of meat` stands as it was typed until its number changes."""
+    """Rewrite an item such as `Three days of meat` as a count, now that its number must change."""
     item, each = counted_in_words(held)
     if item != held:
         sheet.inventory[item] = sheet.inventory.get(item, 0) + each * sheet.inventory.pop(held)

@@ -62,7 +62,7 @@ def meanings(table: Table, text: str) -> list[Command]:
 
 
 def _saves_meant(text: str) -> list[Command]:
-    """Each attribute belongs to one save, so `con save` is Physical. Alone, it is no roll."""
+    """Read `con save` as the save that the attribute belongs to. `con` alone is refused."""
     words = set(fold(text).split())
     rest = words - {"roll", "check", "test", "save", "saving", "throw", "a", "my", "for"}
     if len(rest) != 1 or (attribute := rest.pop()) not in ATTRIBUTE_NAMES:

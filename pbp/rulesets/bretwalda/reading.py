@@ -90,7 +90,7 @@ def _read_name(typed: TypedSheet, sheet: Hero) -> None:
 
 
 def _name_among(top: list[Line], typed: TypedSheet) -> Line:
-    """An epithet follows the name with no gap, so a line that is set apart may be a title."""
+    """Pick the line with the hero's name, refusing if the first line may be a title instead."""
     first, below = top[0], top[1] if top[1:] else None
     if not below or any(first.number < line.number < below.number for line in typed.lines):
         return first
@@ -160,7 +160,7 @@ def _read_hit_points(typed: TypedSheet, sheet: Hero) -> None:
         sheet.hp = max(now, 0)
     elif not (old := typed.old(Hero)):
         sheet.hp = sheet.max_hp
-    elif old.hp:  # an import neither heals nor fells
+    elif old.hp:  # an import that gives no hit points neither heals nor fells the hero
         sheet.hp = max(old.hp + sheet.max_hp - old.max_hp, 1)
     if (source := full or line) and most is not None:
         typed.compare(source, "full hit points", most, sheet.max_hp)
@@ -169,7 +169,7 @@ def _read_hit_points(typed: TypedSheet, sheet: Hero) -> None:
 
 
 def _extra_hit_points(typed: TypedSheet, sheet: Hero, most: int | None) -> int:
-    """The dice of past levels are known only by their sum. Each gave at least 1."""
+    """Work out the hit points gained with levels from the typed maximum: at least 1 a level."""
     base, levels = BASE_HIT_POINTS + sheet.attributes["con"], sheet.level - 1
     if most is not None and (most - base >= levels if levels else most == base):
         return most - base

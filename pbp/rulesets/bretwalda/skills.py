@@ -21,7 +21,7 @@ NEAR = -1
 
 
 class Check(BaseModel):
-    """How a check is made. It stays with the roll, so a later ruling sees the sheet as it was."""
+    """The terms of a skill check, stored with the roll so a later ruling sees the old sheet."""
 
     skill: Skill
     named_attribute: Attribute | None = None
@@ -40,7 +40,7 @@ class Check(BaseModel):
         return Modifier(value=house.modifier(self.scores[attribute]), source=attribute.upper())
 
     def modifiers(self, house: HouseRules) -> list[Modifier]:
-        """Level 0 is trained. Having no level costs 1, and a near fit costs 1 more."""
+        """Return the check's modifiers. An untrained skill costs 1, and a near fit costs 1 more."""
         if self.skill in self.levels:
             training = Modifier(value=self.levels[self.skill], source="skill")
         else:
@@ -49,7 +49,7 @@ class Check(BaseModel):
         return [training, *near, self.attribute_modifier(house)]
 
     def reading(self, house: HouseRules, by_hand: list[Modifier], verb: str) -> dict[str, Any]:
-        """The fields of a Roll that make its dice this check."""
+        """Return the label, modifiers and basis of the `Roll` for this check."""
         return {
             "label": self.skill.title() + (f" ({self.purpose})" if self.purpose else ""),
             "modifiers": self.modifiers(house) + by_hand,

@@ -9,7 +9,7 @@ from pbp.rulesets.attributes import Attribute
 BODY: tuple[Attribute, ...] = ("str", "dex", "con")
 MIND: tuple[Attribute, ...] = ("cha", "int", "wis")
 IN_ORDER = BODY + MIND
-"""As the rulebook lists them."""
+"""The six attributes, in the rulebook's order."""
 
 
 def pool_dice(scores: Iterable[int]) -> int:

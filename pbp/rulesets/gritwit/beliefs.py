@@ -9,7 +9,7 @@ from pbp.rulesets.gritwit.sheet import Adventurer
 
 
 def check_belief(table: Table, sheet: Adventurer, slot: str, words: str) -> None:
-    """A comrade who is still being made counts. With no comrade yet, any words will do."""
+    """Refuse a comrade belief that names no comrade, if the party has any to name."""
     if slot != "comrade" or sheet.npc:
         return
     others = comrades(table, sheet.key)

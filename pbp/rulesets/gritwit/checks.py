@@ -54,7 +54,7 @@ class Trial:
         return replace(self, edges=table.phrase("gritwit.edges", {"edge": edge}))
 
     def fields(self, table: Table, target: int) -> dict[str, Any]:
-        """The Roll's own."""
+        """Return the fields of the `Roll` for this trial."""
         label = table.phrase("gritwit.label", {"trial": self})
         return {"label": label, "target": target, "under": True, "basis": dict(vars(self))}
 
@@ -65,7 +65,7 @@ def check_ready(table: Table, sheet: Adventurer) -> Adventurer:
 
 
 def edge_of(attempt: Attempt[Adventurer], *, adv: bool, dis: bool) -> Edge:
-    """What the QM's call gives, and what the author adds, each shown as theirs."""
+    """Combine the call's advantage or disadvantage with the author's, noting who gave each."""
     called_adv, called_dis = attempt.terms.get("adv", False), attempt.terms.get("dis", False)
     adv, dis = adv and not called_adv, dis and not called_dis
     if (adv or dis) and attempt.call and attempt.call.pool:
@@ -78,7 +78,7 @@ def edge_of(attempt: Attempt[Adventurer], *, adv: bool, dis: bool) -> Edge:
 
 
 def helping(bonuses: list[Modifier]) -> list[Modifier]:
-    """Low is good, so a bonus comes off the die."""
+    """Negate bonuses. Low rolls are good, so a bonus comes off the die."""
     return [bonus.model_copy(update={"value": -bonus.value}) for bonus in bonuses]
 
 

@@ -43,7 +43,7 @@ def morale(
 
 
 def _attempt(table: Table, follower: str) -> Attempt[Adventurer]:
-    """It answers any call on the same followers, however named, or it would be a free try."""
+    """Begin a morale roll that answers any call on the same followers, however they are named."""
     attempt = Attempt.of(table, Adventurer, follower)
     if attempt.call:
         return attempt
@@ -58,7 +58,7 @@ def _attempt(table: Table, follower: str) -> Attempt[Adventurer]:
 
 
 def _overlap(leader: Adventurer, one: str, another: str) -> bool:
-    """With no name, it is all the followers."""
+    """Whether two names mean the same followers. An empty name means all of them."""
     named = [(name, name) for name in leader.followers]
     return not (one and another) or matching(one, named) == matching(another, named)
 

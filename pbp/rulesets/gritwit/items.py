@@ -15,7 +15,7 @@ class Gear(things.Lot):
 
     @property
     def is_purse(self) -> bool:
-        """Purses follow from the silver, so they are never items."""
+        """Whether this is a purse. Purses are worked out from the silver, and never listed."""
         return things.singular(fold(self.name)) in ("purse", "coin purse")
 
     @property

@@ -59,7 +59,7 @@ def meanings(table: Table, text: str) -> list[Command]:
         return ending
     if first in ("lose", "eat"):
         return [Command(drop, frozenset(), rest)]
-    # Any word can be a skill, so one that no one has is only offered.
+    # Any word could be a skill, so an unknown one is suggested as a `test` and not rolled.
     if unknown := _ANY_SKILL.fullmatch(text):
         raise Misspelt("That is no attribute, and no skill in play.", unknown["verb"], test.name)
     offer_roll(text, _DEEDS)

@@ -106,7 +106,7 @@ def _prime(line: Line | None) -> Attribute | None:
 
 
 def _attributes(typed: TypedSheet) -> dict[Attribute, int]:
-    """One to a line, or several."""
+    """Read the six attribute scores, whether they are one to a line or several."""
     scores: dict[Attribute, int] = {}
     for line, name, score, _ in typed.figures(ATTRIBUTE_NAMES):
         typed.take([line])
@@ -121,7 +121,7 @@ def _attributes(typed: TypedSheet) -> dict[Attribute, int]:
 
 
 def _entries(typed: TypedSheet, section: str, bullets: list[Line]) -> Iterator[tuple[Line, str]]:
-    """Where a list has bullets, a line with none is a remark. Otherwise commas may part entries."""
+    """Yield a section's entries: its bullets if it has any, or else its plain lines."""
     plain = [line for line in typed.section(section) if line.label != "glory"]
     for line in bullets or typed.take(plain):
         if len(line.text) > MAX_LINE:
@@ -149,7 +149,7 @@ def _skills(entries: list[tuple[Line, str]]) -> dict[str, int]:
 
 
 def _silver(line: Line | None, lots: list[tuple[Line, Gear]]) -> int | None:
-    """On a line of its own, or among the inventory."""
+    """Read a sheet's silver, from its own line or from the inventory."""
     sums = [(line, each.quantity) for line, each in lots if each.is_silver]
     if line:
         digits = re.sub(r"(?<=\d)[,.' ](?=\d{3}\b)", "", line.value)
@@ -185,7 +185,7 @@ def _compare_figures(
 
 
 def _limits_passed(sheet: Adventurer, house: GritWitHouse) -> Iterator[str]:
-    """They are reported and let stand: the QM who imports a sheet may mean them."""
+    """Yield a remark for each limit that a sheet exceeds. The QM may mean it, so it is allowed."""
     dice, title = sheet.character_class.dice, sheet.character_class.title
     for name, score in sheet.attributes.items():
         if not dice <= score <= dice * 6:

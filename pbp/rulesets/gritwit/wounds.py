@@ -21,7 +21,7 @@ def set_wounds(sheet: Adventurer, wounds: int) -> None:
 
 
 def die_at_the_limit(table: Table, was: Adventurer, sheet: Adventurer) -> None:
-    """The QM's “set” can reach the limit too, with more Wounds or a lower CON."""
+    """Kill a character whom the QM's `set` has brought to their Wound limit."""
     worse = sheet.wounds > was.wounds or sheet.wound_limit < was.wound_limit
     fatal = sheet.status == "active" and sheet.wounds >= sheet.wound_limit
     if worse and fatal and table.overruling is None:

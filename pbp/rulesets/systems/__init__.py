@@ -18,7 +18,7 @@ VERBS = verbs_in(characters, marking, carrying, fights, rulings)
 
 
 def ruleset_of(text: str, commands: Collection[str]) -> Ruleset:
-    """`commands` are the names of the verbs that every game has."""
+    """Build a ruleset from a system's file. `commands` are the verbs that every game has."""
     system = checking.read_system(text)
     checking.check(system, [*commands, *(name for v in VERBS for name in (v.name, *v.aliases))])
 
@@ -49,7 +49,7 @@ def ruleset_of(text: str, commands: Collection[str]) -> Ruleset:
 
 
 def with_tables(rulebook: Ruleset, text: str) -> Ruleset:
-    """Beside one of the rulebooks, the file holds only random tables."""
+    """Add a file's random tables to a built-in rulebook. The file may hold nothing else."""
     system = checking.read_system(text, name=rulebook.title)
     if others := sorted(system.model_fields_set - {"name", "tables"}):
         raise Refusal(

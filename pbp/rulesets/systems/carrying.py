@@ -81,7 +81,7 @@ def _add(table: Table, sheet: SystemSheet, things: list[Lot], to: str, how: str)
 
 
 def _remove(table: Table, sheet: SystemSheet, things: str, out_of: str, how: str) -> list[Lot]:
-    """Returns them under the names that the sheet had for them."""
+    """Take things off a sheet, and return them under the names that the sheet had for them."""
     paid, dropped = [], []
     for thing, count in _lots(sheet, things):
         if number := sheet.number_called(thing):

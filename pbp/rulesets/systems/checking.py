@@ -72,7 +72,7 @@ def at_key(key: str) -> Iterator[None]:
 
 
 def check(system: System, commands: Collection[str]) -> None:
-    """`commands` are the names that a roll cannot take."""
+    """Refuse a system whose parts do not agree. No roll may be named as one of `commands`."""
     _check_names(system)
     on_sheet = {*system.numbers, *system.worked_out, *COUNTERS}
     for name, field in system.fields.items():

@@ -24,7 +24,7 @@ from pbp.game.sheet import Name
 from pbp.refusal import Refusal
 
 MAX_PARTS = 200
-"""Of each kind: fields, names in a group, derived values, rolls, outcomes and tables."""
+"""The limit on each of: fields, names in a group, derived values, rolls, outcomes and tables."""
 LONGEST_NAME = 40
 
 _BARE_DICE = re.compile(r"(?:\+?\d+d[\d%F]+(?:![<>=]*\d*)?(?=\+|$))+")
@@ -124,7 +124,7 @@ class SheetField(Section):
         return self.kind == "group" and self.names is None
 
     def member(self, name: str) -> "SheetField":
-        """One of a group's numbers."""
+        """Return the field for one of this group's numbers."""
         default = self.defaults.get(name, self.default)
         return self.model_copy(update={"kind": "number", "default": default})
 
@@ -165,7 +165,7 @@ class RollRule(Section):
     outcomes: list[RollOutcome] = Field(default=[], max_length=MAX_PARTS)
 
     def formulas(self) -> Iterator[tuple[str, Formula]]:
-        """Each with its key in the file."""
+        """Yield the rule's formulas, each with its key in the file."""
         for key in ("dice", "adv", "dis"):
             yield from ((key, each) for each in formulas_in(getattr(self, key) or ""))
         yield from [("vs", formula(self.vs))] if self.vs else []
@@ -207,7 +207,7 @@ class AmendmentRule(Section):
     cost: Keyed[FormulaText] = {}
     bonus: FormulaText | None = None
     reroll: bool | list[Number] = False
-    """All the dice, or those that show these faces."""
+    """Whether to reroll all the dice, or else the faces that are rerolled."""
     times: int = Field(default=1, ge=1, le=100)
 
     @model_validator(mode="after")
@@ -253,7 +253,7 @@ class System(Section):
 
     @cached_property
     def numbers(self) -> dict[str, SheetField]:
-        """All that every sheet stores. A meter with no `max` has one of its own on each sheet."""
+        """The numbers that every sheet stores, including the maximum of a meter with no `max`."""
         numbers = self.of_kind("number", "meter")
         numbers |= {name: self.fields[key].member(name) for name, key in self.members.items()}
         for name, meter in self.of_kind("meter").items():

@@ -21,7 +21,7 @@ from pbp.rulesets.systems.sheet import SystemSheet, title
 
 @dataclass(frozen=True)
 class Marks:
-    """As in `harm 2`, `2 harm`, `luck -1` or `1d6 hp`."""
+    """A change to one number, as typed: `harm 2`, `2 harm`, `luck -1` or `1d6 hp`."""
 
     name: str
     amount: str = ""
@@ -132,7 +132,7 @@ def change(
 ) -> None:
     if name in COUNTERS and sign > 0 and not table.by_qm:
         raise Refusal(f"Only the QM, or an outcome of a roll, gives {title(name)}.")
-    sheet.bounds(name)  # if its most cannot be worked out, that is refused before any dice
+    sheet.bounds(name)  # refuses now, before any dice, if its maximum cannot be worked out
     total, rolls = points(table, amount, sheet.audience)
     _tell(table, sheet, name, sheet.add(name, sign * total), reason, rolls=rolls)
 

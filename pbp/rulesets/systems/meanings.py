@@ -48,7 +48,7 @@ class Meanings:
         return turn_meant(text, done=fights.done, other_action=fights.done) if is_fighting else []
 
     def _by_name(self, text: str) -> list[Command]:
-        """The grammar reads a verb of two words at most, and takes no words for a remark."""
+        """Find the roll whose name the text starts with, however many words that name has."""
         text = re.sub(r"(?i)^roll (?:for |to |an? )?", "", text)
         for name in sorted(self.rolls, key=len, reverse=True):
             if found := re.match(rf"(?i){name.replace('_', '[ -]')}\b", text):
@@ -56,7 +56,7 @@ class Meanings:
         return []
 
     def _by_value(self, sheets: list[SystemSheet], text: str, dice: str = "") -> list[Command]:
-        """A roll that has a cost, or that changes the value, is made only by its own name."""
+        """Find the rolls that a bare value such as `cool` could mean, except those that cost."""
         meant = []
         for name, rule in self.system.rolls.items():
             is_free = not (rule.cost or any("it" in outcome.add for outcome in rule.outcomes))
@@ -89,7 +89,7 @@ def _adds_a_value_to(dice: str, rule: RollRule) -> bool:
 
 
 def _in_braces(table: Table, sheets: list[SystemSheet], dice: str) -> list[Command]:
-    """`1d20+dex` is `1d20+{dex}`."""
+    """Read `1d20+dex` as the roll `1d20+{dex}`."""
     names = sorted({name for sheet in sheets for name in sheet.numbers()}, key=len, reverse=True)
     spelt = "|".join(name.replace("_", "[ _]") for name in names)
     head = split_free_text(dice)[0]

@@ -29,7 +29,7 @@ def open_groups(system: System, rule: RollRule) -> list[str]:
 
 
 def read_pick(table: Table, system: System, rule: RollRule, words: str) -> list[str]:
-    """The names come back in a fixed order, so that `a + b` answers a call for `b + a`."""
+    """Read the values named for a roll, in a fixed order so that `a + b` matches `b + a`."""
     if found := _STUCK_ON.fullmatch(words):
         raise Misspelt("A modifier stands by itself.", words, f"{found[1]} {found[2]}")
     is_open = bool(open_groups(system, rule))
@@ -60,7 +60,7 @@ def _one(system: System, known: list[str], typed: str, is_open: bool) -> str:
 
 
 def value_of(sheet: SystemSheet, rule: RollRule, name: str, numbers: dict[str, int]) -> int:
-    """A value that the sheet lacks is its group's `default`, unless the name looks mistyped."""
+    """Return a picked value. One that the sheet lacks is its group's `default`, unless mistyped."""
     system, own = sheet.system, choices(sheet.system, rule, [sheet])
     if name in own and name in numbers:
         return numbers[name]

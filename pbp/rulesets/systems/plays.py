@@ -36,14 +36,14 @@ class Play(BaseModel):
     """The sheet's numbers that the rule uses, as they stood."""
     mods: list[Modifier] = []
     bonuses: list[Modifier] = []
-    """From amendments."""
+    """The bonuses that amendments have added."""
     edge: Literal["dice", "adv", "dis"] = "dice"
     vs: int | None = None
     label: str = ""
     pooled: bool = False
-    """It is one of many tries for one hero, so it changes nothing."""
+    """Whether this is one try in a pooled roll, which changes nothing on the sheet."""
     secret: bool = False
-    """Every player can read a hero's sheet, so its outcome is not put there."""
+    """Whether the roll is secret. If so, its outcome is kept off the sheet, which all can read."""
     thrown: Thrown = []
     then_thrown: Thrown = []
     added: dict[str, int] = {}
@@ -117,7 +117,7 @@ class Play(BaseModel):
             raise Refusal(f"{problem} to add to.")
 
     def outcome(self, roll: Roll) -> RollOutcome | None:
-        """The first that holds. None is given while it would depend on a target yet to be set."""
+        """Return the first outcome that holds, or None if that depends on a target not yet set."""
         outcomes, values = self.rule.outcomes, self.with_the_dice(roll)
         found = None
         for each in outcomes:
@@ -178,7 +178,10 @@ class Judging:
     fault: str = ""
 
     def judged(self, roll: Roll) -> Roll:
-        """The dice have fallen, so this never refuses."""
+        """Give a roll its verdict and apply its effects.
+
+        The dice have fallen, so it never refuses.
+        """
         play = self.play
         if roll.hidden_target:
             self.audience = QM_ONLY
@@ -224,7 +227,7 @@ class Judging:
         return values
 
     def apply(self, effects: dict[str, int]) -> None:
-        """Only the difference is made from what an earlier reading of these dice did."""
+        """Apply effects to the sheet, allowing for what an earlier reading of these dice did."""
         added = self.play.added
         for name in {**added, **effects}:
             due = effects.get(name, 0) - added.get(name, 0)

@@ -19,7 +19,7 @@ _THROWS = (lambda sides: 1, lambda sides: (sides + 1) // 2, lambda sides: sides)
 
 
 def review(model: type[SystemSheet], table: Table) -> list[str]:
-    """Refuses a roll that cannot be made, and returns what sheets hold that the system lacks."""
+    """Try every roll, refusing any that fails. Returns remarks on values the system has dropped."""
     sheets = list(table.state.read_all(model).values())
     sample = model(name="a sample sheet")
     for name, value in sample.numbers().items():
@@ -68,7 +68,7 @@ def _try_roll(sheet: SystemSheet, name: str, rule: RollRule) -> None:
 
 
 def _plays(sheet: SystemSheet, name: str, rule: RollRule) -> Iterator[Play]:
-    """With the lowest and the highest value that can be picked, and each kind of dice."""
+    """Yield sample plays of a roll, with its lowest and highest value and each kind of dice."""
     own = sorted(choices(sheet.system, rule, [sheet]), key=sheet.numbers().__getitem__)
     needs_target = "vs" in rule.uses and not rule.vs
     for picked, edge in product(

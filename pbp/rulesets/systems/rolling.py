@@ -54,7 +54,7 @@ def roll_verb(system: System, name: str, rule: RollRule) -> Verb:
 def own_verb(
     key: str, run: Callable[..., None], summary: str, words: str = "", **kind: Any
 ) -> Verb:
-    """`hack_and_slash` is the command `hack-and-slash`. `words` follow it in its example."""
+    """Make a verb for a system: `hack_and_slash` is `hack-and-slash`. `words` go in its example."""
     name = key.replace("_", "-")
     run.__doc__ = f"{summary.lstrip('[')}\n\n[[{f'{name} {words}'.strip()}]]"
     return verb(name, aliases=(spoken(key),) if name != key else (), **kind)(run)
@@ -70,7 +70,7 @@ def _example(system: System, rule: RollRule) -> str:
 def _borrow_signature(
     function: Callable[..., None], model: Callable[..., None], without: Collection[str]
 ) -> None:
-    """A verb's signature is its grammar, and not every roll takes every word."""
+    """Give `function` the signature of `model`, which is its grammar, less some parameters."""
     kept = [p for p in inspect.signature(model).parameters.values() if p.name not in without]
     function.__signature__ = inspect.Signature(kept)  # type: ignore[attr-defined]
     function.__annotations__ = model.__annotations__
@@ -132,7 +132,7 @@ def take_values(play: Play, sheet: SystemSheet) -> None:
 
 
 def pay(table: Table, sheet: SystemSheet, cost: dict[str, int]) -> dict[str, int]:
-    """Returns what changed. A cost below zero fills a meter, and needs the room."""
+    """Take a cost from a sheet, and return what changed. A negative cost fills a meter."""
     paid = {}
     for name, amount in cost.items():
         if not (field := sheet.field_of(name)):

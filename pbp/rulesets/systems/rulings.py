@@ -66,7 +66,7 @@ def rule(
 
 
 def _void(ruling: Ruling, sheet: SystemSheet, play: Play, reason: str) -> None:
-    """Where later play keeps the entry from being undone, its outcome is still taken back."""
+    """Void a roll, and take back its outcome even if later play keeps it from being undone."""
     table, before = ruling.table, sheet.dump()
     ruling.void(reason)
     if (sheet := _roller(table, ruling)).dump() == before:

@@ -26,7 +26,7 @@ Feet = Annotated[
 
 
 def reach(going: Going | None) -> int:
-    """A Move is 30 feet, and half that when climbing, swimming or on dangerous ground."""
+    """Return how many feet a Move covers: 30, or half that if the going is hard."""
     return MOVE_FEET // 2 if going else MOVE_FEET
 
 
@@ -100,7 +100,7 @@ def flee(table: Table, *, where: Text = "") -> None:
 
 
 def _leave_melee(table: Table, fight: Fight, sheet: Hero, staying_with: Hero | None = None) -> None:
-    """The free attacks are Instants, so they need no one's post and all fall together."""
+    """Take a fighter out of melee. Each enemy that they leave gets a free attack at once."""
     enemies = [enemy for enemy in fight.engaged_with(table, sheet.key) if enemy != staying_with]
     fight.part(sheet.key)
     if enemies:
@@ -117,7 +117,7 @@ def disengage(table: Table, *, how: Text = "") -> None:
     """
     fight, sheet = fighting(table)
     enemies = fight.engaged_with(table, sheet.key)
-    # Posted early it is always kept, since a foe may close in before the turn comes.
+    # A command posted early is not refused, since a foe may close in before the turn comes.
     if not enemies and sheet.key in fight.up:
         raise Refusal(f"{sheet.name} is not in melee, and can move freely.")
     if acts_now(table, fight, sheet):

@@ -25,7 +25,7 @@ from pbp.rulesets.weapons import UNARMED
 
 
 class AskedInstant(Request):
-    """An attack out of turn costs nothing, so a player needs the QM's word for one."""
+    """A player's request to attack out of turn, which is free and so needs the QM's approval."""
 
     kind: ClassVar[str] = "asked_instant"
 
@@ -127,7 +127,7 @@ def _strike(
     instant: bool,
     how: str,
 ) -> None:
-    """The words are for everyone. An NPC's dice would show its figures, so they are the QM's."""
+    """Roll an attack and its damage. Everyone hears of it, but only the QM sees an NPC's dice."""
     house = table.rules(HouseRules)
     roll = table.roll(
         CHECK_DICE,

@@ -52,7 +52,7 @@ def corrected(hp: int, max_hp: int, before: int, was: int, now: int) -> int | No
 
 
 def put_right(table: Table, blow: Blow, attack: Roll | None) -> None:
-    """Follow a new ruling on the attack, which is None if it was voided."""
+    """Correct a blow's damage after a ruling on its attack, which is None if it was voided."""
     was = blow.damage
     rolls = blow.strike(table, attack)
     if attack or was:

@@ -21,7 +21,7 @@ Action = Literal["main", "move", "done"]
 class Fighter(BaseModel):
     side: Side
     fleeting: bool = False
-    """Made for this fight, and forgotten after it."""
+    """Whether this is a foe made for this fight, whose sheet is removed after it."""
     fled: bool = False
     out_in: int | None = None
     """The post in which they fled, or fell to an Instant. Its other Instants still involve them."""
@@ -30,7 +30,7 @@ class Fighter(BaseModel):
     melee: list[str] = []
     """Those whom they have closed with."""
     spent: dict[str, list[Action]] = {}
-    """By round, so that undoing an action is no concern of later rounds."""
+    """The actions used, kept by round so that undoing one does not conflict with later rounds."""
     reminded_in: int | None = None
     """The last round in which they were told that a turn was left half taken."""
     in_hand: str | None = None
@@ -58,17 +58,17 @@ class Fight(FightRecord):
 
     fighters: dict[str, Fighter] = {}
     round: int = 0
-    """0 while the QM gathers the foes, which the players know nothing of."""
+    """The round's number. It is 0 while the QM gathers the foes, unknown to the players."""
     by_side: bool = False
     order: list[InitiativePlace] = []
-    """Empty in a round of surprise."""
+    """The order of initiative, which is empty in a round of surprise."""
     up: list[str] = []
     waiting: list[str] = []
     """Those whose turn in this round is still to come."""
     foes_press: bool = False
     """The foes attack every round without being told."""
     quarry: str | None = None
-    """Whom they were told to attack."""
+    """The character whom the foes were told to attack."""
 
     def spent(self, key: str) -> list[Action]:
         return self.fighters[key].spent.get(str(self.round), [])
@@ -146,7 +146,7 @@ def enlist(table: Table, fight: Fight, sheet: Hero, side: Side, *, fleeting: boo
 
 
 def show_to_players(table: Table, sheet: Hero) -> None:
-    """An NPC whom a split party meets is still unknown to the table."""
+    """Make an NPC known to the players, unless a lasting NPC is met only in a private thread."""
     sheet.known |= sheet.npc and (sheet.scene is not None or not table.thread.is_private)
 
 
@@ -179,7 +179,7 @@ Target = Annotated[list[str], Reads(_named)]
 
 
 def pick(table: Table, fight: Fight, key: str, named: list[str] | None) -> Hero:
-    """Of those named, or of all enemies: one in melee with this fighter, else the least beset."""
+    """Choose a target among those named or all enemies: one in melee, else the least engaged."""
     enemies = fight.enemies(table, key)
     if named:
         enemies = [enemy for enemy in enemies if enemy.key in named] or [hero(table, named[0])]

@@ -38,7 +38,7 @@ class InitiativeTie(Request):
 
 
 def roll_initiative(table: Table, fight: Fight) -> None:
-    """By person, or by side on the side's best DEX. The Swift of Hand always roll alone."""
+    """Roll initiative for each fighter, or for each side. The Swift of Hand always roll alone."""
     bands: dict[str, list[Hero]] = {}
     for side in SIDES:
         for key, fighter in fight.fighters.items():
@@ -64,7 +64,7 @@ def slot_in(table: Table, fight: Fight, latecomers: list[Hero]) -> None:
 
 
 def insert(order: list[InitiativePlace], place: InitiativePlace) -> None:
-    """After all who rank as high, so that no earlier ruling on a tie is disturbed."""
+    """Insert a place after all that rank as high, so that earlier rulings on ties stand."""
     higher = [at for at, other in enumerate(order, start=1) if other.rank >= place.rank]
     order.insert(max(higher, default=0), place)
 
@@ -98,7 +98,7 @@ def _roll_places(table: Table, fight: Fight, bands: dict[str, list[Hero]]) -> No
 
 
 def _ask_about_ties(table: Table, fight: Fight, new: list[InitiativePlace]) -> None:
-    """Foes who tie only with one another go as the QM listed them."""
+    """Ask the QM to break any new ties. Foes who tie only with each other go as listed."""
     ties = []
     for _, group in groupby(fight.order, key=lambda place: place.rank):
         places = list(group)

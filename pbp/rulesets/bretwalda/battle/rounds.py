@@ -121,7 +121,7 @@ def _call_up(table: Table, fight: Fight) -> bool:
 
 
 def _say_who_is_up(table: Table, fight: Fight) -> None:
-    """Players need no word of a foe whose attack follows at once."""
+    """Announce whose turn it is, but only to the QM if it is a foe who attacks at once."""
     awaited = not all(fight.fighters[key].will_attack for key in fight.up)
     up = _still_up(table, fight, fight.up)
     table.tell(EVERYONE if awaited else QM_ONLY, "bretwalda_battle.turn_up", category="turn", up=up)
@@ -133,7 +133,7 @@ def _still_up(table: Table, fight: Fight, keys: list[str]) -> list[Hero]:
 
 
 def _remind_of_main_action(table: Table, fight: Fight, up: list[Hero]) -> None:
-    """A Move alone leaves the turn open, which its player may not expect."""
+    """Tell a player who has only moved that their turn is still open, once in each round."""
     for sheet in up:
         if fight.spent(sheet.key) and fight.fighters[sheet.key].reminded_in != fight.round:
             fight.fighters[sheet.key].reminded_in = fight.round

@@ -43,7 +43,7 @@ def fighting(table: Table) -> tuple[Fight, Hero]:
 
 
 def acts_now(table: Table, fight: Fight, sheet: Hero) -> bool:
-    """Spend what the running command costs or, out of turn, keep it until the turn comes."""
+    """Spend the running command's action and return True or, out of turn, hold it for later."""
     action = _SPENDS.get(table.entry.verb or "")
     table.limit(sheet.hp > 0, f"{sheet.name} is down.")
     if sheet.key in fight.up:
@@ -51,7 +51,8 @@ def acts_now(table: Table, fight: Fight, sheet: Hero) -> bool:
         table.limit(not problem, f"{sheet.name} {problem}.")
         if action:
             fight.spend(sheet.key, action)
-        fight.fighters[sheet.key].will_attack = False  # what the QM posts for a foe replaces that
+        # the QM's command for a foe replaces its standing order to attack
+        fight.fighters[sheet.key].will_attack = False
         return True
     if table.overruling is not None:
         return True
@@ -65,7 +66,7 @@ def acts_now(table: Table, fight: Fight, sheet: Hero) -> bool:
 
 
 def binds_now(table: Table, sheet: Hero, *, called: bool) -> bool:
-    """Binding a wound in a fight is a Main action. A roll that the QM calls for never waits."""
+    """Whether a wound is bound now. In a fight it takes a Main action, unless the QM called it."""
     if not is_fighting(table, sheet):
         return True
     fight = current_fight(table)

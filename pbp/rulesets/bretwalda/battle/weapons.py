@@ -16,14 +16,14 @@ ATTACK_SKILLS: tuple[Skill, ...] = ("battle-craft", "shoot", "smite")
 @dataclass(frozen=True)
 class Weapon:
     name: str | None
-    """None for teeth and claws."""
+    """The weapon's kind, or None for teeth and claws."""
     dice: str
     missile: bool = False
     instead_of: str | None = None
     """The missile weapon that its wielder would otherwise have used."""
 
     def skills(self, thrown: bool) -> tuple[Skill, ...]:
-        """Those that fit, the usual one first. Two skills cover a hurled weapon."""
+        """Return the skills that fit this weapon, the usual one first."""
         if self.missile:
             return ("shoot",)
         if self.name == UNARMED:

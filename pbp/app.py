@@ -20,7 +20,7 @@ from pbp.schedule import timed_drafts
 from pbp.schedule.digest.channel import rewrite_unsent_digests
 
 CHANNELS: list[Channel] = [deliver_by_mail, deliver_to_list, rewrite_unsent_digests]
-"""Each is handed every notification. A new channel needs only a place here."""
+"""The channels, each of which is handed every notification. A new one need only be added here."""
 
 CAMPAIGN_VERBS = tuple(
     replace(verb, reaches_outside=True)
@@ -55,7 +55,10 @@ def open_campaign(folder: Path, clock: Clock = now) -> Campaign:
 
 
 def create_campaign(folder: Path, clock: Clock = now, /, **written: Any) -> Campaign:
-    """`written` has the settings, as campaign.toml would, but `rules` may be any file's path."""
+    """Create and open a campaign.
+
+    `written` has its settings, where `rules` may be a file's path.
+    """
     from pbp.campaign.creating import new_folder  # slow to load, for its TOML writer
 
     with new_folder(folder, written):

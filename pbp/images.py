@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 LIGHT = 1_000_000
-"""Bytes. A picture no heavier than this keeps its size."""
+"""A picture of up to this many bytes is never shrunk."""
 PHOTO_PIXELS = 3_000_000
 DRAWING_PIXELS = 8_000_000
-"""What a heavier one is brought down to. A drawn map has finer lettering than a photo of one."""
+"""The pixels to which a heavy drawing is shrunk. A drawn map has finer lettering than a photo."""
 
 _TYPES = {
     "image/png": re.compile(rb"\x89PNG"),
@@ -31,7 +31,7 @@ _HARMLESS = {
     *("gamma", "icc_profile", "interlace", "jfif", "jfif_density", "jfif_unit", "jfif_version"),
     *("loop", "progression", "progressive", "srgb", "transparency", "version", "timestamp"),
 }
-"""What a picture may say about how to draw it."""
+"""The metadata that is kept, since it says how to draw the picture."""
 _TAG_BLOCKS = re.compile(rb"Exif\0|EXIF|eXIf|xmpmeta|Photoshop 3")
 
 

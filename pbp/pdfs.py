@@ -39,7 +39,7 @@ def without_metadata(content: bytes) -> bytes | None:
 
 
 def _bare_jpeg(jpeg: bytes) -> bytes:
-    """Its pixels are left as they are, since the page says how large it is and which way up."""
+    """Remove a JPEG's tags without touching its pixels, whose size and rotation the PDF sets."""
     kept, at = [jpeg[:2]], 2
     while (marker := jpeg[at + 1]) != _START_OF_SCAN:
         end = at + 2 + int.from_bytes(jpeg[at + 2 : at + 4])

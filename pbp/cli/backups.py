@@ -34,5 +34,5 @@ def restore(file: Path, folder: Path) -> None:
         held = restoring.restore(file, folder, app.open_campaign, advance)
     with open_campaign(folder).read() as tx:
         say(tx.phrase("keeping.restored", campaign=tx.settings, folder=folder, held=held))
-    # Mail is dated in whole seconds. Once this one is over, whatever arrives is new.
+    # Mail is dated in whole seconds, so wait out this second. Whatever arrives after it is new.
     time.sleep(max(held.restored.timestamp() - time.time(), 0))

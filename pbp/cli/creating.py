@@ -151,7 +151,7 @@ def _valid(name: str) -> Callable[[str], str]:
 
 
 def _url(protocol: Literal["imap", "smtp"]) -> Callable[[str], str]:
-    """Providers' help gives a host and a port, not a URL."""
+    """Make a reader that accepts a server's `host:port`, as providers give it, or its URL."""
 
     def read(typed: str) -> str:
         scheme = protocol if typed.endswith((":25", ":143", ":587")) else f"{protocol}s"
@@ -219,7 +219,7 @@ def _suggest(folder: Path, steps: dict[str, str]) -> None:
 
 
 def _arrange_password(game: CampaignSettings) -> dict[str, str]:
-    """Returns the step that is left for the QM, if one is."""
+    """Help the QM to set the password, and return any shell commands that they must still run."""
     _tell(credentials.how_to_get_one(game))
     if credentials.login(game).secret():
         _tell(f"There is a password in {credentials.source(game)} already, and it will be used.")

@@ -1,4 +1,4 @@
-"""Drawing the sketches of commands from which help and completion are served."""
+"""Building the outlines of commands, from which help and completion are served."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ from pbp.refusal import Refusal
 
 
 def own_commands(folder: Path) -> dict[str, CommandSketch]:
-    """Those that a campaign's rules add. Help is still wanted when the rules cannot be read."""
+    """Outline the commands that a campaign's rules add, or none if the rules cannot be read."""
     with suppress(Refusal):
         ruleset = ruleset_in(folder)
         own = {verb.name.split()[0] for verb in ruleset.verbs if verb not in ruleset.added_verbs}
@@ -51,7 +51,7 @@ def draw(command: click.Command) -> CommandSketch:
 
 
 def _takes(param: click.Parameter) -> str | list[str]:
-    """A kind of path, or the words that can be offered."""
+    """Return what a parameter can be completed with: "file", "folder" or a list of words."""
     if isinstance(param.type, click.Path | click.File):
         return "file" if getattr(param.type, "file_okay", True) else "folder"
     if isinstance(param.type, click.Choice):

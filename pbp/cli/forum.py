@@ -114,7 +114,7 @@ def _import_thread(campaign: Campaign, url: str | None, *, new_thread: bool) -> 
 
 @contextmanager
 def _page_progress() -> Iterator[Callable[[ThreadPage], None]]:
-    """Only the first page tells how many there are, so the bar starts then."""
+    """Show a progress bar for a thread's pages, once the first page says how many there are."""
     with ExitStack() as stack:
         bars: list[Callable[[int], object]] = []
 

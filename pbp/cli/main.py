@@ -37,7 +37,7 @@ COMMANDS = {
     "restore": "backups",
     "completion": "completion",
 }
-"""Each with its module in this package. Any other name is one of the game's verbs."""
+"""The shell's own commands, each with its module. Any other name is one of the game's verbs."""
 
 
 class Pbp(click.Group):
@@ -62,7 +62,7 @@ class Pbp(click.Group):
         name, *rest = args
         if name.lower() in PREFIXES and rest:
             found, command, rest = self.resolve_command(ctx, rest)
-            # First, since further on it could be taken for a value, or for text after `--`.
+            # The option goes first, or it could be taken for a value or for text after `--`.
             rest.insert(1 if isinstance(command, click.Group) else 0, f"--{name.lower()}")
             return found, command, rest
         if re.match(r"\d*d[\d%f]", name, re.I):

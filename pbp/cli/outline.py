@@ -36,7 +36,7 @@ def _for_folder(folder: Path) -> dict[str, CommandSketch]:
         rules = str({name.lower(): value for name, value in written.items()}.get("rules")).lower()
         rules = re.sub(r"\band\b|\W", "", rules)  # “Grit and Wit” is gritwit
     if rules and rules not in games:
-        from pbp.cli.drawing import own_commands  # they are in a file that the QM may edit
+        from pbp.cli.drawing import own_commands  # the rules are in a file that the QM may edit
 
         games[rules] = own_commands(folder)
     return dict(sorted((games[""] | games.get(rules, {})).items()))

@@ -27,7 +27,7 @@ def review() -> None:
 
 
 def _settle(campaign: Campaign, matter: Matter) -> bool:
-    """False when the QM has had enough."""
+    """Ask the QM what to do about one matter, and do it. Returns False if they quit."""
     choices = {str(number): command for number, command in enumerate(matter.settled_by, start=1)}
     say("\n".join(f"  {key}  {command}" for key, command in choices.items()))
     say("  Add to a choice (“1 glory 2: well done”), or type any command. Enter skips; q quits.")

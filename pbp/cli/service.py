@@ -76,7 +76,8 @@ def run(home: Path) -> None:
         os.chdir(Path.home())
         serve_until_stopped(plan.games, ours.running())
     except Exception as problem:
-        logging.getLogger("pbp").error(in_words(problem))  # nobody sees its standard error
+        # a service's standard error is never seen
+        logging.getLogger("pbp").error(in_words(problem))
         raise
 
 

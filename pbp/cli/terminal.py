@@ -59,7 +59,7 @@ def read_text(file: IO[bytes], limit: int = MAX_FILE_BYTES) -> str:
 
 
 def say(text: str) -> None:
-    """Mail from anyone ends up here, so control characters do not."""
+    """Print text without control characters, since it may come from anyone's mail."""
     click.echo(cleaned(text))
 
 

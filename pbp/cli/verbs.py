@@ -93,7 +93,7 @@ def shell_command(verb: Verb) -> click.Command:
 
 
 def _suits(prefix: str, verb: Verb) -> bool:
-    """Whether help offers it. Every verb takes every prefix, and the engine refuses a misfit."""
+    """Whether help offers this prefix for this verb. The engine refuses one that does not fit."""
     if verb.roll or verb.aside:
         return verb.roll
     return prefix == "overrule" or (prefix == "secret" and not verb.public)
@@ -125,7 +125,7 @@ def _for_shell(verb: Verb, example: str) -> str:
 def _run(
     verb: Verb, words: tuple[str, ...], as_: str | None, scene: str | None, **flags: Any
 ) -> None:
-    """The words are read as in a post. The options are handed over as they are."""
+    """Run a verb from the shell. Its words are parsed as in a post, but its options are not."""
     campaign, words = open_campaign(), tuple(map(cleaned, words))
     values = [value for value in flags.values() if isinstance(value, str)]
     _check_options(campaign.ruleset, verb, [*words, ":", *values])
@@ -157,7 +157,7 @@ def _counterpart(option: Param, verb: Verb) -> str:
 
 
 def _check_options(ruleset: Ruleset, verb: Verb, words: list[str]) -> None:
-    """Taken for words, a mistyped `--secret` would be published along with the secret."""
+    """Refuse a mistyped option. Read as words, a bad `--secret` would publish the secret."""
     options = [*verb.keywords, "as", "scene", *PREFIXES]
     # The grammar reads these itself, as in `pbp call all check notice --mod -1`.
     passed_on = {*verb.synonyms, *(k for each in ruleset.verbs if each.roll for k in each.keywords)}

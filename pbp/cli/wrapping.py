@@ -8,7 +8,7 @@ WIDEST = 100
 
 
 def wrapped(words: str, lead: str = "") -> str:
-    """Lines after the first hang under the end of `lead`. Paths and links are never broken."""
+    """Wrap words to the terminal, indented under `lead`. Paths and links are never broken."""
     if not sys.stdout.isatty():
         return lead + words
     return textwrap.fill(

@@ -62,7 +62,7 @@ class Beat:
 
 
 def set_the_table(folder: Path, servers: MailServers) -> Campaign:
-    # Whatever the environment held is for a real game, and the demo must not touch that.
+    # Replace any real game's mail settings in the environment, so the demo cannot touch it.
     os.environ.update(
         PBP_IMAP=servers.imap_url, PBP_SMTP=servers.smtp_url, PBP_PASSWORD=servers.password
     )

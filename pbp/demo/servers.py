@@ -100,11 +100,11 @@ class _Config(Config):
 
     @property
     def greeting(self) -> bytes:
-        return b"pbp demo ready"  # pymap's own asks DNS for this machine's name
+        return b"pbp demo ready"  # pymap's own greeting asks DNS for this machine's name
 
     @cached_property
     def tls_auth(self) -> SASLAuth:
-        return SASLAuth.defaults()  # which searches every installed package
+        return SASLAuth.defaults()  # cached, since this searches every installed package
 
 
 class _Accounts(Login):

@@ -1,1 +1,1 @@
-"""Notation to tree to structured roll. The dice source is passed in."""
+"""Parsing dice notation and rolling it. The source of random numbers is passed in."""

@@ -40,7 +40,7 @@ class Link(_Model):
     label: str | None
     sides: list[Annotated[int, Field(ge=1, le=MAX_SIDES)]]
     faces: list[int]
-    """As the source gave them, from 1 to the die's sides."""
+    """The faces as they were drawn, each from 1 to the die's sides."""
     total: int
     after_break: bool = False
     """The first roll since a backup was restored. Rolls made after the backup may be lost."""
@@ -102,11 +102,11 @@ class Report:
     breaks: tuple[int, ...]
     """For each restore from a backup, the number of the last roll before it."""
     anchored_rolls: int
-    """A head from the player's mail shows that the rolls up to this number are as they were."""
+    """The last roll that a head from the player's mail proves to be unaltered."""
     anchored_epochs: tuple[int, ...]
     """The epochs whose commitments the player gave."""
     gaps: tuple[tuple[int, int], ...] = ()
-    """The first and last of each run of those rolls that a retracted label cuts off from a head."""
+    """The (first, last) runs of rolls that no head can vouch for, because of a retracted label."""
 
 
 def verify(
@@ -229,7 +229,7 @@ def _check_chain(roll: ChainedLink, previous: ChainedLink | None) -> None:
 
 
 def _check_place(roll: Link, places: dict[str, int]) -> None:
-    """A post's places only rise. They may skip, since secret rolls are not in the chain."""
+    """Check that a post's rolls are in order. Places may be skipped, for secret rolls."""
     if roll.post in places and roll.place <= places[roll.post]:
         raise _fault(f"Roll {roll.number} is repeated or out of order within its post.")
     places[roll.post] = roll.place

@@ -1,4 +1,4 @@
-"""One roll, read and checked, that waits only for its dice."""
+"""A roll that has been parsed and checked, and is ready to be thrown."""
 
 from dataclasses import dataclass
 from functools import cached_property

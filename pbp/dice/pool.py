@@ -85,7 +85,7 @@ class Dice:
 
     @property
     def bounds(self) -> tuple[int, int]:
-        """No total lies outside these."""
+        """The lowest and highest totals that these dice could come to."""
         fewest, most = self.count, self.count * (MAX_THROWS if self.explosions else 1)
         for selection in self.selections:
             if selection.keeps:

@@ -43,7 +43,7 @@ def read_pool(scanner: Scanner) -> Dice | None:
 
 
 def with_edge(scanner: Scanner, dice: Dice, *, advantage: bool) -> Dice:
-    """A single die, thrown twice for the better or the worse."""
+    """Return a single die with advantage or disadvantage: thrown twice, with one kept."""
     keep = "kh" if advantage else "kl"
     if dice.count > 1 or dice.explosions or dice.selections:
         problem = "“adv” and “dis” need a single plain die, as in [[1d20 adv]]."

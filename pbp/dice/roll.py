@@ -52,7 +52,7 @@ class Roll(_Value):
     natural: bool | None = None
     """A verdict that the die settles whatever the target, such as a natural 20."""
     verdict: bool | None = None
-    """One that the rules gave, which needs no target."""
+    """A verdict that the rules gave, which needs no target."""
     rank: int | None = None
     """Higher is better. Rules that read the dice one by one give it, in place of their sum."""
     hidden_target: bool = False
@@ -83,5 +83,5 @@ class Roll(_Value):
         return self.total <= self.target if self.under else self.total >= self.target
 
     def but(self, **changes: object) -> Self:
-        """The same dice, read differently."""
+        """Return a copy with these fields changed, such as the same dice against a new target."""
         return self.model_validate({**self.__dict__, **changes})

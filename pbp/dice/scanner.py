@@ -68,7 +68,7 @@ class Scanner:
         return f"“{self.typed[found.start() : found.end()].strip()}”"
 
     def amended(self, found: re.Match[str], better: str) -> str:
-        """The command with one part put right, or only that part if there is another fault."""
+        """Suggest the command with one part corrected, or only that part if other faults remain."""
         before, after = self.typed[: found.start()], self.typed[found.end() :]
         part = f"“{better.strip()}” there" if better else f"it without {self.quote(found)}"
         return self.suggest(before + better + after) or part

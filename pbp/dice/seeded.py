@@ -13,7 +13,7 @@ _DIGESTS = 2**256
 
 
 def commitment(seed: bytes) -> str:
-    """What is published beforehand: it fixes the seed and gives nothing away."""
+    """Return the hash that is published beforehand, which fixes a seed without revealing it."""
     return hashlib.sha256(seed).hexdigest()
 
 

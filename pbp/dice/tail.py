@@ -41,7 +41,7 @@ class _Mistake:
 
     anywhere: str
     opening: str
-    """Suspect only at the start of the words."""
+    """A pattern that is suspect only at the start of the words."""
     looks_like: str
     cure: str
 
@@ -137,7 +137,7 @@ def read_tail(scanner: Scanner, *, one_die: bool) -> Tail:
 
 
 def _read_marked_label(scanner: Scanner, tail: Tail) -> None:
-    """After `#` anything goes, but a closing `vs 8` is still the target."""
+    """Read a label after `#`, where anything goes, though a closing `vs 8` is still the target."""
     end = len(scanner.text)
     if tail.target is None and (found := _CLOSING_TARGET.search(scanner.text, scanner.at)):
         tail.target, end = number(found["target"]), found.start()

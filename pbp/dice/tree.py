@@ -85,7 +85,7 @@ def passed_over(node: Node, totals: Sequence[int]) -> set[int]:
 
 
 def bounds(node: Node, pools: Sequence[Dice]) -> tuple[int, int]:
-    """No result lies outside these. Refuses arithmetic that some throw could break."""
+    """Return a sum's lowest and highest results. Refuses one that some throw could break."""
     match node:
         case int():
             return node, node

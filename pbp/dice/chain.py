@@ -211,7 +211,7 @@ def _find_heads(ledger: DiceLedger, prefixes: list[str], breaks: list[int]) -> s
 
 
 def _gaps(ledger: DiceLedger, anchors: set[int]) -> Iterator[tuple[int, int]]:
-    """A head vouches for the rolls before it, back to the nearest whose label is left out."""
+    """Yield the runs of rolls that no head vouches for, as a retracted label breaks the chain."""
     cuts = [roll.number for roll in ledger.rolls if roll.label_retracted]
     for earlier, later in pairwise(sorted(anchors)):
         if between := [cut for cut in cuts if earlier < cut <= later]:

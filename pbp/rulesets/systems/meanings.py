@@ -72,7 +72,7 @@ class Meanings:
         return [self._command(name, words)] if manner and name in self.rolls else []
 
     def _command(self, name: str, rest: str) -> Command:
-        """In `attack the goblin vs 12`, the words that are no terms of the roll label it."""
+        """Build a roll command, with stray words as its label, as in `attack the goblin vs 12`."""
         verb, (head, label) = self.rolls[name], split_free_text(rest)
         remark = _TERM.split(head)[0]
         words = (word for word in remark.split() if word != "vs")

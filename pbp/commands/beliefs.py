@@ -45,6 +45,7 @@ class Deed(BaseModel):
 
 class BeliefClaim(Request, Deed):
     kind: ClassVar[str] = "claim"
+    business = "own"
 
     character: str
 

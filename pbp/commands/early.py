@@ -24,6 +24,7 @@ class EarlyTurn(Record):
     """Keyed by the character."""
 
     kind: ClassVar[str] = "early_turn"
+    business = "own"
 
     held: list[HeldCommand] = []
     thread: str = ""

@@ -250,4 +250,5 @@ def _submission(author: Member, parts: Sequence[Part], seen: Sighting, key: str)
         at=seen.written,
         backdated=True,
         wants_receipt=False,
+        checked=True,
     )

@@ -271,7 +271,7 @@ def _check_dice_were_shown(entry: Entry) -> None:
 
 def _mark_presence(table: Table, played: Played) -> None:
     acted = any(isinstance(p, Entry) and p.is_story for p in played)
-    in_person = table.author.role is not Role.READER and table.source not in ("order", "deadline")
+    in_person = table.author.role is not Role.READER and table.in_person
     if in_person and (table.prose or acted):
         presence = table.state.ensure(Presence, table.author.key)
         presence.last_post, presence.last_posted_at = table.post, table.now

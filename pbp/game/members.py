@@ -22,6 +22,7 @@ class Role(IntEnum):
 
 class Member(Record):
     kind: ClassVar[str] = "member"
+    business = "own"
 
     name: str
     role: Role = Role.PLAYER

@@ -29,6 +29,7 @@ class Belief(BaseModel):
 
 class Sheet(Record):
     kind: ClassVar[str] = "sheet"
+    business = "own"
     counters: ClassVar[frozenset[str]] = frozenset({"xp", "glory"})
 
     name: Name

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from typing import Any, ClassVar, Protocol, TypeVar, cast
+from typing import Any, ClassVar, Literal, Protocol, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
@@ -27,6 +27,8 @@ class Record(BaseModel):
     """Fields that are running totals: undo subtracts, whatever has been added since."""
     on_ledger: ClassVar[bool] = True
     """False for bookkeeping that undo must leave alone."""
+    business: ClassVar[Literal["table", "own", "creation"]] = "table"
+    """Whom a change concerns: the table, one member, or one who is making a character."""
     kinds: ClassVar[dict[str, type["Record"]]] = {}
 
     key: str = ""

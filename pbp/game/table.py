@@ -66,6 +66,7 @@ class Table:
     post: int
     author: Member
     source: str = "shell"
+    in_person: bool = True
     thread: Thread = TABLE
     """The post's, unless the running command has moved to the thread of what it acts on."""
     written: datetime | None = None

@@ -9,27 +9,30 @@ from pbp.game.revisions import Revision, quoting_none_of, retracted_words
 from pbp.game.scene import revealed_scenes
 from pbp.posting import drafts, notifying, pictures, previews
 from pbp.posting.playing import play
+from pbp.posting.readers import check_is_addressed
 from pbp.posting.submission import Submission
 from pbp.posting.unbracketed import bracketed
 from pbp.posting.unsent import check_is_whole
 
 
 def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]:
-    """Returns the post as its author may see it, and where its pictures went.
+    """Play a post. Returns it as its author may see it, and where its pictures went.
 
-    Raises `Unsent` for a QM's story with a command that is refused.
+    Raises `Unaddressed` if it is not clear who should read it, and `Unsent` for a QM's story with a
+    command that is refused. Nothing has then been kept.
     """
     author, previewed = submission.author, None
+    table = replace(tx.table(author), thread=submission.thread)
+    if not (submission.checked or submission.addressed):
+        check_is_addressed(table, submission.parts)
     if requests := previews.requests_in(tx, submission):
         previewed = previews.try_out(tx, submission, requests)
         submission = replace(submission, parts=requests, pictures=())
     submission = drafts.set_aside(tx.campaign.ruleset, submission)
-    # A forum post is public already, and an order or a draft was checked before it was played.
-    if is_fresh := submission.source in ("mail", "shell"):
-        table = replace(tx.table(author), thread=submission.thread)
+    if not submission.checked:
         parts = bracketed(table, submission.parts, has_pictures=bool(submission.pictures))
         submission = replace(submission, parts=parts)
-    if is_fresh and author.is_qm:
+    if author.is_qm and not submission.checked:
         with tx.all_or_nothing():
             post = play(tx, submission, previewed)
             check_is_whole(submission, post)

@@ -22,9 +22,15 @@ from pbp.game.values import Passage
 from pbp.game.verbs import verb
 from pbp.posting.readers import readers_of
 from pbp.posting.submission import Submission
+from pbp.posting.unsent import Unsent
 from pbp.refusal import Refusal
+from pbp.store import views
 
 QMS_THREAD = Thread.of(QM_ONLY)
+_TWO_TEXTS = (
+    "The draft has words after its colon, and the post has more. To keep the whole post as the "
+    "draft, write [[draft {name}]]. To post the rest, send the draft by itself."
+)
 
 
 class DraftPost(Record):
@@ -71,6 +77,8 @@ def draft(table: CampaignTable, name: str = "", *, text: Passage = "") -> None:
     table.state.put(kept)
     replaced_by = table.entry.id if earlier else None
     table.reply("drafts.kept", **about(table, kept), replaced_by=replaced_by)
+    if earlier and views.pictures(table.tx.session, earlier.written_in, table.author, most=1):
+        table.reply("drafts.pictures_replaced")
 
 
 def _read_back(table: CampaignTable, name: str) -> None:
@@ -124,11 +132,15 @@ def set_aside(ruleset: Ruleset, submission: Submission) -> Submission:
     for opener, command in read:
         if is_a_post and isinstance(opener, Typed) and command and command.verb.name == draft.name:
             head, words = split_free_text(command.rest)
-            if not (head.strip() and words):
-                text = _as_text([part for part, _ in rest])
-                saving = replace(command, rest=head.strip() or words, options={"text": text})
-                others = [p for p, c in read if p is not opener and (p, c) not in rest]
-                return replace(submission, parts=[Typed(opener.text, command=saving), *others])
+            faults = [p.fault for p, _ in rest if isinstance(p, Typed) and p.fault]
+            if head.strip() and words:
+                faults.append(_TWO_TEXTS.format(name=head.strip()))
+            if faults:
+                raise Unsent(faults, has_secrets=True)
+            text = _as_text([part for part, _ in rest])
+            saving = replace(command, rest=head.strip() or words, options={"text": text})
+            others = [p for p, c in read if p is not opener and (p, c) not in rest]
+            return replace(submission, parts=[Typed(opener.text, command=saving), *others])
     return submission
 
 

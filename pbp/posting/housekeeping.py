@@ -9,12 +9,6 @@ from pbp.game.requests import Request
 from pbp.game.sheet import Sheet
 from pbp.game.state import Record, State
 
-MAKING_A_CHARACTER = frozenset({"unborn", "draft"})
-OWN_AFFAIRS = MAKING_A_CHARACTER | {
-    *("sheet", "member", "absence", "standing_order", "vote", "claim", "early_turn"),
-}
-"""The kinds of record that are one member's business."""
-
 
 def concerns(state: State, relay: Relay, post: Post) -> bool:
     """Whether a relay is worth a mail. Only the whole `post` shows what its entries changed."""
@@ -29,12 +23,12 @@ def concerns(state: State, relay: Relay, post: Post) -> bool:
 
 
 def _is_housekeeping(entry: Entry) -> bool:
-    kinds = {change.kind for change in entry.changes}
+    business = {Record.kinds[change.kind].business for change in entry.changes}
     if any(_is_coming_or_going(change) for change in entry.changes):
         return False
     if any(note.rolls and note.audience == EVERYONE for note in entry.notes):
-        return bool(kinds & MAKING_A_CHARACTER)
-    return bool(kinds) and kinds <= OWN_AFFAIRS
+        return "creation" in business
+    return bool(business) and "table" not in business
 
 
 def _is_coming_or_going(change: Change) -> bool:

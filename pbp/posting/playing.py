@@ -29,6 +29,7 @@ def play(tx: Transaction, submission: Submission, previewed: Post | None = None)
 def play_on(table: Table, submission: Submission) -> Post:
     author = submission.author
     table.source, table.written, table.thread = submission.source, submission.at, submission.thread
+    table.in_person = submission.in_person
     played = engine.play(table, withhold_tagged(submission.parts))
     if author.role is Role.READER:  # their votes count, but their talk is no part of the story
         played = [part for part in played if not isinstance(part, str)]

@@ -10,6 +10,7 @@ from pbp.game.names import EVERYONE_WORDS, QM_NAMES, fold
 from pbp.game.privacy_requests import privacy_request
 from pbp.game.splitting import Part
 from pbp.game.table import Table
+from pbp.refusal import Refusal
 
 _EVERYONE = (*EVERYONE_WORDS, "public", "table", "anyone", "group")
 _THE_QMS = (*map(fold, QM_NAMES), "qms", "gms", "you", "private", "privately", "secret")
@@ -18,6 +19,18 @@ _FILLER = (
     "please read see send share should show sorry thank thanks that the them this to too whole "
     "with yes oops"
 )
+
+
+class Unaddressed(Refusal):
+    """A post seems to ask for privacy, so its author must say who reads it."""
+
+    def __init__(self, request: str) -> None:
+        super().__init__(f"“{request}” may be meant for only some, so nothing was sent or rolled.")
+
+
+def check_is_addressed(table: Table, parts: Sequence[Part]) -> None:
+    if request := unclear_request(table, parts):
+        raise Unaddressed(request)
 
 
 def unclear_request(table: Table, parts: Sequence[Part]) -> str | None:

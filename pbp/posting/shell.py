@@ -35,17 +35,10 @@ def post_from_shell(
             split_scene(table, scene).thread if scene else thread_of(tx.state, author.key)
         )
         table.require_here(author.key)
-        if to is None:
-            if request := readers.unclear_request(table, parts):
-                raise Refusal(
-                    f"“{request}” may be meant for only some, so nothing was sent or rolled. Say "
-                    "who reads the post, with “--to qm”, “--to Ann,Bob” or “--to everyone”. "
-                    "For one roll, use “secret”."
-                )
-        elif named := readers.named_in(table, to):
+        if to is not None:
+            if not (named := readers.named_in(table, to)):
+                raise Refusal(f"--to takes “everyone”, “qm” or players' names, and not “{to}”.")
             table.thread = readers.within(table.thread, named)
-        else:
-            raise Refusal(f"--to takes “everyone”, “qm” or players' names, and not “{to}”.")
         submission = Submission(
             author,
             parts,
@@ -53,8 +46,15 @@ def post_from_shell(
             thread=table.thread,
             pictures=pictures,
             wants_receipt=not author.is_qm,  # the QM reads the result on the screen
+            addressed=to is not None,
         )
-        post, sent = accept(tx, submission)
+        try:
+            post, sent = accept(tx, submission)
+        except readers.Unaddressed as unclear:
+            raise Refusal(
+                f"{unclear} Say who reads the post, with “--to qm”, “--to Ann,Bob” or "
+                "“--to everyone”. For one roll, use “secret”."
+            ) from None
         if sent.left_out and author.is_qm:  # a player is told by their receipt
             raise Refusal(
                 f"Nothing was sent, since {sent.left_out[0]} is damaged or does not fit. "

@@ -27,5 +27,11 @@ class Submission:
     pictures: Sequence[Attachment] = ()
     message_id: str | None = None
     wants_receipt: bool = True
+    checked: bool = False
+    """It needs no search for slips: it is public already, or was searched when it was saved."""
+    addressed: bool = False
+    """Its author has said who reads it, so nothing in it is taken as a request for privacy."""
+    in_person: bool = True
+    """False when the game posts for its author, who then does not count as having taken part."""
     origin: object = None
     """Anything that the channel will need in order to answer. It comes back on the receipt."""

@@ -156,8 +156,9 @@ def _was_asked_for(tried: Entry) -> bool:
 
 
 def _is_secret(command: Command, text: str) -> bool:
-    """A `preview` counts, since its post was not meant to go out."""
-    is_preview = command.verb.name == "preview" and len(text.split()) == 2
-    return (
-        command.is_hidden or is_preview or (command.verb.private and bool(split_free_text(text)[1]))
-    )
+    """Whether it would have hidden some words. `preview` and `draft` hide their whole post."""
+    words = len(text.split())
+    is_short = words == 2 or (words <= 4 and text[-1] not in ".!?…")
+    hides_the_post = command.verb.name in ("preview", "draft") and is_short
+    hides_its_text = command.verb.private and bool(split_free_text(text)[1])
+    return command.is_hidden or hides_the_post or hides_its_text

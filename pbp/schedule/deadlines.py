@@ -158,8 +158,9 @@ def _play_order(tx: Transaction, member: Member, due_in: Thread, turn: str | Non
         order = tx.state.read_all(StandingOrder)[member.key]
         # It is played where it was filed, or else in the scene whose turn it is.
         thread = as_it_is_now(tx.state, order.thread if order.thread.is_private else due_in)
+        parts = order.parts(tx.table(member))
         post, _ = accept(
-            tx, Submission(member, order.parts(tx.table(member)), "order", thread=thread)
+            tx, Submission(member, parts, "order", thread=thread, checked=True, in_person=False)
         )
     except StorageFault:
         raise

@@ -59,7 +59,8 @@ def missed(tx: Transaction, pending: PendingActions, unread: Unread) -> Iterator
 def pass_turn(tx: Transaction, member: Member, thread: Thread) -> None:
     """The fight moves on in a post of its own, so that everyone hears of it in the usual way."""
     tx.state.put(MissedTurn(key=member.key, post=tx.ledger.last_post + 1))
-    accept(tx, Submission(member, (), "deadline", thread=as_it_is_now(tx.state, thread)))
+    played_in = as_it_is_now(tx.state, thread)
+    accept(tx, Submission(member, (), "deadline", thread=played_in, checked=True, in_person=False))
     forget(tx, member, thread)
 
 

@@ -20,6 +20,7 @@ from pbp.posting.accepting import accept
 from pbp.posting.drafts import QMS_THREAD, DraftPost, about, draft_called
 from pbp.posting.readers import unclear_request
 from pbp.posting.submission import Submission
+from pbp.posting.unbracketed import bracketed
 from pbp.refusal import Refusal
 from pbp.store import views
 
@@ -91,7 +92,7 @@ def _post(tx: Transaction, kept: DraftPost) -> None:
     author, thread = tx.member(kept.author), as_it_is_now(tx.state, kept.thread)
     stored = views.pictures(tx.session, kept.written_in, author)
     pictures = [Attachment(each.name, each.content_type, each.content) for each in stored]
-    accept(tx, Submission(author, parts, "draft", thread=thread, pictures=pictures))
+    accept(tx, Submission(author, parts, "draft", thread=thread, pictures=pictures, checked=True))
 
 
 def _playable(tx: Transaction, kept: DraftPost) -> list[Part]:
@@ -103,6 +104,7 @@ def _playable(tx: Transaction, kept: DraftPost) -> list[Part]:
     parts = split_post(table.ruleset, kept.text)
     if request := unclear_request(table, parts):
         raise Refusal(f"“{request}” in it may be meant for only some. Write that as a whisper.")
+    parts = bracketed(table, parts, has_pictures=False)
     try:
         rehearse(table, [part for part in parts if isinstance(part, Typed)])
     except Refusal as refusal:

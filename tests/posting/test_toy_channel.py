@@ -8,6 +8,7 @@ from pbp.game.audience import TABLE
 from pbp.game.splitting import split_post
 from pbp.posting.accepting import accept
 from pbp.posting.submission import Submission
+from pbp.refusal import Refusal
 
 
 class Chat:
@@ -48,3 +49,12 @@ def test_it_carries_posts_both_ways_and_keeps_their_threads(chat, game):
 
     game.mail("Bob", "I wave back.")
     assert "Ann" in chat.heard("I wave back.")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("Ann", "QM only: I steal the ring"), ("qm", "The ring. [[drfat x]]")]
+)
+def test_it_has_the_guards_against_a_slip_without_asking(chat, game, name, text):
+    with pytest.raises(Refusal, match="nothing was"):
+        chat.say(game.campaign, name, text)
+    assert chat.heard("ring") == {}

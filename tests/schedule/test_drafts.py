@@ -1,6 +1,8 @@
 import pytest
 
+from pbp.posting.unsent import Unsent
 from pbp.schedule.timed_drafts import post_due_drafts, skip_missed_drafts
+from pbp.store.tables import InboundStatus
 from tests.support.chronicle import post_picture
 
 
@@ -59,3 +61,41 @@ def test_a_cancelled_draft_or_one_missed_in_a_restore_waits(game):
     post_due_drafts(game.campaign)
     assert game.sent() == []
     assert game.qm("[[drafts]]").text.count("has no time set") == 2
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "[draft ambush]",
+        "\ndraft ambush",
+        "\nDraft the ambush",
+        "[[draft ambush: for later]]",
+        "[[draft ambush]] [[whisper Ann]] duck",
+    ],
+)
+def test_a_slip_in_saving_a_draft_sends_nothing_and_keeps_the_old_one(game, slip):
+    game.qm("[[draft ambush: OLD words]]")
+    game.sent()
+    with pytest.raises(Unsent):
+        game.qm(f"The reeve is the traitor, and has been all along. {slip}")
+    assert game.sent() == []
+    assert "OLD words" in game.qm("[[draft ambush]]")
+
+
+def test_a_sentence_about_draft_horses_is_story(game):
+    game.qm("The yard is full of noise.\nDraft horses stamp about.")
+    assert "Draft horses" in game.sent("bob")[-1].text
+
+
+def test_saving_a_draft_again_says_that_its_pictures_have_gone(game):
+    post_picture(game, "Arows fly. [[draft ambush]]")
+    assert "earlier draft had pictures" in game.qm("Arrows fly. [[draft ambush]]")
+    assert "had pictures" not in game.qm("Arrows fly again. [[draft ambush]]")
+
+
+def test_a_mail_that_was_played_is_not_parked_by_a_later_bug(game, monkeypatch):
+    game.qm("[[draft ambush: Arrows fly]]")
+    monkeypatch.setattr("pbp.schedule.timed_drafts._post", lambda *_: 1 / 0)
+    game.mail("qm", "[[1d6]] [[draft post ambush]]")
+    with game.campaign.read() as tx:
+        assert [mail.id for mail in tx.inbox.having(InboundStatus.PLAYED)] == [1]

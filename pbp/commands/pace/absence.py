@@ -22,6 +22,7 @@ class Absence(Record):
     """Keyed by the member."""
 
     kind: ClassVar[str] = "absence"
+    business = "own"
 
     post: int
     """The post in which this spell away was first announced."""

@@ -27,6 +27,7 @@ class StandingOrder(Record):
     """Keyed by the member."""
 
     kind: ClassVar[str] = "standing_order"
+    business = "own"
 
     words: str
     thread: Thread = TABLE

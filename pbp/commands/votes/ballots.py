@@ -93,6 +93,7 @@ class Vote(Record):
     """One voter's posts by mail or shell in one ballot. Earlier ones still define their plans."""
 
     kind: ClassVar[str] = "vote"
+    business = "own"
 
     voter: str
     name: str

@@ -128,7 +128,10 @@ def _park_all(campaign: Campaign, batch: Batch, why: str) -> None:
     try:
         with campaign.write() as tx:
             for mail in tx.inbox.numbered(list(batch)):
-                _park(tx, mail, why)
+                if mail.status == InboundStatus.WAITING:
+                    _park(tx, mail, why)
+                else:  # the bug struck after the commit, and a second try would play it twice
+                    tx.events.append(f"mail {mail.id} is dealt with, but then: {why}")
     except Exception:
         # Not even a notice can be written, so the fault is the campaign's, such as a template's.
         _uncount_attempt(campaign, batch, why)

@@ -155,7 +155,7 @@ def _from_member(
 
 def _play(tx: Transaction, mail: Inbound, post: Submission) -> None:
     mail.status = InboundStatus.PLAYED
-    accepted, _ = accept(tx, post)
+    accepted, _ = accept(tx, replace(post, addressed=True))  # or it would have been held
     mail.post = accepted.id
     loops.note_played(tx, post, accepted)
 

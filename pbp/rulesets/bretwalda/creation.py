@@ -28,6 +28,7 @@ class Unborn(Record):
     """The scores that the member who is the key has rolled, and is yet to assign."""
 
     kind: ClassVar[str] = "unborn"
+    business = "creation"
 
     totals: list[int]
     name: str = ""

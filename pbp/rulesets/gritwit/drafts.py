@@ -15,6 +15,7 @@ class CharacterDraft(Record):
     """Keyed by the player, or by `QMS` for an NPC. It holds their dice until `ready`."""
 
     kind: ClassVar[str] = "draft"
+    business = "creation"
 
     class_: ClassName
     totals: list[int]

@@ -190,4 +190,4 @@ def test_an_oversized_mail_is_refused_without_download(new_live, dovecot, smtp, 
     live.write("[[1d6 # small]]")
     live.poll()
     assert live.labels() == ["small"] and proxy.downloaded < 100_000
-    assert "the limit is 10 MB" in text_of(smtp.received[0])
+    assert sum("the limit is 10 MB" in text_of(mail) for mail in smtp.received) == 1

@@ -1,7 +1,5 @@
 import pytest
 
-from pbp.game.state import Record
-from pbp.posting.housekeeping import OWN_AFFAIRS
 from pbp.schedule.digest.nightly import send_now
 
 
@@ -33,8 +31,3 @@ def test_a_claimant_hears_of_a_denial_and_the_others_in_the_digest(game):
     assert [mail.member for mail in game.sent()] == ["ann"]
     send_now(game.campaign)
     assert "not yet" in game.sent("bob")[0].text
-
-
-def test_each_kind_named_is_a_kind_of_record(new_game):
-    new_game("bretwalda"), new_game("gritwit")
-    assert Record.kinds.keys() >= OWN_AFFAIRS

@@ -25,11 +25,11 @@ class Deed(BaseModel):
     slot: Slot
     event: Event
     belief: Belief
-    """As it stood when claimed: the player may declare its successor straight away."""
+    """The belief as it stood when claimed, since the player may replace it straight away."""
     reason: str
 
     def is_about(self, belief: Belief | None) -> bool:
-        """A new plan, or a new comma, does not make it another belief."""
+        """Whether this deed is about that belief, ignoring changes of plan or punctuation."""
         return belief is not None and _gist(belief) == _gist(self.belief)
 
     def reward(
@@ -114,7 +114,7 @@ def award(
     if slot and xp:
         raise Refusal("A belief pays “dice”. Give “xp” in an award of its own.")
     first, *others = who
-    # Each has an entry of their own, which can be undone by itself.
+    # Each character gets an entry of their own, which can be undone by itself.
     for sheet in others:
         if slot and event and not _claim_meant(table, sheet, slot, event):
             _deed(table, sheet, slot, event, reason)  # refuses now, before anyone is paid
@@ -155,7 +155,7 @@ def _claims(table: Table, sheet: Sheet, slot: Slot) -> list[BeliefClaim]:
 
 
 def _claim_meant(table: Table, sheet: Sheet, slot: Slot, event: Event) -> BeliefClaim | None:
-    """The claim to this very event, or else one on the belief that is held now."""
+    """Find the claim that an award settles: one for this event, or else for the current belief."""
     claims, held = _claims(table, sheet, slot), sheet.beliefs.get(slot)
     same_event = [claim for claim in claims if claim.event == event]
     same_belief = [claim for claim in claims if not held or claim.is_about(held)]

@@ -21,7 +21,7 @@ class HeldCommand(BaseModel):
 
 
 class EarlyTurn(Record):
-    """Keyed by the character."""
+    """The commands that wait for one character's turn in a fight, keyed by the character."""
 
     kind: ClassVar[str] = "early_turn"
     business = "own"
@@ -49,7 +49,7 @@ def play_held(table: Table, sheet: Sheet) -> bool:
         return False
     table.state.remove(turn)
     if not sheet.npc:
-        # It lands in someone else's post, so it needs its own author's name over it.
+        # The result appears in someone else's post, so it needs a byline for its own author.
         author = table.name_of(turn.held[0].member)
         table.credit(sheet)
         table.tell(

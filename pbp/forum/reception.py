@@ -31,7 +31,7 @@ CHAPTER_WORDS = 200
 
 
 class Reception:
-    """It takes posts in for the length of one transaction."""
+    """Plays forum posts, within one transaction."""
 
     def __init__(self, tx: Transaction, report: ImportReport, as_member: str | None) -> None:
         self._tx, self._report = tx, report
@@ -64,7 +64,8 @@ class Reception:
             return  # an older copy of the page
         seen.edits = max(seen.edits or 0, post.edits)
         if known and post.number is None and self._is_another_ballot_open(known.written):
-            seen.written, seen.vote = self._tx.now, ""  # “[X] Left” is pasted time and again
+            # the same short vote is often pasted again for a new ballot
+            seen.written, seen.vote = self._tx.now, ""
         self._report.new += not known
         self._report.undated += not known and not post.written and post.number is not None
 
@@ -196,7 +197,8 @@ class Reception:
         rolls = [c for c in commands if not c.fault and is_open_roll(self._ruleset, c.text)]
         joined = 0
         if rolls and self._pool_was_open(seen.written):
-            # Under a key of its own: if none joins, the post can yet be played as a member's.
+            # Use a separate key, so that if no roll joins a pool the post can still be played as a
+            # member's.
             played = play(self._tx, _submission(author, rolls, seen, f"{seen.key} pooled"))
             joined = sum(bool(entry.command) and not entry.refused for entry in played.entries)
         self._report.rolls += joined
@@ -205,7 +207,7 @@ class Reception:
             self._report.unlinked.add(post.author)
 
     def _pool_was_open(self, written: datetime) -> bool:
-        """A roll that was too late for one pool must not fill the next."""
+        """Whether a pooled roll was open when a post was written, so a late roll joins no other."""
         pools = [call.key for call in self._tx.state.read_all(Call).values() if call.pool]
         # A quest may be under way on the forum before its campaign is made.
         if written < self._tx.campaign.founded:
@@ -222,7 +224,7 @@ class Reception:
         if vote == seen.vote:
             return
         if not is_cast:
-            voter = author.model_copy(update={"role": Role.READER})  # whose prose is not kept
+            voter = author.model_copy(update={"role": Role.READER})  # a reader's prose is not kept
             play(self._tx, Submission(voter, [prose], "forum", at=seen.written, backdated=True))
         seen.vote = vote
         self._report.votes += bool(lines.choices)
@@ -234,7 +236,7 @@ class Reception:
 
 
 def _is_chatter(post: ForumPost, parts: Sequence[Part]) -> bool:
-    """A post that the QM has pasted in by hand is always meant."""
+    """Whether a QM's forum post is short talk with no commands. A pasted post never is."""
     prose = [part for part in parts if isinstance(part, str)]
     is_short = len("".join(prose).split()) < CHAPTER_WORDS
     return post.number is not None and len(prose) == len(parts) and is_short

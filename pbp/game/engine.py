@@ -28,7 +28,10 @@ Played = list[str | Entry]
 
 
 def play(table: Table, parts: Sequence[Part]) -> Played:
-    """Afterwards `table.thread` is the post's, which a command in it may have narrowed."""
+    """Run a post's commands, and return its prose with their entries in place.
+
+    Afterwards `table.thread` is the post's thread, which a command may have narrowed.
+    """
     table.prose = "".join(part for part in parts if isinstance(part, str)).strip()
     played: Played = []
     ruleset, commands = table.ruleset, (part for part in parts if isinstance(part, Typed))
@@ -52,7 +55,7 @@ def play(table: Table, parts: Sequence[Part]) -> Played:
 
 
 def rehearse(table: Table, commands: Sequence[Typed]) -> None:
-    """Refuse as these commands would, but keep nothing and draw no real dice."""
+    """Try these commands on a copy of the table, and raise the refusal of any that fails."""
     trial = trial_table(table)
     for typed in commands:
         _begin(trial, typed.text)
@@ -61,7 +64,7 @@ def rehearse(table: Table, commands: Sequence[Typed]) -> None:
 
 
 def try_out(table: Table, typed: Typed) -> Entry | Refusal:
-    """What one command would do. Nothing is kept, and no real dice are drawn."""
+    """Try a command on a copy of the table, and return the entry or refusal that it gives."""
     trial = trial_table(table)
     entry = _begin(trial, typed.text)
     try:
@@ -77,9 +80,9 @@ def _refusal_of(table: Table, typed: Typed) -> Refusal | None:
 
 
 def _open_thread(table: Table, typed: Typed, *others: Typed) -> list[Entry]:
-    """A command that splits the party runs first, wherever it stands, and takes the whole post.
+    """Run the command that splits the party, and move the whole post into the new thread.
 
-    If it is refused, the post is kept to its author and the QMs.
+    If the command is refused, only its author and the QMs see the post.
     """
     if others:
         typed = Typed(typed.text, "A post can open one private scene. Send a post for each.")
@@ -89,7 +92,7 @@ def _open_thread(table: Table, typed: Typed, *others: Typed) -> list[Entry]:
 
 
 def _after_post(table: Table, played: Played) -> Played:
-    """Let the rules move on, in the post's thread and in any other that a command acted in."""
+    """Run the ruleset's after-post hooks, in the post's thread and any other it acted in."""
     own, more = table.thread, Played()
     acted_in = (p.thread for p in played if isinstance(p, Entry) and p.changes)
     scenes = (thread for thread in acted_in if thread.scene or not thread.is_private)
@@ -188,7 +191,10 @@ def _obey(table: Table, command: Typed | Invocation) -> None:
 def _read(
     table: Table, command: Typed | Invocation
 ) -> tuple[Verb, frozenset[str], Callable[[], Parsed]]:
-    """The verb and its prefixes. The arguments are read only if the author may use the verb."""
+    """Return a command's verb, its prefixes, and a function that reads its arguments.
+
+    The arguments are left until the caller has checked that the author may use the verb.
+    """
     if isinstance(command, Invocation):
         prefixes = (
             command.prefixes
@@ -207,7 +213,7 @@ def _read(
 
 
 def _check_rights(table: Table, verb: Verb, prefixes: frozenset[str]) -> None:
-    # A forum reader's roll gets as far as looking for a pool to join.
+    # A forum reader's roll is let through here, since it may be joining a dice pool.
     if table.author.role < verb.by and not (verb.roll and verb.by is Role.PLAYER):
         who = "the QM" if verb.by is Role.QM else "members of the game"
         raise Refusal(f"Only {who} can use “{verb.name}”.")
@@ -222,10 +228,13 @@ def _check_rights(table: Table, verb: Verb, prefixes: frozenset[str]) -> None:
 
 
 def _must_wait(table: Table, verb: Verb, hidden: bool) -> bool:
-    """Try a private command first, to learn whether it would show on a hero's sheet."""
+    """Try a private command on a copy, and hold it if its words would reach a hero's sheet.
+
+    Returns whether the command was held. A secret command that changes such a sheet is refused.
+    """
     trial = trial_table(table)
     trial.entry = table.entry.model_copy(deep=True)
-    with suppress(Refusal):  # it is refused again, for real, if it gets that far
+    with suppress(Refusal):  # the real run will raise the same refusal
         verb.run(trial, **look_up(trial, table.invocation).values)
         if not hidden and (sheets := sheet_secrets.gaining_words(trial)):
             sheet_secrets.hold_change(table, sheets)

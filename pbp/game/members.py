@@ -46,13 +46,13 @@ class Presence(Record):
     """The number of their last post that was more than an aside."""
     last_posted_at: AwareDatetime | None = None
     last_in_scene: dict[int, int] = {}
-    """The same, in each scene of a split party."""
+    """The number of their last such post in each scene of a split party."""
     last_story: int = 0
     """The number of their last post that had prose."""
 
 
 def qms_presence(state: State) -> Presence:
-    """The presence of whichever QM last told more of the story."""
+    """Return the presence of the QM who most recently posted prose."""
     members, presences = state.read_all(Member), state.read_all(Presence).values()
     of_qms = (each for each in presences if each.key in members and members[each.key].is_qm)
     return max(of_qms, key=lambda each: (each.last_story, each.last_post), default=Presence())

@@ -24,7 +24,10 @@ class Record(BaseModel):
 
     kind: ClassVar[str]
     counters: ClassVar[frozenset[str]] = frozenset()
-    """Fields that are running totals: undo subtracts, whatever has been added since."""
+    """Fields that are running totals.
+
+    Undo takes back only its own amount, keeping later changes.
+    """
     on_ledger: ClassVar[bool] = True
     """False for bookkeeping that undo must leave alone."""
     business: ClassVar[Literal["table", "own", "creation"]] = "table"
@@ -63,7 +66,7 @@ class State:
         self.unsaved: dict[tuple[str, str], Fields | None] = {}
 
     def get(self, model: type[R], key: str = "") -> R | None:
-        """A record, to read or edit. One that is alone of its kind needs no key."""
+        """Return a record to read or edit. A kind that has only one record needs no key."""
         at = (model.kind, key)
         if at not in self._touched:
             fields = self.record(*at)
@@ -88,7 +91,7 @@ class State:
         return cast("Mapping[str, R]", self._read_only[model.kind])
 
     def under(self, model: type[R], prefix: str) -> list[R]:
-        """Like `read_all`, for a kind with many records: only those whose keys start so."""
+        """Return the records of a kind whose keys start with `prefix`, only for reading."""
         return [model.model_validate(each) for each in self.records(model.kind, prefix).values()]
 
     def put(self, record: R) -> R:
@@ -102,7 +105,7 @@ class State:
         return self._sheet if kind == self._sheet.kind else Record.kinds[kind]
 
     def value_at(self, change: Change) -> JsonValue:
-        """What the field of a past change holds now."""
+        """Return the current value of the field that a past change was made to."""
         value: Any = self._current(change.kind, change.key)
         for step in change.path:
             value = value.get(step) if isinstance(value, dict) else None

@@ -53,7 +53,10 @@ class FollowUp(NamedTuple):
 
 @dataclass
 class Table:
-    """It lasts for one post."""
+    """What a command works with: the state, the rules, the dice and the post's author.
+
+    A new table is made for each post.
+    """
 
     ruleset: Ruleset
     house: House
@@ -62,13 +65,13 @@ class Table:
     dice: Dice
     phrase: Phrase
     now: datetime
-    """In the campaign's time zone."""
+    """The current time, in the campaign's time zone."""
     post: int
     author: Member
     source: str = "shell"
     in_person: bool = True
     thread: Thread = TABLE
-    """The post's, unless the running command has moved to the thread of what it acts on."""
+    """The post's thread, unless the running command has moved to another."""
     written: datetime | None = None
     """When the post reached the forum or the mailbox, if that was not just now."""
     pause_at_weekends: bool = False
@@ -77,7 +80,7 @@ class Table:
     refusals: int = 0
     dry_run: bool = False
 
-    # These last for one command.
+    # These fields are reset for each command.
     entry: Entry = field(init=False)
     invocation: Invocation = field(default_factory=lambda: Invocation(typed=""))
     hidden_to: Audience = EVERYONE
@@ -92,13 +95,13 @@ class Table:
 
     @property
     def acting_as(self) -> str | None:
-        """Whom the running command is for, if it says."""
+        """The character whom the running command names as its actor, if it names one."""
         actor = self.invocation.actor
         return handle(actor) if actor else self.invocation.acting_as
 
     @contextmanager
     def reading(self, invocation: Invocation) -> Iterator[None]:
-        """While a command's arguments are read, the characters named are noted on it."""
+        """Make `invocation` the running command for a while, so it records the characters named."""
         running, self.invocation = self.invocation, invocation
         try:
             yield
@@ -106,14 +109,14 @@ class Table:
             self.invocation = running
 
     def rules(self, house: type[H]) -> H:
-        """The house rules, as the ruleset's own type."""
+        """Return the house rules, typed as the ruleset's own `House` class."""
         assert isinstance(self.house, house)
         return self.house
 
     # Who is here
 
     def members(self) -> list[Member]:
-        """Those at the table now, only for reading."""
+        """Return the members who have not left. Edits to these records are not saved."""
         return [member for member in self.state.read_all(Member).values() if not member.left]
 
     def member(self, name: str) -> Member:
@@ -142,11 +145,11 @@ class Table:
             raise Refusal(f"{self.name_of(members[0])} is not in this private thread.")
 
     def heroes(self) -> list[Sheet]:
-        """The whole party, wherever they are, only for reading."""
+        """Return the whole party, in any thread. Edits to these sheets are not saved."""
         return [sheet for sheet in self.state.read_all(Sheet).values() if sheet.in_party]
 
     def party(self) -> list[Sheet]:
-        """Those of the party who are here."""
+        """Return the party's characters who are in this thread."""
         return [
             self.sheet(sheet.key)
             for sheet in self.heroes()
@@ -155,18 +158,18 @@ class Table:
         ]
 
     def characters_of(self, member: str) -> list[Sheet]:
-        """A member's living characters, only for reading."""
+        """Return a member's active characters. Edits to these sheets are not saved."""
         sheets = self.state.read_all(Sheet).values()
         return [sheet for sheet in sheets if member in sheet.players and sheet.status == "active"]
 
     def nameable(self) -> list[Sheet]:
-        """The characters whom the author may know of, only for reading."""
+        """Return the characters whom the author may know of. Edits to them are not saved."""
         sheets = self.state.read_all(Sheet).values()
         in_reach = (sheet for sheet in sheets if sheet.scene in (None, self.thread.scene))
         return [sheet for sheet in in_reach if self.by_qm or sheet.is_known]
 
     def character(self, name: str) -> Sheet:
-        """The character who goes by this name: a living one, a past one, or that player's own."""
+        """Find a character, living or past, by their own name or by their player's."""
         named_before = self.invocation.characters.get(name)
         if not (sheet := self.state.get(Sheet, named_before) if named_before else None):
             sheet = self._find_character(name)
@@ -228,7 +231,7 @@ class Table:
 
     @property
     def max_audience(self) -> Audience:
-        """No note of the running command goes beyond this."""
+        """The widest audience that any note of the running command can have."""
         return narrowed(self.thread.audience, self.hidden_to)
 
     def hide(self, audience: Audience) -> None:
@@ -236,7 +239,7 @@ class Table:
         self.hidden_to = narrowed(self.hidden_to, self._by_role(audience))
 
     def narrow_to(self, thread: Thread) -> None:
-        """Keep the running command to the thread of something that it answers."""
+        """Keep the running command within `thread`, as when it answers a private request."""
         thread = as_it_is_now(self.state, thread)
         if thread.scene and thread.is_private and thread.is_within(self.max_audience):
             self.thread = thread
@@ -244,7 +247,10 @@ class Table:
             self.hide(thread.audience)
 
     def move_to(self, thread: Thread, *, words: str = "") -> None:
-        """Run the command in the thread of what it acts on. `words` are its author's own."""
+        """Run the command in another thread.
+
+        Refuses if new readers would see the author's `words`.
+        """
         thread = as_it_is_now(self.state, thread)
         if words and not thread.is_within(self.thread.audience):
             raise Refusal("People who are not in this private thread would read your words.")
@@ -329,7 +335,7 @@ class Table:
         self.entry.notes.append(note)
 
     def reply(self, kind: str, /, **facts: Any) -> None:
-        """Answer the author's question. No one else, not even the QM, is troubled with it."""
+        """Add a note that only the author is sent, such as the answer to a look-up."""
         self.tell(frozenset({self.author.key}), kind, **facts)
 
     def limit(self, kept: bool, problem: str) -> None:

@@ -53,7 +53,7 @@ def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]
 
 
 def _as_it_stands(tx: Transaction, post: Post) -> Post:
-    """A QM's post may rule on an entry that was retracted, or reveal the scene that it is in."""
+    """Apply retractions and revealed scenes to a QM's new post, which may quote or cause them."""
     post = quoting_none_of(retracted_words(tx.state.read_all(Revision).values()), post)
     return post.revealing(revealed_scenes(tx.state)) if post.thread.scene else post
 

@@ -115,7 +115,7 @@ def draft_called(table: CampaignTable, name: str) -> DraftPost:
 
 
 def about(table: CampaignTable, kept: DraftPost) -> dict[str, Any]:
-    """The facts with which a note speaks of a draft."""
+    """Return the facts about a draft that its notes' templates need."""
     return {
         "name": kept.name,
         "readers": readers_of(table.tx, as_it_is_now(table.state, kept.thread)),

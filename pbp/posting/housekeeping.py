@@ -11,7 +11,10 @@ from pbp.game.state import Record, State
 
 
 def concerns(state: State, relay: Relay, post: Post) -> bool:
-    """Whether a relay is worth a mail. Only the whole `post` shows what its entries changed."""
+    """Whether a relay is worth a mail to its reader.
+
+    The unfiltered `post` is needed because the relay's copy does not show what its entries changed.
+    """
     if relay.post.prose or relay.pictures or relay.thread.is_private:
         return True
     shown = {entry.id for entry in relay.post.entries if entry.is_news_to(relay.reader)}
@@ -32,7 +35,7 @@ def _is_housekeeping(entry: Entry) -> bool:
 
 
 def _is_coming_or_going(change: Change) -> bool:
-    """A new character, a death and a member's leaving are news to everyone."""
+    """Whether a character or member has arrived, died or left, which is news to everyone."""
     return change.kind in (Sheet.kind, Member.kind) and change.path in ((), ("status",), ("left",))
 
 

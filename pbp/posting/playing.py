@@ -31,7 +31,7 @@ def play_on(table: Table, submission: Submission) -> Post:
     table.source, table.written, table.thread = submission.source, submission.at, submission.thread
     table.in_person = submission.in_person
     played = engine.play(table, withhold_tagged(submission.parts))
-    if author.role is Role.READER:  # their votes count, but their talk is no part of the story
+    if author.role is Role.READER:  # a forum reader's votes count, but their prose is dropped
         played = [part for part in played if not isinstance(part, str)]
     by_qm = author.key in table.qms()
     if by_qm and (ballot := latest_ballot(table.state)) and not ballot.closed:

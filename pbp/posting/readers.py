@@ -34,14 +34,17 @@ def check_is_addressed(table: Table, parts: Sequence[Part]) -> None:
 
 
 def unclear_request(table: Table, parts: Sequence[Part]) -> str | None:
-    """Words that ask for privacy in a form we do not know, if other players could read the post."""
+    """Return any words that ask for privacy in an unknown form, if other players can read them."""
     if table.thread.is_within(Thread.with_qms(table.author).audience):
         return None
     return privacy_request(table.ruleset, parts, names_at(table))
 
 
 def named_in(table: Table, answer: str) -> Thread | None:
-    """The readers in an answer such as “just Bob and the QM”. None if it says anything more."""
+    """Return the thread that an answer such as “just Bob and the QM” names.
+
+    Returns None if the answer says anything besides who should read the post.
+    """
     named = {word: [EVERYONE if word in _EVERYONE else QMS] for word in (*_EVERYONE, *_THE_QMS)}
     named |= {fold(name): keys for name, keys in names_at(table).items()}
     longest_first = sorted(named, key=len, reverse=True)
@@ -56,7 +59,7 @@ def named_in(table: Table, answer: str) -> Thread | None:
 
 
 def within(thread: Thread, named: Thread) -> Thread:
-    """Naming readers can narrow a post's thread, but never widen it."""
+    """Narrow a post's thread to the readers who were named. The thread is never widened."""
     if thread.is_within(named.audience):
         return thread
     return Thread.of(narrowed(named.audience, thread.audience))
@@ -72,7 +75,7 @@ def readers_of(tx: Transaction, thread: Thread, reader: Member | None = None) ->
 
 
 def names_at(table: Table) -> dict[str, list[str]]:
-    """Each name that a member goes by, with the members behind it."""
+    """Map each member's and hero's name to the audience keys of the members that it stands for."""
     names = {sheet.name.split()[0]: sheet.players for sheet in table.heroes()}
     names |= {sheet.name: sheet.players for sheet in table.heroes()}
     return names | {member.name: [audience_key(member)] for member in table.members()}

@@ -17,12 +17,15 @@ class Submission:
     source: str
     """The channel's name, for the record."""
     key: str = ""
-    """What makes it this post and no other. Without one, its rolls are marked as the host's."""
+    """The post's unique key, which goes into its dice.
+
+    Without one, rolls are marked as the host's.
+    """
     fingerprint: str = ""
     at: datetime | None = None
     """When it reached the forum or the mailbox. Never a Date header, which anyone can write."""
     backdated: bool = False
-    """It goes on the record at that time, and not now."""
+    """Whether the post is recorded as made `at` that time, rather than now."""
     thread: Thread = TABLE
     pictures: Sequence[Attachment] = ()
     message_id: str | None = None

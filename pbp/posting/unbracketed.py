@@ -25,7 +25,7 @@ from pbp.refusal import Refusal
 
 MAX_TRIED = 30
 SIGN_OFF = 3
-"""With no more words than this beside them, commands are the whole post."""
+"""This many words beside a command count as a sign-off, and not as story."""
 
 _SETTLING = ("approve", "deny")
 _PLAIN_BY_THEMSELVES = (*LOOKING, "attack", "argue", "check", "save", "done", "create", "ooc")
@@ -42,7 +42,7 @@ class _Suspect:
     end: int
     text: str
     is_set_apart: bool
-    """It has a line or brackets to itself, and is not quoted speech."""
+    """Whether the text has a line or brackets to itself, and is not quoted speech."""
 
 
 def bracketed(table: Table, parts: Sequence[Part], *, has_pictures: bool) -> list[Part]:
@@ -67,7 +67,7 @@ def bracketed(table: Table, parts: Sequence[Part], *, has_pictures: bool) -> lis
 
 
 def _suspects(table: Table, parts: Sequence[Part], *, is_short: bool) -> Iterator[_Suspect]:
-    """In order, and never overlapping."""
+    """Yield the stretches of prose that may be commands, in order and without overlaps."""
     openers = {name.split()[0] for name in table.ruleset.vocabulary} | PREFIXES.keys()
 
     def opens_as_one(text: str) -> bool:
@@ -111,7 +111,7 @@ def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracke
         if _is_secret(command, text) or (alone and (is_whole or (has_figure and not is_sentence))):
             return Typed(text, f"It looks like a command, though it has no [[ ]]. {tried}")
         return None
-    if readable(table, command) != command:  # “Note the tracks” is no note
+    if readable(table, command) != command:  # so that “Note the tracks” stays prose
         return None
     hides = any(note.audience != EVERYONE for note in tried.notes) and not command.verb.roll
     if _is_secret(command, text) or (hides and has_figure) or (alone and not is_sentence):
@@ -124,7 +124,10 @@ def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracke
 
 
 def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
-    """Whether it does what a mail has asked for, or is by itself and can mean nothing else."""
+    """Whether text without brackets is surely a command, and so can be run.
+
+    It is sure if it does what a mail asked for, or if it stands alone and can mean nothing else.
+    """
     if text[-1] in "!?…" and tried.verb != "ooc":
         return False
     first, *others = fold(text).split()
@@ -143,7 +146,7 @@ def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
 
 
 def _is_a_roll_and_its_value(command: Command | None) -> bool:
-    """Such as `move cool`, where the roll has a fixed list of values."""
+    """Whether a command is a roll followed by one of its fixed choices, such as `move cool`."""
     if not (command and command.verb.roll):
         return False
     return any(command.rest.strip().lower() in param.choices for param in command.verb.params)

@@ -29,7 +29,7 @@ Step = Callable[[], object]
 
 @dataclass(frozen=True)
 class Missing:
-    """A line of the QM's summary."""
+    """A player who has not posted, as listed in the QM's summary of a turn."""
 
     name: str
     away: bool
@@ -50,7 +50,7 @@ def keep_time(campaign: Campaign) -> None:
     while _anything_due(campaign):
         try:
             with campaign.write() as tx:
-                # One to a transaction, since each changes what is due.
+                # Each step has its own transaction, since it changes what else is due.
                 if due_step := _next_due_step(tx):
                     due_step()
         except _FaultyOrder as fault:
@@ -63,14 +63,14 @@ def keep_time(campaign: Campaign) -> None:
 
 
 def awaits_mailbox(campaign: Campaign) -> bool:
-    """Whether the clock needs to know that the mailbox has just been read."""
+    """Whether a deadline or reminder is waiting for the mailbox to be read first."""
     with campaign.read() as tx:
         due_steps = _due_steps(tx, Unread(tx, as_if_just_read=True))
         return any(due_steps) or bool(tx.outbox.queued(reminders.KIND))
 
 
 def skip_missed(tx: Transaction) -> None:
-    """After a restore: the original game may have dealt with whatever is due, so we do not."""
+    """Skip the deadlines and nudges due at a restore, which the original game may have handled."""
     for turn in tx.state.all(Turn):
         turn.summed_up |= turn.deadline <= tx.now
         turn.no_nudges |= reminders.is_late(turn, tx.now)
@@ -106,7 +106,8 @@ def _due_steps(tx: Transaction, unread: Unread) -> Iterator[Step]:
         if reminders.is_owed(tx, each):
             yield partial(reminders.send, tx, each)
     for action in fight_deadlines.missed(tx, pending, unread):
-        if all(nudge.member != action.member for nudge in unsent):  # they must have been warned
+        # no turn is passed until its player's nudge has been sent
+        if all(nudge.member != action.member for nudge in unsent):
             yield partial(_stand_in_for_fighter, tx, action)
 
 
@@ -152,7 +153,10 @@ def _stand_in_for_fighter(tx: Transaction, action: PendingAction) -> None:
 
 
 def _play_order(tx: Transaction, member: Member, due_in: Thread, turn: str | None = None) -> bool:
-    """Returns whether it all ran. A turn in a fight that it leaves unfinished is passed."""
+    """Play a member's standing order, and return whether all of it ran.
+
+    If the order leaves their turn in a fight unfinished, that turn is passed.
+    """
     waiting = fight_deadlines.round_waiting_for(tx, member, due_in)
     try:
         order = tx.state.read_all(StandingOrder)[member.key]
@@ -175,7 +179,7 @@ def _play_order(tx: Transaction, member: Member, due_in: Thread, turn: str | Non
 
 
 def _sum_up(tx: Transaction, turn: Turn, unread: Unread, *, final: bool) -> None:
-    """Tell the QM how the turn went. One that is not `final` has absent players' orders to come."""
+    """Send the QM a summary of a turn. If not `final`, absent players' orders are still to run."""
     table = tx.table()
     posted = turn.posted(table)
 

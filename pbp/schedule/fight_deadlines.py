@@ -43,7 +43,7 @@ def announce(tx: Transaction, member: Member) -> datetime | None:
 
 
 def missed(tx: Transaction, pending: PendingActions, unread: Unread) -> Iterator[PendingAction]:
-    """The turns whose deadline has come, with no post from their player on its way."""
+    """Yield the turns in fights that are overdue, where no post from the player is on its way."""
     for action in pending.outside_turns(tx):
         if (
             action.deadline
@@ -57,7 +57,7 @@ def missed(tx: Transaction, pending: PendingActions, unread: Unread) -> Iterator
 
 
 def pass_turn(tx: Transaction, member: Member, thread: Thread) -> None:
-    """The fight moves on in a post of its own, so that everyone hears of it in the usual way."""
+    """Pass a player's turn, in a post of its own so that everyone hears of it as usual."""
     tx.state.put(MissedTurn(key=member.key, post=tx.ledger.last_post + 1))
     played_in = as_it_is_now(tx.state, thread)
     accept(tx, Submission(member, (), "deadline", thread=played_in, checked=True, in_person=False))
@@ -79,7 +79,10 @@ def has_missed_since(tx: Transaction, member: Member, post: int) -> bool:
 
 
 def _is_table_silent(tx: Transaction, member: Member) -> bool:
-    """With everyone on holiday, the foes must not be left to win the fight by themselves."""
+    """Whether no one has posted since this player's last missed turn.
+
+    Turns then stop passing, so that the foes do not win the fight while everyone is on holiday.
+    """
     presences = tx.state.read_all(Presence).values()
     return has_missed_since(tx, member, max((each.last_post for each in presences), default=0))
 

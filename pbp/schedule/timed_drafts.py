@@ -69,7 +69,7 @@ def post_due_drafts(campaign: Campaign) -> None:
 
 
 def skip_missed_drafts(tx: Transaction) -> None:
-    """After a restore, a draft that is overdue may have been posted by the original game."""
+    """Unschedule the drafts overdue at a restore, which the original game may have posted."""
     for kept in _due(tx):
         tx.state.put(kept.model_copy(update={"due": None}))
 
@@ -113,7 +113,7 @@ def _playable(tx: Transaction, kept: DraftPost) -> list[Part]:
 
 
 def _draft_and_rest(table: CampaignTable, typed: str) -> tuple[DraftPost, str]:
-    """The time may follow the name with no colon, as in “ambush at noon”."""
+    """Split words such as “ambush at noon” into the draft that they name and the rest."""
     words = typed.split()
     for length in range(len(words), 1, -1):
         with suppress(Refusal):

@@ -19,7 +19,7 @@ BACK_AT = time(9)
 
 
 class Absence(Record):
-    """Keyed by the member."""
+    """A member's time away, keyed by the member."""
 
     kind: ClassVar[str] = "absence"
     business = "own"
@@ -27,7 +27,7 @@ class Absence(Record):
     post: int
     """The post in which this spell away was first announced."""
     until: AwareDatetime | None = None
-    """Without one, it lasts until their next post."""
+    """When the absence ends. If None, it lasts until the member's next post."""
 
 
 class MissedTurn(Record):
@@ -99,7 +99,7 @@ def back(table: Table) -> None:
 
 
 def _traveller(table: Table) -> Member:
-    """The author or, for the QM, the player after `as`."""
+    """Return the member who is leaving or returning: the author, or the player a QM names."""
     named = players_named(table, table.acting_as or "")
     if not table.by_qm:
         if named and table.author.key not in named:

@@ -24,7 +24,7 @@ _BRACES = re.compile(
 
 
 class StandingOrder(Record):
-    """Keyed by the member."""
+    """A member's standing order, keyed by the member."""
 
     kind: ClassVar[str] = "standing_order"
     business = "own"
@@ -44,7 +44,11 @@ def _as_brackets(found: re.Match[str]) -> str:
 
 
 def order_of(table: Table, member: str) -> StandingOrder | None:
-    """An order is used up once played, but for the rest of the absence in which it was."""
+    """Return a member's standing order, unless it has been used up.
+
+    Playing an order uses it up, except that it lasts to the end of an absence in which it is
+    played.
+    """
     order = table.state.read_all(StandingOrder).get(member)
     if not order or not order.played_in:
         return order
@@ -104,7 +108,7 @@ def order_cancel(table: Table) -> None:
 
 
 def _check(table: Table, words: str, commands: list[Typed]) -> None:
-    """Its author will not be there to mend it, so it must run as things stand now."""
+    """Refuse an order that would not run now, since its author will not be there to mend it."""
     if any(command.fault for command in commands) or words.count("{") != words.count("}"):
         raise Refusal(
             "In a standing order, each command goes in its own pair of braces: "

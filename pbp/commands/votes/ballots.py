@@ -18,14 +18,14 @@ exactly, or a voter's whole vote."""
 
 
 class Ballot(Record):
-    """It is keyed by the number of the entry that opened it."""
+    """A question put to a vote, keyed by the number of the entry that opened it."""
 
     kind: ClassVar[str] = "ballot"
 
     question: str
     opened: AwareDatetime
     since: AwareDatetime | None = None
-    """Where its votes start, unless an update on the forum says otherwise."""
+    """When its votes start to count, unless an update on the forum says otherwise."""
     start: AwareDatetime | None = None
     """The time of the forum post from which the QM has said to count."""
     deadline: AwareDatetime | None = None
@@ -34,18 +34,18 @@ class Ballot(Record):
     beside: str | None = None
     """The ballot that was left open when this one opened."""
     early: bool = False
-    """The QM asked on the forum before opening it."""
+    """Whether the QM asked the question on the forum before opening the ballot."""
     moratorium: timedelta | AwareDatetime | None = None
     """For how long after its start, or until when, no vote counts."""
     method: Method = "plain"
     by: Grouping | None = None
-    """A ballot that an older pbp closed has none. Until a recount, its result stays as it was."""
+    """How lines are grouped into options. None if an older pbp closed it, until it is recounted."""
     offered: list[Choice] = []
     """The vote lines in the post that opened it."""
     excluded: list[str] = []
     """The names of those whose votes do not count."""
     retracted: list[int] = []
-    """The posts that had been taken back when it closed. One that is taken back later counts."""
+    """The posts that had been retracted when it closed. A later retraction changes nothing."""
     merged: dict[str, str] = {}
     """Each option that the QM merged away, and the one that it now counts as."""
     favoured: list[str] = []
@@ -72,7 +72,7 @@ class Ballot(Record):
 
 
 class Latest(Record):
-    """It points to the newest ballot, so that a look at that need not load them all."""
+    """A pointer to the newest ballot, which saves loading them all to find it."""
 
     kind: ClassVar[str] = "latest_ballot"
 
@@ -101,7 +101,7 @@ class Vote(Record):
     """The oldest comes first."""
 
     def add(self, cast: Cast) -> None:
-        """The votes of one post add up, whether they are lines or commands."""
+        """Add a cast, merging it with any other from the same post."""
         for same in [each for each in self.casts if each.post == cast.post]:
             cast.choices[:0] = same.choices
             self.casts.remove(same)
@@ -135,7 +135,7 @@ class ThreadPost(Record):
 
 
 class Deletion(Record):
-    """It has the key of a post that has gone from its page."""
+    """Marks a forum post that has gone from its page, under the same key as its `ThreadPost`."""
 
     kind: ClassVar[str] = "deletion"
     on_ledger: ClassVar[bool] = False
@@ -182,7 +182,7 @@ def latest_ballot(state: State) -> Ballot | None:
 
 
 def all_ballots(state: State) -> list[Ballot]:
-    """List them oldest first, only for reading, with the running command's changes."""
+    """List the ballots, oldest first, with the running command's changes. Do not edit them."""
     ballots = {**state.read_all(Ballot), **{each.key: each for each in state.edited(Ballot)}}
     return sorted(ballots.values(), key=lambda ballot: int(ballot.key))
 

@@ -82,7 +82,7 @@ def _attempt(campaign: Campaign, batch: Batch) -> int:
         _uncount_attempt(campaign, batch, str(fault))
         raise
     except Exception as bug:
-        # In a batch the culprit is unknown. Having been tried, each now goes alone.
+        # There is no telling which mail of a batch failed, so each will be retried alone.
         if len(batch) > 1:
             return 0
         logging.getLogger("pbp").debug("while resolving mail", exc_info=True)
@@ -91,7 +91,7 @@ def _attempt(campaign: Campaign, batch: Batch) -> int:
 
 
 def _claim(campaign: Campaign, most: int) -> Batch:
-    """The next mails. The attempt is counted first, so that it counts even if it kills us."""
+    """Take the next batch, counting the attempt first so that it counts even if pbp crashes."""
     with campaign.write(durable=False) as tx:
         due = tx.inbox.due(tx.now, most)
         if due and due[0].attempts >= MAX_ATTEMPTS:

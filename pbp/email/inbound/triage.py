@@ -39,7 +39,10 @@ DNS_PATIENCE = timedelta(hours=6)
 
 
 def triage(tx: Transaction, mail: Inbound, parsed: ParsedMail, put_off: list[Inbound]) -> None:
-    """`put_off` has the mails that are waiting for a later try, and gains this one if it must."""
+    """Decide what to do with one received mail, and do it.
+
+    `put_off` lists the mails that wait for a later try. This mail is added if it must wait too.
+    """
     letter = parsed.letter
     address = registered(tx.address_book.addresses, letter.sender)
     member = tx.member(address.member) if address else None
@@ -71,7 +74,10 @@ def triage(tx: Transaction, mail: Inbound, parsed: ParsedMail, put_off: list[Inb
 
 
 def _is_a_machines(tx: Transaction, letter: Letter, is_a_members: bool) -> bool:
-    """It takes proof to ignore a member's mail, but only a sign to ignore a stranger's."""
+    """Whether to ignore a mail as automatic.
+
+    That takes proof for a member, but a hint for others.
+    """
     if letter.certainly_automatic or auto_replies.is_ours(letter, tx.settings.address):
         return True
     if is_a_members or letter.machine is MachineEvidence.NONE:
@@ -161,7 +167,7 @@ def _play(tx: Transaction, mail: Inbound, post: Submission) -> None:
 
 
 def _is_an_answer(tx: Transaction, mail: Inbound, letter: Letter, post: Submission) -> bool:
-    """Act on it, if it answers a question of ours about an earlier mail."""
+    """Act on a mail that answers a question of ours, and return whether it was only an answer."""
     if asked := questions.asked_about(tx, letter, post.author.key):
         return questions.take_answer(tx, asked, post)
     return not mail.released and answers.take_answer(tx, mail, letter, post)

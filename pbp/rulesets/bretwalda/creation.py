@@ -25,7 +25,7 @@ _FORM_OF_SCORES = (
 
 
 class Unborn(Record):
-    """The scores that the member who is the key has rolled, and is yet to assign."""
+    """The scores that a member has rolled and not yet assigned, keyed by the member."""
 
     kind: ClassVar[str] = "unborn"
     business = "creation"

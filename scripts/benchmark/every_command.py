@@ -136,7 +136,7 @@ def commands(rig):
 
 def systems(rig, posts=60):
     """One mailed roll from a sheet. The games take turns, so that they meet the same load."""
-    rolls = {"bretwalda": "check hunt", "pbta": "move cool", "percentile": "check latin"}
+    rolls = {"bretwalda": "check hunt", "pbta": "move cool"}
     games = {rules: Session(rig.root / rules, rules, rig.random).game for rules in rolls}
     taken = defaultdict(list)
     for game in games.values():

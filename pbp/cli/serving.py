@@ -11,7 +11,7 @@ from threading import Event
 import click
 
 from pbp.cli.terminal import folder, open_campaign, progress, say
-from pbp.email.inbound import processing
+from pbp.email.inbound import processing, saved_mail
 from pbp.refusal import Refusal
 from pbp.schedule.digest import nightly
 from pbp.server import tasks
@@ -64,7 +64,7 @@ def poll() -> None:
 def receive(trust: bool, files: tuple[Path, ...]) -> None:
     """Take saved .eml files, by the same path as the mailbox."""
     campaign = open_campaign()
-    stored = processing.receive(campaign, (path.read_bytes() for path in files), trust=trust)
+    stored = saved_mail.receive(campaign, (path.read_bytes() for path in files), trust=trust)
     with progress("Mail", len(files)) as advance:
         processing.resolve(campaign, advance)
     with campaign.read() as tx:

@@ -62,7 +62,7 @@ class ChainedLink(Link):
     """Its label is left out, so its head cannot be worked out from the roll before it."""
 
 
-class Epoch(_Model):
+class PublishedEpoch(_Model):
     number: int
     commitment: Hex
     seed: Hex | None
@@ -74,7 +74,7 @@ class DiceLedger(_Model):
 
     version: Literal[1] = VERSION
     campaign: str
-    epochs: list[Epoch]
+    epochs: list[PublishedEpoch]
     rolls: list[ChainedLink]
     ends_in_break: bool = False
     """A backup was restored, and nobody has rolled since."""
@@ -169,7 +169,7 @@ def _prefix(typed: str, what: str) -> str:
     return digits
 
 
-def _seeds(epochs: list[Epoch]) -> dict[int, bytes | None]:
+def _seeds(epochs: list[PublishedEpoch]) -> dict[int, bytes | None]:
     seeds: dict[int, bytes | None] = {}
     committed: set[str] = set()
     for epoch in epochs:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from pbp.forum.bbcode import read_bbcode, read_fragment
-from pbp.forum.links import DISCOURSE_TOPIC, Link
+from pbp.forum.links import DISCOURSE_TOPIC, PageLink
 from pbp.forum.pages import ThreadPage
 from pbp.forum.posts import ForumPost
 from pbp.refusal import Refusal
@@ -50,11 +50,11 @@ class _Topic(BaseModel):
     highest_post_number: int = 0
 
 
-def is_topic(link: Link) -> bool:
+def is_topic(link: PageLink) -> bool:
     return re.search(DISCOURSE_TOPIC, link.url) is not None
 
 
-def topic_pages(client: "ForumClient", link: Link, now: datetime) -> Iterator[ThreadPage]:
+def topic_pages(client: "ForumClient", link: PageLink, now: datetime) -> Iterator[ThreadPage]:
     root = re.split(DISCOURSE_TOPIC, link.url)[0]
     topic = _read(client, f"{root}/t/{link.thread}.json")
     ids = topic.post_stream.stream
@@ -69,7 +69,7 @@ def topic_pages(client: "ForumClient", link: Link, now: datetime) -> Iterator[Th
         posts = [_post(site, each) for each in batch.post_stream.posts if each.is_its_authors]
         url = f"{root}/t/-/{link.thread}/{posts[0].number if posts else start + 1}"
         rest = [at for at in (start + POSTS_AT_ONCE, starts[-1]) if start < at <= starts[-1]]
-        later = [Link(url, link.site, link.thread, at, None) for at in rest]
+        later = [PageLink(url, link.site, link.thread, at, None) for at in rest]
         yield ThreadPage("Discourse", link.site, link.thread, posts, now, start, later, url)
 
 

@@ -14,7 +14,7 @@ from pbp.refusal import Refusal
 
 
 @dataclass
-class Fetched:
+class FetchedPages:
     pages: list[ThreadPage] = field(default_factory=list)
     problem: Refusal | None = None
     """What stopped us short of the end. The pages before it are still good."""
@@ -22,9 +22,9 @@ class Fetched:
 
 def fetch_thread(
     url: str, zone: tzinfo, now: datetime, progress: Callable[[ThreadPage], object] = id
-) -> Fetched:
+) -> FetchedPages:
     """Read from the page or post that the address names. `progress` is given each page."""
-    link, fetched = read_link(url), Fetched()
+    link, fetched = read_link(url), FetchedPages()
     try:
         with closing(ForumClient(url)) as client:
             is_discourse = discourse.is_topic(link)

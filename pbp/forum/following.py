@@ -8,7 +8,7 @@ from pbp.commands.votes.ballots import open_ballots
 from pbp.commands.votes.periods import Periods
 from pbp.forum.bookmark import BOOKMARK, NOT_BEFORE, Bookmark, PageRead, bookmark
 from pbp.forum.client import AskedToWait, NoSuchPage, TurnedAway
-from pbp.forum.fetching import Fetched, fetch_thread
+from pbp.forum.fetching import FetchedPages, fetch_thread
 from pbp.forum.importing import import_posts
 from pbp.forum.links import read_link
 from pbp.forum.pages import ThreadPage
@@ -69,12 +69,12 @@ def follow(
     return report, problem
 
 
-def fetch(campaign: Campaign, url: str, progress: Callable[[ThreadPage], object]) -> Fetched:
+def fetch(campaign: Campaign, url: str, progress: Callable[[ThreadPage], object]) -> FetchedPages:
     """Read a thread from this address, unless its site has asked us to stay away for now."""
     site = read_link(url).site
     with campaign.read() as tx:
         if (not_before := tx.facts[NOT_BEFORE.of(site)]) and tx.now < not_before:
-            return Fetched(problem=AskedToWait(site, not_before - tx.now))
+            return FetchedPages(problem=AskedToWait(site, not_before - tx.now))
     fetched = fetch_thread(url, campaign.settings.zone, campaign.clock(), progress)
     if isinstance(fetched.problem, AskedToWait):
         with campaign.write() as tx:
@@ -92,7 +92,7 @@ def _first_to_read(tx: Transaction, mark: Bookmark) -> int:
     return max(len(mark.pages) - 1, 0)
 
 
-def _starts_after(fetched: Fetched, post: int | None) -> bool:
+def _starts_after(fetched: FetchedPages, post: int | None) -> bool:
     """Whether a page now starts after `post`, because deletions have moved posts back."""
     if not fetched.pages or not fetched.pages[0].posts:
         return isinstance(fetched.problem, NoSuchPage)

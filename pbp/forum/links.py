@@ -29,7 +29,7 @@ _POST = re.compile(
 
 
 @dataclass(frozen=True)
-class Link:
+class PageLink:
     url: str
     site: str
     thread: str | None
@@ -42,17 +42,17 @@ def is_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
 
 
-def read_link(url: str) -> Link:
+def read_link(url: str) -> PageLink:
     try:
         parts = urlsplit(url[:MAX_URL])
     except ValueError:
-        return Link(url, "", None, 0, None)
+        return PageLink(url, "", None, 0, None)
     where = f"/{parts.path}?{parts.query}".removesuffix("?")
     thread = next((found[1] for pattern in _THREADS if (found := pattern.search(where))), None)
     page = _number(_PAGE, where)
     offset = max(page - 1, 0) if page else _number(_FIRST_POST, where) or 0
     site = (parts.hostname or "").removeprefix("www.")
-    return Link(url, site, thread, offset, _number(_POST, f"{where}#{parts.fragment}"))
+    return PageLink(url, site, thread, offset, _number(_POST, f"{where}#{parts.fragment}"))
 
 
 def _number(pattern: re.Pattern[str], text: str) -> int | None:

@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from pbp.forum.dates import DateReader, board_zone
 from pbp.forum.engines import ANY_DATE, ENGINES, SCHEMA_AUTHOR, SCHEMA_DATE, ForumEngine
 from pbp.forum.limits import check_size
-from pbp.forum.links import Link, read_link
+from pbp.forum.links import PageLink, read_link
 from pbp.forum.posts import UNKNOWN_SITE, ForumPost, outermost, own_words
 from pbp.refusal import Refusal
 
@@ -38,7 +38,7 @@ class ThreadPage:
     seen: datetime
     """When it was fetched or saved."""
     offset: int = 0
-    later: list[Link] = field(default_factory=list)
+    later: list[PageLink] = field(default_factory=list)
     """The later pages that it links to, nearest first."""
     url: str = ""
     """Where it was fetched from."""
@@ -211,7 +211,7 @@ def _ancestry(node: LexborNode | None) -> Iterator[LexborNode]:
         node = node.parent
 
 
-def _own_addresses(document: LexborHTMLParser, url: str, source: bytes) -> list[Link]:
+def _own_addresses(document: LexborHTMLParser, url: str, source: bytes) -> list[PageLink]:
     named = document.css("link[rel='canonical'], meta[property='og:url'], base")
     addresses = [node.attrs.get("href") or node.attrs.get("content") or "" for node in named]
     saved_from = [found.decode() for found in _SAVED_FROM.findall(source[:2000])]
@@ -220,7 +220,7 @@ def _own_addresses(document: LexborHTMLParser, url: str, source: bytes) -> list[
 
 def _later_pages(
     document: LexborHTMLParser, url: str, thread: str | None, offset: int
-) -> list[Link]:
+) -> list[PageLink]:
     """Find the links to later pages, among only page numbers and “next” links."""
     numbered = [node for node in document.css(_BOARDS_LINKS) if node.text(strip=True).isdecimal()]
     pages, nexts = (
@@ -237,7 +237,7 @@ def _later_pages(
     return sorted(later, key=lambda link: (link.offset, len(link.url)))
 
 
-def _links(document: LexborHTMLParser, nodes: list[LexborNode], url: str) -> list[Link]:
+def _links(document: LexborHTMLParser, nodes: list[LexborNode], url: str) -> list[PageLink]:
     base = document.css_first("base[href]")
     hrefs = dict.fromkeys(node.attrs.get("href") or "" for node in nodes)
     links = []

@@ -21,7 +21,7 @@ from pbp.game.grammar import is_open_roll
 from pbp.game.members import Member, Role
 from pbp.game.splitting import Part, Typed, split_post
 from pbp.posting.accepting import accept
-from pbp.posting.playing import play
+from pbp.posting.recording import play_and_record
 from pbp.posting.submission import Submission
 from pbp.refusal import Refusal
 from pbp.store import views
@@ -199,7 +199,9 @@ class Reception:
         if rolls and self._pool_was_open(seen.written):
             # Use a separate key, so that if no roll joins a pool the post can still be played as a
             # member's.
-            played = play(self._tx, _submission(author, rolls, seen, f"{seen.key} pooled"))
+            played = play_and_record(
+                self._tx, _submission(author, rolls, seen, f"{seen.key} pooled")
+            )
             joined = sum(bool(entry.command) and not entry.refused for entry in played.entries)
         self._report.rolls += joined
         seen.spent = bool(joined)
@@ -225,7 +227,9 @@ class Reception:
             return
         if not is_cast:
             voter = author.model_copy(update={"role": Role.READER})  # a reader's prose is not kept
-            play(self._tx, Submission(voter, [prose], "forum", at=seen.written, backdated=True))
+            play_and_record(
+                self._tx, Submission(voter, [prose], "forum", at=seen.written, backdated=True)
+            )
         seen.vote = vote
         self._report.votes += bool(lines.choices)
         self._report.voting_times.add(seen.written)

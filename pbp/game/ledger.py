@@ -48,6 +48,8 @@ class Note(BaseModel):
     """The thread whose mail carries it. Words written in secret are never in a public one."""
     revealable: bool = False
     """Whether the note becomes public when its private scene is revealed."""
+    quotes_story: bool = False
+    """Whether it repeats earlier posts, whose words may be taken back before it is sent."""
     pictures_of: int | None = None
     """The number of an earlier post whose pictures are sent again with this note."""
 

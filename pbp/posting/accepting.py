@@ -8,8 +8,8 @@ from pbp.game.ledger import Post
 from pbp.game.revisions import Revision, quoting_none_of, retracted_words
 from pbp.game.scene import revealed_scenes
 from pbp.posting import drafts, notifying, pictures, previews
-from pbp.posting.playing import play
 from pbp.posting.readers import check_is_addressed
+from pbp.posting.recording import play_and_record
 from pbp.posting.submission import Submission
 from pbp.posting.unbracketed import bracketed
 from pbp.posting.unsent import check_is_whole
@@ -34,10 +34,10 @@ def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]
         submission = replace(submission, parts=parts)
     if author.is_qm and not submission.checked:
         with tx.all_or_nothing():
-            post = play(tx, submission, previewed)
+            post = play_and_record(tx, submission, previewed)
             check_is_whole(submission, post)
     else:
-        post = play(tx, submission, previewed)
+        post = play_and_record(tx, submission, previewed)
     post = _as_it_stands(tx, post) if author.is_qm else post
     attached, sent = pictures.keep(tx, post, submission.pictures)
     tx.notify(*notifying.notifications(tx, submission, post, attached, sent))

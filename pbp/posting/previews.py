@@ -9,7 +9,7 @@ from pbp.game.ledger import Post
 from pbp.game.members import Member, Role
 from pbp.game.splitting import Part, Typed
 from pbp.game.verbs import verb
-from pbp.posting.playing import play_on
+from pbp.posting.recording import play_on
 from pbp.posting.submission import Submission
 from pbp.refusal import Refusal
 

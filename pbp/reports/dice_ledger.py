@@ -6,7 +6,7 @@ from typing import Any
 
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.export_file import ExportFile
-from pbp.dice.chain import ChainedLink, DiceLedger, Epoch, Report
+from pbp.dice.chain import ChainedLink, DiceLedger, PublishedEpoch, Report
 from pbp.dice.seeded import commitment
 from pbp.game.revisions import Revision, bare_label, retracted_words
 
@@ -23,7 +23,7 @@ def dice_ledger(tx: Transaction, progress: Callable[[int], object]) -> DiceLedge
     The seeds of secret rolls are never included.
     """
     epochs = [
-        Epoch(
+        PublishedEpoch(
             number=epoch.number,
             commitment=commitment(epoch.seed),
             seed=epoch.seed.hex() if epoch.retired else None,

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Annotated
 
 from pbp.campaign.campaign import CampaignTable
+from pbp.commands.forum_readers import outcomes
 from pbp.commands.notebook.answers import answer, fits_here, look_up, pages_here, thread_here
 from pbp.commands.notebook.pages import NotebookPage
-from pbp.commands.outcomes import outcomes
 from pbp.commands.pace.schedules import local
 from pbp.commands.scenes import all_scenes
 from pbp.commands.talk import note

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pbp.game.names import Misspelt, nearest
 from pbp.refusal import Refusal
 from pbp.rulesets.amounts import average
-from pbp.rulesets.guessing import Manner
+from pbp.rulesets.meanings import Manner
 from pbp.rulesets.things import item_called, kinds_in, words_of
 
 UNARMED = "unarmed"

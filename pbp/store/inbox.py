@@ -93,10 +93,6 @@ class Inbox:
     def due(self, now: datetime, most: int) -> list[Inbound]:
         return list(self._session.exec(_DUE, params={"now": now, "most": most}))
 
-    def count_due(self, now: datetime) -> int:
-        due = select(func.count()).where(Inbound.status == InboundStatus.WAITING, _READY)
-        return self._session.exec(due, params={"now": now}).one()
-
     def put_off(self) -> list[Inbound]:
         """Mail that has been looked at, and is waiting for a later try."""
         waiting = (Inbound.status == InboundStatus.WAITING, col(Inbound.not_before).is_not(None))

@@ -19,7 +19,7 @@ from pbp.campaign.bundled import bundled
 from pbp.campaign.notifications import Attachment
 from pbp.commands.scenes import all_scenes
 from pbp.game.splitting import split_post
-from pbp.posting.playing import play
+from pbp.posting.recording import play_and_record
 from pbp.posting.submission import Submission
 from pbp.schedule.digest import nightly
 from pbp.store.tables import Outbound, OutboundStatus
@@ -101,7 +101,9 @@ class Session:
         with self.game.campaign.write(durable=False) as tx:
             for name in ("qm", *PLAYERS) * ROUNDS_A_LAP:
                 text = story(self.random, 600, "[[2d6+1 vs 8 # leap the ditch]]")
-                play(tx, Submission(tx.named(name), split_post(tx.campaign.ruleset, text), "shell"))
+                play_and_record(
+                    tx, Submission(tx.named(name), split_post(tx.campaign.ruleset, text), "shell")
+                )
 
 
 def _after_name(sheet):

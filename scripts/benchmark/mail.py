@@ -6,7 +6,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 from pbp.app import open_campaign
-from pbp.email.inbound import processing
+from pbp.email.inbound import processing, saved_mail
 from pbp.email.outbound import sending
 from pbp.game.audience import ANY_QM
 from pbp.schedule.digest import nightly
@@ -91,7 +91,7 @@ def day(rig, posts=200):
         for minute in sorted([*arrivals, *range(0, 25 * 60, 5)]):
             now = began + timedelta(minutes=minute)
             if minute in arrivals:
-                processing.receive(campaign, [next(in_order)], trust=True)
+                saved_mail.receive(campaign, [next(in_order)], trust=True)
                 processing.resolve(campaign)
             nightly.send_if_due(campaign)
             sending.deliver(campaign)

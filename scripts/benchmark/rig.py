@@ -20,7 +20,7 @@ from pbp.app import create_campaign
 from pbp.campaign.bundled import bundled
 from pbp.game.splitting import Typed, split_post
 from pbp.posting.accepting import accept
-from pbp.posting.playing import play
+from pbp.posting.recording import play_and_record
 from pbp.posting.submission import Submission
 from pbp.schedule.digest import nightly
 from pbp.store.tables import OutboundStatus
@@ -102,7 +102,7 @@ class Rig(ExitStack):
                         author, text = "qm", f"Night falls. [[{scene}]] [[award Hero0 dice 1]]"
                         text += more
                     parts = split_post(campaign.ruleset, text)
-                    play(tx, Submission(tx.member(author), parts, "shell"))
+                    play_and_record(tx, Submission(tx.member(author), parts, "shell"))
                 tx.facts[nightly.THROUGH] = tx.ledger.last_post
         campaign.database.close()
         return campaign

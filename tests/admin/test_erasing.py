@@ -4,7 +4,7 @@ from email import message_from_bytes, policy
 import pytest
 
 from pbp.admin import backups
-from pbp.email.inbound import processing
+from pbp.email.inbound import saved_mail
 from pbp.email.protocol.reading import read
 from pbp.store import maintenance
 from pbp.store.database import Database, StorageFault
@@ -40,7 +40,7 @@ def test_no_byte_of_the_address_or_the_raw_mail_is_left(game):
     game.qm("[[player unlink ann@old.test]]")
     game.mail("Bob", "[[whisper qm: I asked ann@work.test]]", Cc="ann@players.test")
     game.receive(game.letter("Ann", "Unproven, and held.", X_Mailer="quill-9"))
-    processing.receive(game.campaign, [game.letter("Ann", "Not yet read.", X_Mailer="quill-9")])
+    saved_mail.receive(game.campaign, [game.letter("Ann", "Not yet read.", X_Mailer="quill-9")])
     traces = ("ann@players.test", "ann@work.test", "ann@old.test", "quill-9", "ink-blot")
     assert all(files_with(game, trace) for trace in traces)
 

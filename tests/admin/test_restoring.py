@@ -9,7 +9,7 @@ from pbp.admin import backups
 from pbp.admin.restoring import restore
 from pbp.app import open_campaign
 from pbp.dice.seeded import commitment
-from pbp.email.inbound import processing
+from pbp.email.inbound import processing, saved_mail
 from pbp.email.outages import note_working
 from pbp.schedule import deadlines
 from pbp.schedule.digest import nightly
@@ -88,7 +88,7 @@ def test_mail_of_the_lost_stretch_waits_for_the_qm(
 
 
 def test_mail_that_was_waiting_or_is_brought_in_as_a_file_is_held(pbp, game, back_up):
-    processing.receive(game.campaign, [game.letter("Ann", "[[1d6 # waiting]]")], trust=True)
+    saved_mail.receive(game.campaign, [game.letter("Ann", "[[1d6 # waiting]]")], trust=True)
     bring_back = back_up(game)
     game.wait(minutes=5)
     between = game.letter("Bob", "[[1d6 # between]]")

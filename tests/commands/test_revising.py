@@ -5,6 +5,7 @@ import pytest
 from pbp.schedule.deadlines import keep_time
 from pbp.schedule.digest import nightly
 from tests.support.bretwalda import AELFSTAN
+from tests.support.chronicle import post_picture
 from tests.support.pictures import with_picture
 
 
@@ -140,3 +141,13 @@ def test_a_recap_that_has_not_gone_yet_loses_retracted_words(game):
     game.post("Ann", "[[retract]]")
     (receipt,) = game.sent("bob")
     assert "send “recap” again" in receipt.text and "stab" not in receipt.text + receipt.html
+
+
+def test_a_map_that_has_not_gone_yet_is_retracted_with_its_post(game):
+    post_picture(game, "The map of the traitor's hall.")
+    game.sent()
+    game.mail("Bob", "[[map]]")
+    game.qm("[[retract]]")
+    mails = game.sent("bob")
+    assert any("send “map” again" in mail.text for mail in mails)
+    assert not any(b"image/png" in mail.raw for mail in mails)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from pbp.email.inbound import processing
+from pbp.email.inbound import processing, saved_mail
 from pbp.email.outages import watching
 from pbp.email.protocol.transport.account import Outage
 from pbp.game.audience import ANY_QM
@@ -205,7 +205,7 @@ def test_a_reading_just_before_the_deadline_is_not_enough(online):
 @pytest.mark.parametrize("hours", [25, 49])
 def test_mail_that_is_not_yet_resolved_may_be_the_post(online, hours):
     online.wait(hours=hours)
-    processing.receive(online.campaign, [online.letter("Ann", "I run.")], trust=True)
+    saved_mail.receive(online.campaign, [online.letter("Ann", "I run.")], trust=True)
     read_mailbox(online)
     assert online.sent() == []
     processing.resolve(online.campaign)

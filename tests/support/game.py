@@ -16,7 +16,7 @@ from unittest.mock import patch
 from pbp import private_files, rulesets
 from pbp.app import create_campaign, open_campaign
 from pbp.campaign.templates import Templates
-from pbp.email.inbound import processing
+from pbp.email.inbound import processing, saved_mail
 from pbp.email.outbound.relays import RelayWriter
 from pbp.game.ledger import Post
 from pbp.game.members import Member, Role
@@ -55,7 +55,7 @@ def _loaded_once(overrides):
 
 def loaded_dice(face):
     """Within this, each die shows what `face(sides)` gives."""
-    return patch("pbp.posting.playing.seeded", lambda seed, **place: face)
+    return patch("pbp.posting.recording.seeded", lambda seed, **place: face)
 
 
 def reader(key):
@@ -201,7 +201,7 @@ class Game:
 
     def receive(self, raw, trust=False):
         """Take a raw mail, and return its fate."""
-        ((number, _),) = processing.receive(self.campaign, [raw], trust=trust)
+        ((number, _),) = saved_mail.receive(self.campaign, [raw], trust=trust)
         processing.resolve(self.campaign)
         with self.campaign.read() as tx:
             return number and tx.inbox.get(number).status

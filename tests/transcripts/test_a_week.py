@@ -6,7 +6,7 @@ Britain's clocks go forward on the Sunday, and the host is switched off for all 
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from pbp.email.inbound import processing
+from pbp.email.inbound import saved_mail
 from pbp.email.outages import watching
 from pbp.game.audience import ANY_QM
 from pbp.server import tasks
@@ -44,7 +44,7 @@ class Week:
             return
         campaign = self.game.campaign
         with watching(campaign, "imap"):
-            processing.receive(campaign, self.mailbox, trust=True)
+            saved_mail.receive(campaign, self.mailbox, trust=True)
         self.mailbox.clear()
         tend(campaign)
         at = f"{self.game.now.astimezone(LONDON):%a %H:%M}"

@@ -45,6 +45,7 @@ def answer(table: Table, kind: str, /, *, secret: bool = False, **facts: Any) ->
     A `secret` answer goes in its own mail, whose replies reach only the QMs.
     """
     table.reply(kind, category="lookup", secret=secret, private=secret, **facts)
+    table.entry.notes[-1].quotes_story = True
 
 
 def answer_in_parts(

@@ -1,7 +1,7 @@
 """Working through stored mail in batches. No network call happens inside a transaction."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import nullcontext
 from operator import attrgetter
 from threading import Lock
@@ -9,14 +9,11 @@ from threading import Lock
 from filelock import FileLock
 
 from pbp.campaign.campaign import Campaign, Transaction
-from pbp.email.inbound import confirmations, restore_gap
+from pbp.email.inbound import confirmations
 from pbp.email.inbound.parsing import Batch, examine, verifier
 from pbp.email.inbound.triage import triage
-from pbp.email.protocol.limits import MAX_BYTES
-from pbp.email.protocol.reading import read
-from pbp.email.protocol.routing import is_for
 from pbp.store.database import StorageFault
-from pbp.store.inbox import MailSummary, RawDelivery
+from pbp.store.inbox import MailSummary
 from pbp.store.tables import Inbound, InboundStatus
 
 BATCH = 50
@@ -25,33 +22,6 @@ MAX_ATTEMPTS = 3
 
 # A mail that has failed before is retried alone. If it kills the process, no other is blamed.
 _ONE_SUSPECT_AT_A_TIME = Lock()
-
-
-def receive(
-    campaign: Campaign, mails: Iterable[bytes], *, trust: bool = False
-) -> list[tuple[int | None, bool]]:
-    """Store saved mails as if fetched. Gives each one's number, and whether it is new."""
-    stored: list[tuple[int | None, bool]] = []
-    with campaign.write() as tx:
-        for whole in mails:
-            raw = whole[:MAX_BYTES]
-            letter = read(raw)
-            if not is_for(letter, campaign.settings.address, by_default=True):
-                stored.append((None, False))
-                continue
-            (number,) = tx.inbox.add([RawDelivery(raw, len(whole), tx.now)], tx.now)
-            if number:
-                restore_gap.hold_if_within(tx, number, letter)
-            mail = tx.inbox.find(raw)
-            if trust and mail.status in (
-                InboundStatus.WAITING,
-                InboundStatus.UNPROVEN,
-                InboundStatus.STRANGER,
-            ):
-                mail.vouched, mail.status = True, InboundStatus.WAITING
-                mail.attempts, mail.not_before = 0, None
-            stored.append((mail.id, mail.status == InboundStatus.WAITING))
-    return stored
 
 
 def resolve(campaign: Campaign, progress: Callable[[int], object] = int) -> None:

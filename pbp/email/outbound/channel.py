@@ -16,7 +16,6 @@ from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
 from pbp.posting.notifying import relay_to
 from pbp.store import views
-from pbp.store.search_index import is_lookup
 from pbp.store.tables import Outbound, OutboundStatus
 
 
@@ -107,15 +106,15 @@ def _quotes_the_story(tx: Transaction, mail: Outbound) -> bool:
 
 
 def _is_a_copy(entry: Entry) -> bool:
-    return entry.verb in ("recap", "search", "lore", "notes") and is_lookup(entry)
+    return any(note.quotes_story for note in entry.notes)
 
 
 def _without_quotes(tx: Transaction, post: Post) -> Post:
     """Replace recaps and look-ups with “ask again”, since they may quote words now retracted."""
 
     def emptied(entry: Entry) -> Entry:
-        text = tx.phrase("threads.ask_again", verb=entry.verb)
-        return entry.with_notes([note.model_copy(update={"text": text}) for note in entry.notes])
+        blank = {"text": tx.phrase("threads.ask_again", verb=entry.verb), "pictures_of": None}
+        return entry.with_notes([note.model_copy(update=blank) for note in entry.notes])
 
     parts = (emptied(p) if isinstance(p, Entry) and _is_a_copy(p) else p for p in post.parts)
     return replace(post, parts=tuple(parts))

@@ -28,7 +28,7 @@ _parse_field: Any = HeaderRegistry()
 MESSAGE_ID = re.compile(r"<[^<>\s]{1,900}>")
 
 
-class Mailbox(NamedTuple):
+class NamedAddress(NamedTuple):
     name: str
     address: str
 
@@ -65,7 +65,7 @@ def decoded(value: str) -> str:
     return _one_line(_ENCODED_WORDS.sub(_decode_words, value[:MAX_FIELD]))
 
 
-def mailbox(value: str) -> Mailbox | None:
+def mailbox(value: str) -> NamedAddress | None:
     """The field's mailbox, if it holds exactly one and no other parser could find another."""
     if value.count("@") == 1:  # some programs do not quote a name such as Ann [GM]
         value = value.translate(_BRACKETS_AS_COMMENT)
@@ -89,14 +89,14 @@ def mentioned(values: list[str]) -> frozenset[str]:
 
 
 @lru_cache(maxsize=256)  # a game's mails name the same few people
-def _parse_addresses(value: str) -> tuple[tuple[Mailbox, ...], bool]:
+def _parse_addresses(value: str) -> tuple[tuple[NamedAddress, ...], bool]:
     """A field's mailboxes, and whether it is malformed."""
     try:
         field = _parse_field("To", value)
     except Exception:  # the parser lets errors of many kinds escape, as for `a@`
         return (), True
     found = tuple(
-        Mailbox(_one_line(each.display_name), each.addr_spec.lower())
+        NamedAddress(_one_line(each.display_name), each.addr_spec.lower())
         for each in field.addresses
         if each.domain
     )

@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from pbp.email.protocol.headers import MESSAGE_ID, Headers, decoded
 from pbp.email.protocol.text import mime
-from pbp.email.protocol.text.subjects import Thread
+from pbp.email.protocol.text.subjects import SubjectLine
 from pbp.refusal import Refusal
 
 _REPORT_LENGTH = 50_000  # a report says what it has to say first; the returned mail follows
@@ -113,7 +113,9 @@ class Bounce:
 
 def weigh(raw: bytes, headers: Headers, subject: str) -> MachineEvidence:
     """Weigh the evidence that a machine wrote this mail, ignoring the marks of bulk mail."""
-    fresh = not Thread.of(subject).follows  # a person may be a postmaster, and may forward a bounce
+    fresh = not SubjectLine.of(
+        subject
+    ).follows  # a person may be a postmaster, and may forward a bounce
     if (
         _has_robot_headers(headers)
         or _SERVERS_PREFIX.match(subject)

@@ -4,10 +4,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pbp.email.protocol import machines
-from pbp.email.protocol.headers import MESSAGE_ID, Headers, Mailbox, addresses, decoded, mailbox
+from pbp.email.protocol.headers import (
+    MESSAGE_ID,
+    Headers,
+    NamedAddress,
+    addresses,
+    decoded,
+    mailbox,
+)
 from pbp.email.protocol.limits import MAX_BYTES
 from pbp.email.protocol.machines import Bounce, MachineEvidence
-from pbp.email.protocol.text.subjects import Thread
+from pbp.email.protocol.text.subjects import SubjectLine
 from pbp.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -43,7 +50,7 @@ class Letter:
     # These are lazy because routing sees a mail before it is stored, and must not decode any of it.
 
     @cached_property
-    def _author(self) -> Mailbox | None:
+    def _author(self) -> NamedAddress | None:
         authors = self._headers.every("from")
         return mailbox(authors[0]) if len(authors) == 1 else None
 
@@ -100,7 +107,9 @@ class Letter:
     def reaction(self) -> bool:
         """Whether this only carries an emoji that its sender put on an earlier mail."""
         try:
-            return Thread.of(self.subject, bool(self.references)).follows and self.body().reaction
+            return (
+                SubjectLine.of(self.subject, bool(self.references)).follows and self.body().reaction
+            )
         except Refusal:
             return False
 
@@ -139,7 +148,9 @@ class Letter:
     def _body(self) -> "Body":
         from pbp.email.protocol.text.body import read_body  # slow to load, for a shell command
 
-        return read_body(self.raw, Thread.of(self.subject, bool(self.references)), self._trimmed)
+        return read_body(
+            self.raw, SubjectLine.of(self.subject, bool(self.references)), self._trimmed
+        )
 
     def _trimmed(self, text: str) -> str:
         return text

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cache, partial
 
 from pbp.campaign.campaign import Transaction
-from pbp.commands.outcomes import outcomes
+from pbp.commands.forum_readers import outcomes
 from pbp.commands.scenes import NumberedScene, all_scenes, scene_of
 from pbp.commands.undo import Standing, undone
 from pbp.game.audience import EVERYONE, TABLE, Reader

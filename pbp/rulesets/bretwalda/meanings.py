@@ -16,7 +16,7 @@ from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.saves import save
 from pbp.rulesets.bretwalda.skills import check
 from pbp.rulesets.bretwalda.terms import SAVES, SKILLS
-from pbp.rulesets.guessing import (
+from pbp.rulesets.meanings import (
     blow_meant,
     offer_roll,
     opening_word,

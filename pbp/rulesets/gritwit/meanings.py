@@ -16,7 +16,7 @@ from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.skills import skills_in_play, test
 from pbp.rulesets.gritwit.specials import cast, special_called
 from pbp.rulesets.gritwit.turns import done
-from pbp.rulesets.guessing import (
+from pbp.rulesets.meanings import (
     blow_meant,
     offer_roll,
     opening_word,

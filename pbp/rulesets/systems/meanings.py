@@ -8,7 +8,7 @@ from pbp.game.grammar import Command, split_free_text
 from pbp.game.names import fold, nearest
 from pbp.game.table import Table
 from pbp.game.verbs import Verb
-from pbp.rulesets.guessing import blow_meant, roll_meant, turn_meant
+from pbp.rulesets.meanings import blow_meant, roll_meant, turn_meant
 from pbp.rulesets.systems import characters, fights, marking
 from pbp.rulesets.systems.definition import RollRule, System, spoken
 from pbp.rulesets.systems.picking import choices

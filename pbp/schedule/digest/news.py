@@ -12,7 +12,7 @@ from pydantic import BaseModel, JsonValue
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Attachment
 from pbp.commands.early import EarlyTurn
-from pbp.commands.outcomes import outcomes
+from pbp.commands.forum_readers import outcomes
 from pbp.commands.undo import Standing
 from pbp.game.audience import ANY_QM, OUTSIDER
 from pbp.game.ledger import Change, Entry, Post

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from pbp.email.inbound import processing
+from pbp.email.inbound import processing, saved_mail
 from pbp.store.inbox import HELD
 from pbp.store.tables import InboundStatus
 
@@ -67,7 +67,7 @@ class Ann:
         raw = game.letter("Ann", text, replying_to=answering, **pick(HEADERS))
         raw = raw.replace(*pick(DAMAGE), 1)
         raw = pick([self.sign, self.sign, bytes, lambda raw: self.sign(raw) + b"\r\n."])(raw)
-        ((number, _),) = processing.receive(game.campaign, [raw])
+        ((number, _),) = saved_mail.receive(game.campaign, [raw])
         processing.resolve(game.campaign)
         return number
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pbp.email.inbound import processing
+from pbp.email.inbound import processing, saved_mail
 from pbp.email.protocol import tokens
 from pbp.schedule import wrong_clock
 from pbp.schedule.unread_mail import Unread
@@ -40,7 +40,7 @@ def test_a_signed_mail_needs_no_key_and_any_case_of_address(game, sign):
 
 def test_a_signed_post_may_come_in_the_batch_that_adds_its_sender(game, sign):
     letters = [game.letter("qm", "[[player add Cy cy@players.test]]"), game.letter("Cy", ROLL)]
-    processing.receive(game.campaign, map(sign, letters))
+    saved_mail.receive(game.campaign, map(sign, letters))
     processing.resolve(game.campaign)
     assert [mail.kind for mail in game.sent("cy")] == ["welcome", "receipt"]
 

@@ -2,7 +2,7 @@ import pytest
 
 from pbp.game.members import Member, Role
 from pbp.game.splitting import split_post
-from pbp.posting.playing import play
+from pbp.posting.recording import play_and_record
 from pbp.posting.submission import Submission
 from pbp.reports.chronicle import outline, site
 from tests.support.chronicle import PNG, Chronicle, post_picture
@@ -157,7 +157,9 @@ def test_a_forum_readers_post_is_no_part_of_the_story(game):
     game.qm("[[call Pip 1d100 best 3]]")
     with game.campaign.write() as tx:
         reader = Member(key="reader:lurker", name="Lurker", role=Role.READER)
-        post = play(tx, Submission(reader, split_post(game.campaign.ruleset, "[[1d100]]"), "forum"))
+        post = play_and_record(
+            tx, Submission(reader, split_post(game.campaign.ruleset, "[[1d100]]"), "forum")
+        )
     assert post.entries[0].rolls
     assert "Lurker" not in Chronicle(game)
 

@@ -16,7 +16,7 @@ from pbp.email.protocol.text.markup import PICTURE, REACTION, Page
 from pbp.email.protocol.text.mime import Part
 from pbp.email.protocol.text.omissions import Omission, Place
 from pbp.email.protocol.text.signoffs import cut_signoff
-from pbp.email.protocol.text.subjects import Thread
+from pbp.email.protocol.text.subjects import SubjectLine
 from pbp.images import picture_type
 from pbp.refusal import Refusal
 
@@ -42,7 +42,7 @@ _CID = re.compile(r"cid:([^\s\"'<>)\]]+)")
 
 
 @dataclass(frozen=True, slots=True)
-class Picture:
+class AttachedPicture:
     name: str
     content_type: str
     content: bytes
@@ -55,7 +55,7 @@ class Body:
     signature: str = ""
     """The author's signature and any footer. Commands in it run, but it is not relayed."""
     quoted: str = ""
-    pictures: tuple[Picture, ...] = ()
+    pictures: tuple[AttachedPicture, ...] = ()
     other_files: tuple[str, ...] = ()
     """The names of new attachments that are not pictures."""
     omissions: tuple[Omission, ...] = ()
@@ -64,11 +64,11 @@ class Body:
     """Whether a mail program wrote the text, to carry an emoji that was put on an earlier mail."""
 
 
-def read_body(raw: bytes, thread: Thread, trim: Callable[[str], str] = str) -> Body:
+def read_body(raw: bytes, subject: SubjectLine, trim: Callable[[str], str] = str) -> Body:
     """Read a mail's body. `trim` removes a list's footer, which could pass for a quote."""
     contents = _Contents()
     contents.add(mime.parse(raw))
-    return contents.body(thread, trim)
+    return contents.body(subject, trim)
 
 
 class _Contents:
@@ -151,21 +151,21 @@ class _Contents:
         if text.strip():
             self.texts.append(signed.without_pgp_armour(text))
 
-    def body(self, thread: Thread, trim: Callable[[str], str]) -> Body:
+    def body(self, subject: SubjectLine, trim: Callable[[str], str]) -> Body:
         if not self.texts and any("ms-tnef" in part.get_content_type() for part in self.files):
             raise Refusal(_RICH_TEXT)
         whole = "\n\n".join(self.texts).replace("\xa0", " ")
         _check_length(whole)
         for character in _INVISIBLE:
             whole = whole.replace(character, "")
-        passages, quoted, omissions = quotes.split(trim(_WRAPPED_COUNT.sub(" ", whole)), thread)
+        passages, quoted, omissions = quotes.split(trim(_WRAPPED_COUNT.sub(" ", whole)), subject)
         parted = [cut_signoff(passage) for passage in passages]
         story = "\n\n".join(each.story for each in parted)
         footers = [text for place, text in omissions if place is Place.BELOW_QUOTE]
         signoffs = [text for each in parted for text in (each.advert, each.signature)]
         omissions += [Omission(Place.AFTER_DASHES, each.signature) for each in parted]
         omissions += [Omission(Place.IN_SIGNATURE, text) for text in self.signatures]
-        new_files = self._new_files(story, forwarded=thread.forwards and bool(quoted))
+        new_files = self._new_files(story, forwarded=subject.forwards and bool(quoted))
         files = [(part, _picture(part)) for part in new_files]
         return Body(
             text=mend_commands(_tidy(story)),
@@ -207,11 +207,13 @@ def _is_reaction(part: Part) -> bool:
     return disposition == "reaction" or (kind == _GMAIL_REACTION and disposition != "attachment")
 
 
-def _picture(part: Part) -> Picture | None:
+def _picture(part: Part) -> AttachedPicture | None:
     content = part.content
     if not (content_type := picture_type(content)):
         return None
-    return Picture(part.filename or f"picture.{content_type.split('/')[1]}", content_type, content)
+    return AttachedPicture(
+        part.filename or f"picture.{content_type.split('/')[1]}", content_type, content
+    )
 
 
 def _check_length(text: str) -> None:

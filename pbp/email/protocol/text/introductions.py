@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from pbp.email.protocol.text.brackets import has_brackets
-from pbp.email.protocol.text.subjects import Thread, topic
+from pbp.email.protocol.text.subjects import SubjectLine, topic
 
 ORIGINAL_MESSAGE = "-----Original Message-----"
 
@@ -101,7 +101,7 @@ def banner(lines: list[str], at: int) -> Introduction | None:
     return None
 
 
-def header_block(lines: list[str], at: int, thread: Thread) -> Introduction | None:
+def header_block(lines: list[str], at: int, subject: SubjectLine) -> Introduction | None:
     """The block of `Label: value` lines that starts here, if it is a mail's."""
     first = bare(lines[at])
     if "@" in first and _FIELDS_RUN_TOGETHER.match(first) and _is_moment(first):
@@ -119,13 +119,15 @@ def header_block(lines: list[str], at: int, thread: Thread) -> Introduction | No
     author = next((n for n, (label, _) in enumerate(fields[:4]) if _FROM.fullmatch(label)), None)
     addressed = [bool(_ADDRESS.search(value)) for value in values]
     timed = [_is_moment(value) for value in values]
-    on_topic = bool(thread.topic) and thread.topic in map(topic, values)
+    on_topic = bool(subject.topic) and subject.topic in map(topic, values)
     if author is None:
         # A character sheet or a signature may hold an address, but hardly a time of sending too.
         likely = len(fields) > 2 and any(timed) and (any(addressed) or on_topic)
         certain = likely and on_topic + sum(addressed) > 1
     elif (
-        author and not any(addressed[:author] + timed[:author]) and topic(values[0]) != thread.topic
+        author
+        and not any(addressed[:author] + timed[:author])
+        and topic(values[0]) != subject.topic
     ):
         # These are lines of dialogue, and the block starts at its From.
         return None

@@ -16,7 +16,7 @@ from pbp.email.protocol.text.flowed import was_wrapped
 from pbp.email.protocol.text.introductions import Introduction, Kind
 from pbp.email.protocol.text.omissions import Omission, Place
 from pbp.email.protocol.text.signoffs import cut_signoff
-from pbp.email.protocol.text.subjects import Thread
+from pbp.email.protocol.text.subjects import SubjectLine
 
 _OPENING = "pbp · reply to play"
 
@@ -39,10 +39,10 @@ _RUN_ON = re.compile(
 )
 
 
-def split(text: str, thread: Thread) -> tuple[list[str], str, list[Omission]]:
+def split(text: str, subject: SubjectLine) -> tuple[list[str], str, list[Omission]]:
     """The passages of new text, all that was quoted, and what may have been left out wrongly."""
     lines = _lines(text)
-    splitter = _Splitter(lines, thread)
+    splitter = _Splitter(lines, subject)
     old = splitter.find_old()
     runs = [
         (is_old, "\n".join(line for line, _ in run))
@@ -155,9 +155,9 @@ def _lines_in_commands(text: str) -> set[int]:
 
 
 class _Splitter:
-    def __init__(self, lines: list[str], thread: Thread) -> None:
+    def __init__(self, lines: list[str], subject: SubjectLine) -> None:
         self.lines = lines
-        self.thread = thread
+        self.subject = subject
         self.marked = _marked_lines(lines)
         self.old = self.marked.copy()
         text = "\n".join(lines)
@@ -210,11 +210,11 @@ class _Splitter:
             # Then the real introduction is the one above our mail, and any other is story.
             below = self._next_words(found.end)
             return found if self._is_opening(below) else None
-        return found if self.thread.follows or found.kind is Kind.BANNER else None
+        return found if self.subject.follows or found.kind is Kind.BANNER else None
 
     def _candidate(self, at: int, floor: int) -> Introduction | None:
         found = introductions.banner(self.lines, at)
-        found = found or introductions.header_block(self.lines, at, self.thread)
+        found = found or introductions.header_block(self.lines, at, self.subject)
         if found or not (found := self._attribution(at, floor)):
             return found
         # Its last word, or only its colon, may have been wrapped on to the next line.
@@ -245,7 +245,7 @@ class _Splitter:
         while found.kind is Kind.BANNER and (following := self._follows_on(below)):
             found, below = following, self._next_words(following.end)
         # Under a whole mail's headers, marks may only mean that it began with a quote of its own.
-        whole_mail = found.kind is Kind.HEADER_BLOCK and (under_banner or self.thread.forwards)
+        whole_mail = found.kind is Kind.HEADER_BLOCK and (under_banner or self.subject.forwards)
         if self._is_marked(below) and (not whole_mail or self._is_opening(below)):
             return found.end
         for at in range(below, self.last_closing + 1):

@@ -8,7 +8,7 @@ _PREFIXES = re.compile(r"(?:(?:\[[^\]]{0,40}\] ?)?[^\W\d]{1,4}(?:\[\d+\])? ?[:�
 _FORWARD = re.compile(r"(?i)\[?(?:fwd?|wg|tr|rv|enc|i|vb|vl|pd|doorst|转发|轉寄|転送) ?[:：]")
 
 
-class Thread(NamedTuple):
+class SubjectLine(NamedTuple):
     topic: str = ""
     """The subject without its prefixes, which a quoted header block repeats."""
     follows: bool = False
@@ -16,7 +16,7 @@ class Thread(NamedTuple):
     forwards: bool = False
 
     @classmethod
-    def of(cls, subject: str, has_references: bool = False) -> "Thread":
+    def of(cls, subject: str, has_references: bool = False) -> "SubjectLine":
         prefixed = bool(_PREFIXES.match(subject))
         return cls(topic(subject), has_references or prefixed, bool(_FORWARD.match(subject)))
 

@@ -4,7 +4,7 @@ import pytest
 
 from pbp.email.protocol import limits
 from pbp.email.protocol.reading import read
-from pbp.email.protocol.text.body import Picture
+from pbp.email.protocol.text.body import AttachedPicture
 from pbp.refusal import Refusal
 from tests.support.letters import html, html_body, letter, multipart, part, plain_body
 
@@ -111,7 +111,7 @@ def test_a_picture_is_known_by_its_content():
     false = part(b"<script>", "image/png; name=a.png")
     body = letter(multipart("mixed", part("Above."), pdf, false, part("Below."))).body()
     assert body.text == "Above.\n\nBelow."
-    assert body.pictures == (Picture("map.pdf", "application/pdf", b"%PDF-1.7"),)
+    assert body.pictures == (AttachedPicture("map.pdf", "application/pdf", b"%PDF-1.7"),)
 
 
 def test_a_forwards_attachments_are_old():

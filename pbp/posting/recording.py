@@ -16,7 +16,7 @@ from pbp.game.table import Dice, Table
 from pbp.posting.submission import Submission
 
 
-def play(tx: Transaction, submission: Submission, previewed: Post | None = None) -> Post:
+def play_and_record(tx: Transaction, submission: Submission, previewed: Post | None = None) -> Post:
     key = submission.key or secrets.token_hex(16)
     table = tx.table(submission.author, _dice(tx, submission.author.key, key))
     table.previewed = previewed

@@ -45,6 +45,7 @@ class Finding:
 def examine(folder: Path, open_campaign: Opener, patience: float) -> Iterator[Finding]:
     """`patience` is how many seconds the test mail may take to come back."""
     verdicts: dict[str, str] = {}
+    has_overrides = (folder / "templates").is_dir()
     with ExitStack() as connections:
         doctor = _Doctor(folder, open_campaign, patience, connections)
         checks: list[tuple[str, Callable[[], str], tuple[str, ...]]] = [
@@ -53,6 +54,7 @@ def examine(folder: Path, open_campaign: Opener, patience: float) -> Iterator[Fi
             ("Folder", lambda: folder_checks.check_location(folder), ("Settings",)),
             ("Database", doctor.database, ("Settings",)),
             *([("Rules", doctor.rules, ("Database",))] if rules_file.is_in(folder) else []),
+            *([("Templates", doctor.templates, ("Database",))] if has_overrides else []),
             ("Backups", doctor.backups, ("Database",)),
             ("Server names", doctor.server_names, ("Settings",)),
             ("DKIM keys", doctor.dkim_keys, ("Settings",)),
@@ -119,6 +121,17 @@ class _Doctor:
         with self._campaign.read() as tx:
             remarks = self._campaign.ruleset.review(tx.table())
         return " ".join([f"{rules_file.FILE} is sound, and each of its rolls runs.", *remarks])
+
+    def templates(self) -> str:
+        with self._campaign.read() as tx:
+            faults = [f"{what} ({why})" for what, why in tx.template_faults().items()]
+        if faults:
+            raise Refusal(
+                f"Your version of these failed, so pbp's own was used: {'; '.join(faults)}. "
+                "The fault may be in a macro of yours that it uses. Copy pbp's own afresh, and "
+                "make your changes again."
+            )
+        return "None of yours has failed since you last changed them."
 
     def backups(self) -> str:
         with self._campaign.read() as tx:

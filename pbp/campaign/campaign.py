@@ -24,7 +24,7 @@ from pbp.game.table import Dice, Table
 from pbp.refusal import Refusal
 from pbp.store.addresses import AddressBook
 from pbp.store.database import Database
-from pbp.store.facts import Facts
+from pbp.store.facts import Fact, Facts
 from pbp.store.inbox import Inbox
 from pbp.store.ledger import Ledger
 from pbp.store.outbox import Outbox
@@ -32,6 +32,8 @@ from pbp.store.seeds import Chain, Seeds
 
 DATABASE = "campaign.sqlite"
 BACKUPS = "backups"
+
+_TEMPLATE_FAULTS = Fact("template faults", dict[str, str])
 
 Clock = Callable[[], datetime]
 
@@ -69,6 +71,8 @@ class Campaign:
             tx = Transaction(self, session)
             yield tx
             tx.save()
+            if self.templates.faults:
+                tx.facts[_TEMPLATE_FAULTS.of(self.templates.edition)] = tx.template_faults()
         for event in tx.events:
             self.log(event)
         for work in tx.after_commit:
@@ -187,6 +191,11 @@ class Transaction:
 
     def phrase(self, kind: str, /, **facts: Any) -> str:
         return self.campaign.templates.phrase(kind, facts)
+
+    def template_faults(self) -> dict[str, str]:
+        """The overrides that have failed, in any process, since the QM last edited them."""
+        templates = self.campaign.templates
+        return (self.facts[_TEMPLATE_FAULTS.of(templates.edition)] or {}) | templates.faults
 
     def save(self) -> None:
         if "state" in vars(self):

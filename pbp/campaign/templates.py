@@ -1,8 +1,10 @@
 """Every word that is mailed or exported comes from a template, and a campaign can override any."""
 
-from collections.abc import Mapping, MutableMapping
+import logging
+from collections.abc import Callable, Mapping, MutableMapping
 from contextlib import suppress
 from functools import cache, cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -25,17 +27,24 @@ from pbp.game.audience import EVERYONE
 from pbp.game.escaping import inert
 from pbp.game.ledger import Entry
 from pbp.game.members import FIRST_QM
+from pbp.game.plain import plain
 from pbp.refusal import Refusal
 
 
 class Templates:
     def __init__(self, overrides: Path | None) -> None:
-        self._environment = _environment(_Overriding(_read(overrides))) if overrides else _stock()
+        theirs = _read(overrides) if overrides else {}
+        self._environment = _environment(_Overriding(theirs)) if theirs else _stock()
         self._folder = overrides
+        texts = {name: text for name, (text, _) in theirs.items()}
+        self.edition = sha256(repr(texts).encode()).hexdigest()
+        """It changes with every edit to the overrides."""
+        self.faults: dict[str, str] = {}
+        """Each override that has failed, and why. Our own words were used in its place."""
 
     def render(self, name: str, /, **context: Any) -> str:
         """A mail's HTML comes with its styles inlined."""
-        page = self._environment.get_template(name).render(context)
+        page = self._write(name, lambda source: source.get_template(name).render(context))
         return styles.inlined(page) if name.startswith("mail/") and name.endswith(".html") else page
 
     def styled(self, html: str) -> str:
@@ -44,7 +53,8 @@ class Templates:
 
     def render_body(self, name: str, /, **context: Any) -> str:
         """A mail without the frame that mail/base puts around it."""
-        return self._frameless.get_template(name).render(context).strip()
+        body = self._write(name, lambda source: source.frameless.get_template(name).render(context))
+        return body.strip()
 
     def overrides(self, stem: str) -> bool:
         """Whether the campaign has its own STEM.txt or STEM.html."""
@@ -53,26 +63,29 @@ class Templates:
     def phrase(self, kind: str, facts: Mapping[str, Any]) -> str:
         """The words of a note: `beliefs.awarded` is that macro of notes/beliefs.txt."""
         file, _, name = kind.partition(".")
-        return self.macro(f"notes/{file}.txt", name, facts).strip()
+        return self.macro(f"notes/{file}.txt", name, plain(facts)).strip()
 
     def macro(self, path: str, name: str, facts: Mapping[str, Any]) -> str:
-        macro = getattr(self._environment.get_template(path).module, name)
-        # A QM's override need not take a fact that a later version has added.
-        taken = (
-            facts if macro.catch_kwargs else {n: facts[n] for n in macro.arguments if n in facts}
-        )
-        return str(macro(**taken))
+        return self._write(f"“{name}” in {path}", lambda source: source.call(path, name, facts))
+
+    def _write(self, what: str, write: Callable[["_Environment"], str]) -> str:
+        """A fault in an override must not stop play, so our own template then stands in."""
+        try:
+            return write(self._environment)
+        except Exception as fault:  # a template can raise anything
+            if self._environment is _stock():
+                raise
+            words = write(_stock())
+            if what not in self.faults:
+                logging.getLogger("pbp").warning(
+                    "Your version of %s failed, so pbp's own was used. Run “pbp doctor”.", what
+                )
+            self.faults[what] = str(fault)
+            return words
 
     @cached_property
     def _css(self) -> str:
         return self.render("parts/style.css") + self.render("parts/digest.css")
-
-    @cached_property
-    def _frameless(self) -> Environment:
-        assert self._environment.loader
-        bare = dict.fromkeys(["mail/base.txt", "mail/base.html"], "{% block body %}{% endblock %}")
-        loader = ChoiceLoader([DictLoader(bare), self._environment.loader])
-        return self._environment.overlay(loader=loader)
 
 
 def _read(overrides: Path) -> dict[str, tuple[str, str]]:
@@ -91,7 +104,7 @@ def _read(overrides: Path) -> dict[str, tuple[str, str]]:
 
 
 @cache
-def _stock() -> Environment:
+def _stock() -> "_Environment":
     return _environment(_loader(bundled("templates")))
 
 
@@ -123,8 +136,22 @@ class _Environment(Environment):
         # The usual ChainMap is slow to copy, and is copied for each template of each mail.
         return {**self.globals, **(d or {})}
 
+    def call(self, path: str, name: str, facts: Mapping[str, Any]) -> str:
+        macro = getattr(self.get_template(path).module, name)
+        # A QM's override need not take a fact that a later version has added.
+        taken = (
+            facts if macro.catch_kwargs else {n: facts[n] for n in macro.arguments if n in facts}
+        )
+        return str(macro(**taken))
 
-def _environment(loader: BaseLoader) -> Environment:
+    @cached_property
+    def frameless(self) -> Environment:
+        assert self.loader
+        bare = dict.fromkeys(["mail/base.txt", "mail/base.html"], "{% block body %}{% endblock %}")
+        return self.overlay(loader=ChoiceLoader([DictLoader(bare), self.loader]))
+
+
+def _environment(loader: BaseLoader) -> _Environment:
     environment = _Environment(
         loader=loader,
         autoescape=select_autoescape(["html"]),

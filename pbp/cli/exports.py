@@ -36,7 +36,8 @@ def html(path: Path, name: str | None) -> None:
         with progress("Writing the chronicle", site.steps(tx)) as advance:
             outline = site.write(tx, reader, path, advance)
         page = path / site.CONTENTS
-        say(tx.phrase("exports.chronicle", outline=outline, page=page, reader=reader))
+        size = {"posts": outline.posts, "scenes": len(outline.chapters)}
+        say(tx.phrase("exports.chronicle", page=page, reader=reader, **size))
 
 
 @export.command()
@@ -53,7 +54,8 @@ def ledger(path: Path) -> None:
             click.echo(dice_ledger.as_text(dice).encode(), nl=False)
         else:
             dice_ledger.FILE.save(dice_ledger.as_text(dice), path)
-            say(tx.phrase("exports.ledger", ledger=dice, path=path))
+            seeds = sum(1 for epoch in dice.epochs if epoch.seed)
+            say(tx.phrase("exports.ledger", rolls=len(dice.rolls), seeds=seeds, path=path))
 
 
 @click.command(epilog=f"FILE is UTF-8 text of at most {MAX_LEDGER_BYTES // 10**6} MB.")

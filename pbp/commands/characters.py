@@ -80,7 +80,17 @@ def enrol(table: Table, sheet: S) -> S:
 
 
 def sheet_text(table: Table, sheet: Sheet) -> str:
-    return table.phrase(f"{table.ruleset.name}.sheet", {"sheet": sheet, "house": table.house})
+    return _in_words(table, sheet, "sheet")
+
+
+def glance(table: Table, sheet: Sheet) -> str:
+    """The sheet in one line."""
+    return _in_words(table, sheet, "glance")
+
+
+def _in_words(table: Table, sheet: Sheet, macro: str) -> str:
+    facts = {"sheet": sheet.shown(table.house), "house": table.house}
+    return table.phrase(f"{table.ruleset.name}.{macro}", facts)
 
 
 def readable(table: Table, sheet: Sheet) -> Sheet:

@@ -1,11 +1,26 @@
 """Help, made from the verbs' own definitions."""
 
+from typing import NamedTuple
+
 from pbp.game.members import Role
 from pbp.game.names import choose, fold
 from pbp.game.table import Table
 from pbp.game.verbs import Verb, verb
 
 FIRST_COMMANDS = 8
+
+
+class VerbHelp(NamedTuple):
+    name: str
+    aliases: tuple[str, ...]
+    usage: str
+    summary: str
+    details: list[str]
+    examples: list[str]
+
+    @classmethod
+    def of(cls, verb: Verb) -> "VerbHelp":
+        return cls(verb.name, verb.aliases, verb.usage, verb.summary, verb.details, verb.examples)
 
 
 @verb(aside=True, aliases=("commands",))
@@ -18,12 +33,12 @@ def help_(table: Table, command: str = "") -> None:
     mine = {name: verb for name, verb in vocabulary.items() if verb.by <= table.author.role}
     verbs = [each for each in table.ruleset.verbs if each.name in mine]
     if command and fold(command) != "all":
-        table.reply("help.one", verb=mine[choose("command", command, mine)])
+        table.reply("help.one", verb=VerbHelp.of(mine[choose("command", command, mine)]))
     elif command or table.by_qm:
-        groups: dict[tuple[bool, bool], list[Verb]] = {}
+        groups: dict[tuple[bool, bool], list[VerbHelp]] = {}
         for each in verbs:
             own = each not in table.ruleset.added_verbs
-            groups.setdefault((each.by is Role.QM, own), []).append(each)
+            groups.setdefault((each.by is Role.QM, own), []).append(VerbHelp.of(each))
         table.reply("help.all", groups=sorted(groups.items()), rules=table.ruleset.title)
     else:
         first = _first_commands(table)
@@ -34,7 +49,9 @@ def help_(table: Table, command: str = "") -> None:
 
 def crib(table: Table) -> list[tuple[str, str]]:
     """The ruleset's few commands for a newcomer, each with what it does."""
-    return _pairs(table.phrase(f"{table.ruleset.name}.crib", {"ruleset": table.ruleset}))
+    ruleset = table.ruleset
+    rolls = [VerbHelp.of(v) for v in ruleset.verbs if v.roll and v not in ruleset.added_verbs]
+    return _pairs(table.phrase(f"{ruleset.name}.crib", {"rolls": rolls}))
 
 
 def _first_commands(table: Table) -> list[tuple[str, str]]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 from pydantic import BaseModel, Field, NonNegativeInt, StringConstraints
 
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
+from pbp.game.plain import snapshot
 from pbp.game.state import Record
 
 Slot = Literal["goal", "comrade", "world"]
@@ -63,6 +64,10 @@ class Sheet(Record):
     def derived(self, house: Any) -> dict[str, Any]:
         """The values that the rules work out from the sheet, under the ruleset's own House."""
         return {}
+
+    def shown(self, house: Any) -> Any:
+        """The sheet as the `sheet` and `glance` macros get it, with its derived values."""
+        return snapshot(self, derived=self.derived(house))
 
     def title_of(self, name: str) -> str:
         """What a digest calls a field, or a key within one, that has no title of its own."""

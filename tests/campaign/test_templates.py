@@ -55,3 +55,38 @@ def test_an_override_can_show_a_claims_number(game):
     game.post("Ann", "[[belief goal: Cheese]]")
     claim = game.post("Ann", "[[claim goal upheld]]")
     assert f"Claim {claim.id}" in claim
+
+
+@pytest.mark.parametrize(
+    "macro",
+    [
+        "{% macro claimed(sheet, claim) %}{{ sheet.numbers(none) }}{% endmacro %}",
+        "{% macro claimed(hero) %}{{ hero.name }}{% endmacro %}",
+        "{% macro because(reason, since) %}{{ since }}{% endmacro %}",
+    ],
+)
+def test_our_own_words_stand_in_for_a_macro_that_fails(game, macro):
+    override(game, "notes/beliefs.txt", macro)
+    game.post("Ann", "[[belief goal: Cheese]]")
+    assert "claims the goal belief “Cheese”" in game.post("Ann", "[[claim goal upheld]]")
+    game.reopen()
+    with game.campaign.read() as tx:
+        assert "“claimed” in notes/beliefs.txt" in tx.template_faults()
+
+
+def test_our_own_mail_stands_in_for_one_that_fails(game):
+    override(game, "mail/relay.txt", "{{ no_such_thing }}")
+    game.post("Ann", "Hello.")
+    assert "Hello." in game.sent("bob")[0].text
+
+
+def test_a_macro_cannot_change_the_game(game):
+    meddling = "{% macro declared(sheet) %}{{ sheet.notes.append('Mine') }}Done.{% endmacro %}"
+    override(game, "notes/beliefs.txt", meddling)
+    assert "Done." in game.post("Ann", "[[belief goal: Cheese]]")
+    assert game.sheet("Ann").notes == []
+
+
+def test_a_live_object_is_never_given_to_a_macro(game):
+    with game.campaign.read() as tx, pytest.raises(TypeError, match="plain values"):
+        tx.phrase("talk.aloud", words=[{"state": tx.state}])

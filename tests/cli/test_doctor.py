@@ -180,3 +180,13 @@ def test_no_password_is_in_a_file_a_log_or_an_error(
     kept += [path.read_bytes() for path in game.folder.rglob("*") if path.is_file()]
     assert secret not in "".join(said) + caplog.text
     assert not any(secret.encode() in content for content in kept)
+
+
+def test_an_override_that_failed_is_named_until_it_is_edited(doctor, well):
+    path = well.folder / "templates/notes/talk.txt"
+    path.write_text("{% macro ooc(speaker) %}{{ speaker }}{% endmacro %}")
+    well.reopen()
+    well.post("Ann", "[[ooc: tea]]")
+    assert "“ooc” in notes/talk.txt (parameter 'speaker'" in doctor(well, "Templates")
+    path.write_text("{% macro ooc(who) %}{{ who }}{% endmacro %}")
+    assert "All is well" in doctor(well)

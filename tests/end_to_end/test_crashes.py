@@ -105,16 +105,14 @@ def test_a_bug_parks_only_its_post(live, smtp, monkeypatch):
     assert notice.recipient == "qm@players.test" and len(smtp.received) == 5
 
 
-def test_a_template_that_breaks_every_mail_parks_nothing(live, smtp, serve, status):
-    template = live.folder / "templates" / "mail" / "base.txt"
-    template.parent.mkdir(parents=True)
-    template.write_text("{{ no_such_thing }}")
+def test_a_fault_that_breaks_every_mail_parks_nothing(live, smtp, start, status, tmp_path):
+    (fault := tmp_path / "fault").touch()
     live.write("[[1d6 # one]]", "[[1d6 # two]]")
-    server = serve(live)
+    server = start("serve", live.folder, sabotage=partial(sabotage.break_mail, fault))
     server.says("playing posts failed")
     until(lambda: "no_such_thing" in status(live))
 
-    template.unlink()
+    fault.unlink()
     smtp.wait_for(4)
     assert live.labels() == ["one", "two"]
     with live.campaign.read() as tx:

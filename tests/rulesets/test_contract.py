@@ -15,6 +15,8 @@ from pbp import rulesets
 from pbp.campaign import rules_file, settings
 from pbp.campaign.bundled import bundled
 from pbp.commands import shared
+from pbp.commands.characters import glance
+from pbp.commands.help import crib
 from pbp.game.arguments import parse_command
 from pbp.game.grammar import read_command
 from pbp.game.ledger import Entry
@@ -110,12 +112,10 @@ def test_every_example_parses_as_its_own_verb(game, scene, rules):
 
 
 def test_the_crib_is_five_commands_with_their_meanings(game):
-    ruleset = game.campaign.ruleset
-    lines = game.campaign.templates.phrase(
-        f"{ruleset.name}.crib", {"ruleset": ruleset}
-    ).splitlines()
+    with game.campaign.read() as tx:
+        lines = crib(tx.table())
     assert len(lines) == 5
-    for command, meaning in (line.split(" = ", 1) for line in lines):
+    for command, meaning in lines:
         assert read_command(game.campaign.ruleset, command)
         assert meaning in game.welcomes["ann"].text
 
@@ -181,9 +181,8 @@ def test_every_kind_of_note_that_the_source_names_has_its_macro(rules):
 
 
 def test_a_glance_is_one_line(game):
-    facts = {"sheet": game.sheet("Ann"), "house": game.campaign.settings.house}
-    glance = game.campaign.templates.phrase(f"{game.campaign.ruleset.name}.glance", facts)
-    assert len(glance.splitlines()) == 1
+    with game.campaign.read() as tx:
+        assert len(glance(tx.table(), game.sheet("Ann")).splitlines()) == 1
 
 
 # Settings

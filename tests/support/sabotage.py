@@ -7,6 +7,7 @@ from itertools import count
 
 from sqlmodel import Session
 
+from pbp.campaign.templates import Templates
 from pbp.email import backoff
 from pbp.email.inbound import processing
 from pbp.email.protocol.transport.imap import Mailbox
@@ -42,6 +43,19 @@ def die_reading(poison):
     processing.examine = lambda batch, *args: (
         _die() if any(poison in raw for raw, _ in batch.values()) else examine(batch, *args)
     )
+
+
+def break_mail(while_exists):
+    """No mail can be written until this file is gone."""
+    render = Templates.render
+
+    def broken(*args, **context):
+        if while_exists.exists():
+            raise KeyError("no_such_thing")
+        return render(*args, **context)
+
+    Templates.render = broken
+    hurry()
 
 
 def fill_disk(room):

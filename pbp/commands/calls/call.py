@@ -22,13 +22,12 @@ class Ask(BaseModel):
     others: list["Ask"] = []
     """Rolls that will do instead."""
 
-    @property
     def choices(self) -> list["Ask"]:
         return [self, *self.others]
 
     def choice(self, verb: str | None, topic: str) -> "Ask | None":
         """The choice that this roll would answer."""
-        for ask in (ask for ask in self.choices if ask.verb == verb):
+        for ask in (ask for ask in self.choices() if ask.verb == verb):
             if same_dice(ask.topic, topic) if verb == "roll" else topic == ask.topic:
                 return ask
         return None
@@ -72,7 +71,7 @@ class Call(Request):
     def open_to(self, character: str, member: str) -> list[Ask]:
         """The rolls with which this character, played by this member, may still answer."""
         answered = (member if self.pool else character) in self.answers
-        return [] if answered or character not in self.asked else self.asked[character].choices
+        return [] if answered or character not in self.asked else self.asked[character].choices()
 
     def grant(self, table: Table) -> None:
         """Wait no longer: take the pool as it stands, or roll for whoever has not answered."""

@@ -93,7 +93,7 @@ def _check(table: Table, sides: list[CalledSide], *, vs: int | None, hidden: boo
     for sheet in called:
         if sheet.status != "active":
             raise Refusal(f"{sheet.name} is {sheet.status}.")
-    for name in (ask.verb for side in sides for ask in side.ask.choices):
+    for name in (ask.verb for side in sides for ask in side.ask.choices()):
         if name == "roll" or "vs" in table.ruleset.vocabulary[name].keywords:
             continue
         if hidden:

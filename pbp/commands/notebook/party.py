@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
+from pbp.commands.characters import glance
 from pbp.commands.notebook.answers import answer, answer_in_parts, look_up, pages_here
 from pbp.commands.notebook.pages import NotebookPage, called, subject_of
 from pbp.commands.notebook.writing import announce, check_name, jot, require_qm, the_one
@@ -49,7 +50,7 @@ def party_member(table: Table, sheet: Sheet, known: list[NotebookPage]) -> Party
     return PartyMember(
         name=sheet.name,
         players=[table.name_of(player) for player in sheet.players],
-        glance=table.phrase(f"{table.ruleset.name}.glance", {"sheet": sheet, "house": table.house}),
+        glance=glance(table, sheet),
         description=next((page.latest for page in _of("description", theirs)), ""),
         conditions=[page.name for page in _of("condition", theirs)],
     )

@@ -45,7 +45,7 @@ def tally_facts(table: Table, ballot: Ballot, by: Grouping | None = None) -> dic
 
 def merges_for(count: Tally) -> list[str]:
     """Suggest the commands that would merge the options that look alike."""
-    pairs = count.lookalikes
+    pairs = count.lookalikes()
     return [merge_suggestion(count.ballot.key, one.choice, kept.choice) for one, kept in pairs]
 
 

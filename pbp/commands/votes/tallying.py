@@ -46,7 +46,6 @@ class Tally:
     def tied(self) -> list[Option]:
         return [o for contest in self.contests if contest.winners[1:] for o in contest.winners]
 
-    @property
     def lookalikes(self) -> list[tuple[Option, Option]]:
         """Each leading write-in that looks like an offered or better-backed option, with that."""
         originals, pairs = list(self.offered), []

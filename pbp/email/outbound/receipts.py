@@ -43,7 +43,7 @@ def _remarks(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str:
     has_secrets = any(each.is_private for each in (thread, *receipt.elsewhere))
     about_the_mail = tx.phrase(
         "receipt.remarks",
-        post=post,
+        post={"id": post.id, "speaker": post.speaker, "parts": len(post.parts)},
         private=thread.is_private,
         public=bool(post.prose) or any(note.audience == EVERYONE for note in notes),
         partly_private=any(note.audience != EVERYONE for note in notes),

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from pbp.campaign.campaign import Transaction
-from pbp.commands.characters import sheet_text
+from pbp.commands.characters import glance, sheet_text
 from pbp.commands.notebook.pages import pages
 from pbp.game.ledger import Change
 from pbp.game.sheet import SLOTS, Belief, Sheet
@@ -86,7 +86,7 @@ def cast(tx: Transaction, outline: Outline) -> list[Character]:
                 number=len(characters) + 1,
                 sheet=sheet,
                 players=[table.name_of(player) for player in sheet.players],
-                glance=tx.phrase(f"{table.ruleset.name}.glance", sheet=sheet, house=table.house),
+                glance=glance(table, sheet),
                 description=described.get(sheet.key, ""),
                 sections=sections(text),
                 awards=outline.contents.awards.get(sheet.key, []),

@@ -3,7 +3,7 @@
 So a ruling that turns a miss into a hit needs no new dice.
 """
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pbp.commands.attempts import by_hand, whose
 from pbp.game.audience import EVERYONE, QM_ONLY
@@ -115,15 +115,10 @@ def _strike(
     aim = {"target": target.name, "harm": dealt}
     rolls = [check.but(basis=check.basis | aim), *rolls]
 
-    facts: dict[str, Any] = {
-        "fray": fray,
-        "one": one,
-        "target": target,
-        "words": words,
-        "hit": check.success,
-        "harm": dealt,
-        "hurt": check.success and fray.harm(target, dealt, table.entry.id),
-    }
+    hurt = check.success and fray.harm(target, dealt, table.entry.id)
+    facts = fray.facts(
+        one=one, target=target, words=words, hit=check.success, harm=dealt, hurt=hurt
+    )
     facts["category"] = _outcome(fray, target) if check.success else "miss"
     if one.foe:
         table.tell(EVERYONE, "gritwit_conflict.struck", weapon="", **facts)
@@ -160,7 +155,7 @@ def _armed(table: Table, sheet: Adventurer, named: str, in_hand: str | None) -> 
 def land(fray: Fray, target: Combatant, harm: int, entry: int) -> None:
     """`entry` is the one whose blow it is."""
     hurt = fray.harm(target, harm, entry)
-    facts: dict[str, Any] = {"fray": fray, "one": target, "harm": harm, "hurt": hurt}
+    facts = fray.facts(one=target, harm=harm, hurt=hurt)
     fray.table.tell(EVERYONE, "gritwit_conflict.harmed", category=_outcome(fray, target), **facts)
 
 
@@ -180,13 +175,8 @@ def harm(
     if not fray.stands(who):
         raise Refusal(f"{who.name} is out of the {fray.title}.")
     dealt, rolls = points(table, amount, EVERYONE, "Harm")
-    facts: dict[str, Any] = {
-        "fray": fray,
-        "one": who,
-        "harm": dealt,
-        "hurt": fray.harm(who, dealt, table.entry.id),
-    }
-    facts["category"] = _outcome(fray, who)
+    hurt = fray.harm(who, dealt, table.entry.id)
+    facts = fray.facts(one=who, harm=dealt, hurt=hurt, category=_outcome(fray, who))
     table.tell(EVERYONE, "gritwit_conflict.befell", rolls=rolls, reason=reason, **facts)
 
 
@@ -217,4 +207,4 @@ def adjust(
     who.pool, who.last_blow = who.pool if pool is None else pool, None
     if hurts is not None:
         fray.set_hurts(who, hurts)
-    table.tell(who.audience, "gritwit_conflict.adjusted", fray=fray, one=who, reason=reason)
+    table.tell(who.audience, "gritwit_conflict.adjusted", reason=reason, **fray.facts(one=who))

@@ -6,13 +6,14 @@ action gives back the turn, and undoing the last blow takes up the Fight again.
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import BaseModel, NonNegativeInt
 
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.invocation import Invocation
 from pbp.game.names import matching, no_one_called
+from pbp.game.plain import snapshot
 from pbp.game.sheet import Name
 from pbp.game.table import Table
 from pbp.game.turn_order import FightRecord
@@ -98,6 +99,15 @@ class Conflict(FightRecord):
 def absorb(pool: int, harm: int) -> tuple[int, bool]:
     """What is left of a pool, and whether the harm went past it: one Wound, or one Concession."""
     return max(0, pool - harm), harm > pool
+
+
+class FraySummary(NamedTuple):
+    """What the macros are told of a Fight or a Parley."""
+
+    fight: bool
+    title: str
+    pool_name: str
+    round: int
 
 
 @dataclass
@@ -227,6 +237,21 @@ class Fray:
         if not self.over:
             one.acted = self.round if one.place < self.up[0].place else self.round - 1
         self.conflict.combatants[f"{self.table.entry.id}.{len(self.everyone)}"] = one
+
+    # Telling of it
+
+    @property
+    def summary(self) -> FraySummary:
+        return FraySummary(self.fight, self.title, self.pool_name, self.round)
+
+    def shown(self, one: Combatant) -> Any:
+        """A combatant as the macros get them, with how they fare."""
+        return snapshot(one, hurts=self.hurts(one), limit=self.limit(one), stands=self.stands(one))
+
+    def facts(self, **more: Any) -> dict[str, Any]:
+        """A note's facts: the conflict, and these, with each combatant as they now stand."""
+        shown = {name: self.shown(one) for name, one in more.items() if isinstance(one, Combatant)}
+        return {"fray": self.summary, **more, **shown}
 
 
 Someone = Annotated[Combatant, Reads(lambda table, words: Fray.going_on(table).named(words))]

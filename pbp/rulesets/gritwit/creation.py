@@ -192,7 +192,9 @@ def prime(table: Table, attribute: AnyAttribute) -> None:
     table.limit(attribute in choices, f"A {sheet.character_class.title} takes {options}.")
     sheet.prime_requisite = attribute
     check_special_limit(table, sheet)
-    table.tell(sheet.audience, "gritwit_creation.primed", sheet=sheet, house=table.house)
+    table.tell(
+        sheet.audience, "gritwit_creation.primed", sheet=sheet.shown(table.house), house=table.house
+    )
 
 
 @verb()

@@ -69,7 +69,7 @@ def guide(table: Table) -> None:
         must_say_who = draft.is_npc or len(table.characters_of(draft.key)) > 1
         facts: dict[str, Any] = {
             "draft": draft,
-            "sheet": sheet,
+            "sheet": sheet and sheet.shown(table.house),
             "house": table.house,
             "say_who": must_say_who,
             "comrade": next((s.name for s in comrades(table, draft.character)), ""),

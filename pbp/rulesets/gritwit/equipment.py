@@ -141,7 +141,7 @@ def _hand_over(table: Table, to: Sheet, things: list[Gear], how: str = "") -> No
     given = [_remove(sheet, each) for each in things]
     for each in given:
         _add(taker, each)
-    _tell(table, sheet, "gritwit.gave", lots=given, to=taker, how=how)
+    _tell(table, sheet, "gritwit.gave", lots=given, to=taker.shown(table.house), how=how)
 
 
 def _priced(table: Table, wanted: list[Gear]) -> tuple[list[Gear], int]:
@@ -180,4 +180,4 @@ def _remove(sheet: Adventurer, wanted: Gear) -> Gear:
 
 
 def _tell(table: Table, sheet: Adventurer, kind: str, **facts: Any) -> None:
-    table.tell(sheet.audience, kind, sheet=sheet, house=table.house, **facts)
+    table.tell(sheet.audience, kind, sheet=sheet.shown(table.house), house=table.house, **facts)

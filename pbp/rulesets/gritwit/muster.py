@@ -84,14 +84,20 @@ def _muster(
     fray.conflict.auto |= auto
     names = [foe.name for foe, _ in foes]
     table.tell(
-        EVERYONE, "gritwit_conflict.begun", fray=fray, foes=names, fresh=fresh, reason=reason
+        EVERYONE,
+        "gritwit_conflict.begun",
+        fray=fray.summary,
+        foes=names,
+        fresh=fresh,
+        reason=reason,
     )
     for hero in joining:
         _bring_in(fray, hero)
     for foe, pool in foes:
         foe.pool, rolls = points(table, pool, QM_ONLY, fray.pool_name)
         fray.slot_in(foe)
-        table.tell(QM_ONLY, "gritwit_conflict.foe", rolls=rolls, fray=fray, foe=foe)
+        facts = fray.facts(foe=foe, sheet=fray.sheet(foe))
+        table.tell(QM_ONLY, "gritwit_conflict.foe", rolls=rolls, **facts)
     if fresh:
         for one in fray.everyone:
             one.acted = 0
@@ -142,7 +148,7 @@ def _bring_in(fray: Fray, hero: Adventurer) -> None:
     table, house = fray.table, fray.table.rules(GritWitHouse)
     if one := fray.playing(hero.key):
         one.left = False
-        table.tell(EVERYONE, "gritwit_conflict.returned", fray=fray, one=one)
+        table.tell(EVERYONE, "gritwit_conflict.returned", **fray.facts(one=one))
         return
     attribute = house.fight_order if fray.fight else house.parley_order
     edge, keep = Edge().laden(hero, house), f"{fray.conflict.form}:{hero.key}"
@@ -154,7 +160,7 @@ def _bring_in(fray: Fray, hero: Adventurer) -> None:
     one = Combatant(name=hero.name, character=hero.key, place=place, pool=pool)
     fray.slot_in(one)
     table.rely_on(hero, "key")
-    table.tell(EVERYONE, "gritwit_conflict.joined", rolls=[check, *rolls], fray=fray, one=one)
+    table.tell(EVERYONE, "gritwit_conflict.joined", rolls=[check, *rolls], **fray.facts(one=one))
 
 
 @verb(public=True)
@@ -175,4 +181,4 @@ def end(table: Table, *, reason: Text = "") -> None:
     """
     fray = Fray.going_on(table)
     fray.conflict.ended = True
-    table.tell(EVERYONE, "gritwit_conflict.ended", fray=fray, reason=reason)
+    table.tell(EVERYONE, "gritwit_conflict.ended", fray=fray.summary, reason=reason)

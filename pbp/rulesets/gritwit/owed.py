@@ -23,7 +23,7 @@ def owed_by(table: Table, member: str) -> list[Owed]:
 def _turn(table: Table, member: str) -> Iterator[Owed]:
     fray = Fray.latest(table)
     if fray and not fray.over and (up := [one for one in fray.up if member in _players(fray, one)]):
-        words = table.phrase("gritwit_conflict.owed", {"fray": fray, "up": up})
+        words = table.phrase("gritwit_conflict.owed", {"fray": fray.summary, "up": up})
         shorter = table.phrase("status.owed_turn", {"name": up[0].name, "of": fray.title})
         commands = [each.typed for each in _actions(fray, up[0], member)]
         yield Owed(words, commands, beside_commands="" if up[0].foe else shorter)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from pbp.commands.early import drop_all_held
-from pbp.game.audience import EVERYONE, QM_ONLY
+from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.invocation import Invocation
 from pbp.game.members import Role
 from pbp.game.sheet import Sheet
@@ -17,7 +17,7 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.attendance import is_being_undone, keep_moving
 from pbp.rulesets.gritwit.blows import argue, attack
-from pbp.rulesets.gritwit.conflict import Combatant, Conflict, Fray, Someone
+from pbp.rulesets.gritwit.conflict import Combatant, Conflict, Fray, Someone, Wave
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.turns import give_order
 
@@ -79,9 +79,9 @@ class Waves(TurnOrder):
     def advance(self) -> bool:
         """Who is up follows from who has acted, so there is only the telling to do."""
         if self._announced.stage != self._stage:
-            self._announced.stage, fray = self._stage, self.fray
-            fray.table.tell(EVERYONE, "gritwit_conflict.turn_order", category="turn", fray=fray)
-            fray.table.tell(QM_ONLY, "gritwit_conflict.turn_foes", category="turn", fray=fray)
+            self._announced.stage = self._stage
+            _tell_order(self.fray, EVERYONE)
+            _tell_of_foes(self.fray, QM_ONLY)
         return False
 
     @property
@@ -108,6 +108,19 @@ def move_the_conflict_on(table: Table) -> None:
         keep_moving(table, order)
 
 
+def _tell_order(fray: Fray, audience: Audience) -> None:
+    standing = [fray.shown(one) for one in fray.everyone if fray.stands(one)]
+    waves = [[one for one in standing if one.place is wave] for wave in Wave]
+    facts = fray.facts(up=[one.name for one in fray.up], waves=waves)
+    fray.table.tell(audience, "gritwit_conflict.turn_order", category="turn", **facts)
+
+
+def _tell_of_foes(fray: Fray, audience: Audience) -> None:
+    foes = [fray.shown(one) for one in fray.standing(foes=True)]
+    facts = fray.facts(foes=foes, are_up=fray.up[0].foe)
+    fray.table.tell(audience, "gritwit_conflict.turn_foes", category="turn", **facts)
+
+
 def _tell_passed(fray: Fray, ones: list[Combatant], *, away: bool) -> None:
     fray.table.tell(EVERYONE, "gritwit_conflict.turn_passed", category="turn", ones=ones, away=away)
 
@@ -118,7 +131,8 @@ def _wind_up(table: Table, fray: Fray | None) -> None:
         table.state.remove(announced)
         drop_all_held(table)
         if fray and not fray.conflict.ended:
-            table.tell(EVERYONE, "gritwit_conflict.over", fray=fray)
+            foes_won = bool(fray.standing(foes=True))
+            table.tell(EVERYONE, "gritwit_conflict.over", fray=fray.summary, foes_won=foes_won)
 
 
 def _attack_by(fray: Fray, foe: Combatant, target: Combatant | None) -> Invocation:
@@ -132,9 +146,10 @@ def round_(table: Table) -> None:
     [[round]]
     """
     fray = Fray.going_on(table)
-    table.reply("gritwit_conflict.turn_order", category="turn", fray=fray)
+    asker = frozenset({table.author.key})
+    _tell_order(fray, asker)
     if table.by_qm:
-        table.reply("gritwit_conflict.turn_foes", category="turn", fray=fray)
+        _tell_of_foes(fray, asker)
 
 
 @verb(by=Role.QM, public=True, aliases=("foes argue",))
@@ -151,7 +166,7 @@ def foes_attack(table: Table, hero: Someone | None = None, *, auto: bool = False
         raise Refusal(f"{hero.name} is not a hero who is still in the {fray.title}.")
     fray.conflict.auto |= auto
     if up := [one for one in fray.up if one.foe]:
-        table.tell(EVERYONE, "gritwit_conflict.turn_onslaught", category="turn", fray=fray)
+        table.tell(EVERYONE, "gritwit_conflict.turn_onslaught", category="turn", fray=fray.summary)
         for foe in up:
             table.follow_up(_attack_by(fray, foe, hero))
         return

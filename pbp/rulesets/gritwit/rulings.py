@@ -117,5 +117,5 @@ def _put_right(ruling: Ruling, ruled: Roll) -> bool:
     target.pool, target.last_blow = blow.pool, None
     if blow.hurts != blow.hurts_after:
         fray.set_hurts(target, blow.hurts)
-    ruling.table.tell(EVERYONE, "gritwit_conflict.unharmed", fray=fray, one=target)
+    ruling.table.tell(EVERYONE, "gritwit_conflict.unharmed", **fray.facts(one=target))
     return True

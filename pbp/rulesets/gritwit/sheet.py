@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import ConfigDict, Field, NonNegativeInt, field_validator
 
+from pbp.game.plain import snapshot
 from pbp.game.sheet import SLOTS, Name, Sheet, Slot
 from pbp.rulesets.attributes import AnyAttribute, Attribute
 from pbp.rulesets.gritwit import attributes as derive
@@ -136,6 +137,20 @@ class Adventurer(Sheet):
     def immobile(self, house: GritWitHouse) -> bool:
         """More than twice STR."""
         return self.load(house) > 2 * self.capacity
+
+    def shown(self, house: Any) -> Any:
+        return snapshot(
+            self,
+            load=self.load(house),
+            purses=self.purses(house),
+            burdened=self.burdened(house),
+            immobile=self.immobile(house),
+            prime=self.prime(house),
+            prime_choices=self.prime_choices(house),
+            special_limit=self.special_limit(house),
+            specials_left=self.specials_left(house),
+            can_afford=self.can_afford(house),
+        )
 
     def derived(self, house: GritWitHouse) -> dict[str, Any]:
         return {

@@ -43,7 +43,7 @@ def skills_in_play(table: Table) -> list[str]:
     """Those that the author may know of, so none that only an NPC has."""
     sheets = table.state.read_all(Adventurer).values()
     calls = [c for c in table.state.read_all(Call).values() if may_see(table.author, c.audience)]
-    asks = (ask for call in calls for asked in call.asked.values() for ask in asked.choices)
+    asks = (ask for call in calls for asked in call.asked.values() for ask in asked.choices())
     return [
         *(skill for sheet in sheets if table.by_qm or not sheet.npc for skill in sheet.skills),
         *table.rules(GritWitHouse).knowledge_skills,

@@ -46,7 +46,7 @@ def special(table: Table, name: str = "", *, description: Text = "") -> None:
         raise Misspelt(f"{sheet.name} has no “{_name_of(named)}”.", _name_of(named), meant)
     sheet.specials.append(named)
     check_special_limit(table, sheet)
-    table.tell(sheet.audience, "gritwit.special", sheet=sheet, house=table.house)
+    table.tell(sheet.audience, "gritwit.special", sheet=sheet.shown(table.house), house=table.house)
 
 
 def _of_one_class(kind: str, example: str) -> Verb:

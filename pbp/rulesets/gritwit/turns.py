@@ -170,7 +170,7 @@ def flee(table: Table, *, how: Text = "") -> None:
             return
         turn.spend()
     turn.one.left = True
-    table.tell(EVERYONE, "gritwit_conflict.fled", fray=turn.fray, one=turn.one, how=how)
+    table.tell(EVERYONE, "gritwit_conflict.fled", how=how, **turn.fray.facts(one=turn.one))
 
 
 @verb()
@@ -184,4 +184,4 @@ def react(table: Table, *, how: Text) -> None:
     short = f"A reaction costs {cost} {fray.pool_name}, and {one.name} has {one.pool}."
     table.limit(cost <= one.pool, short)
     one.pool, one.last_blow = max(0, one.pool - cost), None
-    table.tell(EVERYONE, "gritwit_conflict.reacted", fray=fray, one=one, how=how)
+    table.tell(EVERYONE, "gritwit_conflict.reacted", how=how, **fray.facts(one=one))

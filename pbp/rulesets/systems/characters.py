@@ -31,7 +31,8 @@ def create(table: Table, name: str = "", *, sheet: Passage = "") -> None:
         raise Refusal("For a player's sheet or an NPC's, use “sheet import”.")
     if not (name or sheet):
         table.entry.aside = True
-        table.reply("system.blank", sheet=table.ruleset.sheet(name="?"), category="lookup")
+        assert issubclass(table.ruleset.sheet, SystemSheet)
+        table.reply("system.blank", category="lookup", **table.ruleset.sheet.blank())
         return
     typed, made = read_typed(table, f"{name}\n{_on_lines(sheet, name_first=not name)}".strip())
     if made.xp or made.glory:

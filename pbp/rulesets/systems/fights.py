@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel
 
@@ -72,6 +72,10 @@ class SimpleOrder(TurnOrder):
         places = self.line.places
         return [p for p in places if not p.character or self._sheets([p])]
 
+    def summary(self) -> dict[str, Any]:
+        up, names = self.first_in_line(), [place.name for place in self.able()]
+        return {"round": self.round, "names": names, "up": up.name if up else None}
+
     def first_in_line(self) -> PlaceInLine | None:
         return next((place for place in self.able() if not place.done), None)
 
@@ -101,7 +105,7 @@ class SimpleOrder(TurnOrder):
             if line.announced and line.announced[0] == line.round:
                 self.table.tell(EVERYONE, "system.turn_up", name=place.name, category="turn")
             else:
-                self.table.tell(EVERYONE, "system.turn_order", category="turn", order=self)
+                self.table.tell(EVERYONE, "system.turn_order", category="turn", **self.summary())
             line.announced = (line.round, place.name)
         return False
 
@@ -223,7 +227,7 @@ def round_(table: Table) -> None:
 
     [[round]]
     """
-    table.reply("system.turn_order", category="turn", order=SimpleOrder.going_on(table))
+    table.reply("system.turn_order", category="turn", **SimpleOrder.going_on(table).summary())
 
 
 @verb(by=Role.QM, public=True)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from pydantic import Field
 
 from pbp.commands.homebrew.formulas import MAX_NUMBER, formula
+from pbp.game.plain import snapshot
 from pbp.game.sheet import Sheet
 from pbp.refusal import Refusal
 from pbp.rulesets.systems.checking import COUNTERS
@@ -106,6 +107,27 @@ class SystemSheet(Sheet):
         return {name: value for name, value in shown.items() if name not in Sheet.model_fields}
 
     # Showing
+
+    def shown(self, house: Any) -> Any:
+        return snapshot(
+            self,
+            gauges=self.gauges(),
+            groups=self.groups(),
+            texts=self.written("text"),
+            lists=self.written("list"),
+            gone=self.gone(),
+        )
+
+    @classmethod
+    def blank(cls) -> dict[str, Any]:
+        """What a player is asked to fill in."""
+        sheet = cls(name="?")
+        return {
+            "gauges": sheet.gauges(typed_only=True),
+            "groups": sheet.groups(),
+            "written": [*sheet.written("text"), *sheet.written("list")],
+            "is_open": cls.system.open,
+        }
 
     def title_of(self, name: str) -> str:
         return "" if name == "stored" else title(name)

@@ -10,6 +10,7 @@ from typing import Any
 from pbp.campaign import markdown
 from pbp.campaign.campaign import Transaction
 from pbp.commands.agenda import Agenda, agenda
+from pbp.commands.characters import glance
 from pbp.commands.pace.schedules import zone_of
 from pbp.email.outbound.next_steps import next_steps, tap
 from pbp.email.outbound.sizes import size_as_sent
@@ -188,12 +189,11 @@ class Edition:
     @cached_property
     def _party(self) -> Section:
         table = self._table
-        glance = f"{table.ruleset.name}.glance"
         rows = [
             self.block(
                 "hero",
                 sheet=sheet,
-                glance=self._tx.phrase(glance, sheet=sheet, house=table.house),
+                glance=glance(table, sheet),
             )
             for sheet in table.heroes()
         ]

@@ -1,8 +1,10 @@
 import re
+from unittest.mock import patch
 
 import pytest
 
 from pbp.campaign.notifications import Attachment
+from pbp.campaign.templates import Templates
 from pbp.email.outbound import sending
 from pbp.email.outbound.sizes import MAX_HTML, size_as_sent
 from pbp.email.protocol.transport.account import Outage
@@ -97,14 +99,16 @@ def test_a_qms_own_relay_template_gives_every_post_its_words(game, source):
     assert mail.text.count(mail.text.splitlines()[0]) == 1
 
 
-def test_a_broken_relay_template_holds_up_no_other_mail_and_loses_nothing(new_game, smtp):
-    game = new_game(mail={"smtp": smtp.url})
-    override(game, "relay.txt", "{{ post.no_such_thing }}")
-    game.mail("Ann", "Onward. [[1d6]]")
-    sending.deliver(game.campaign)
+def test_a_relay_that_cannot_be_written_holds_up_no_other_mail_and_is_not_lost(new_game, smtp):
+    def broken(templates, name, **context):
+        return render(templates, "no_such_thing" if name == "mail/relay.txt" else name, **context)
+
+    game, render = new_game(mail={"smtp": smtp.url}), Templates.render_body
+    with patch.object(Templates, "render_body", broken):
+        game.mail("Ann", "Onward. [[1d6]]")
+        sending.deliver(game.campaign)
     assert "Onward." in text_of(smtp.received[0])
     assert "no_such_thing" in text_of(smtp.received[-1])
-    override(game, "relay.txt", "{{ post.prose }}")
     game.qm("[[retry]]")
     assert "Onward." in game.sent("bob")[0].text
 

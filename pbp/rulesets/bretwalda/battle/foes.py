@@ -92,7 +92,11 @@ def foes(table: Table, foes: Verbatim) -> None:
     if fight.round:
         slot_in(table, fight, added)
     table.tell(
-        QM_ONLY, "bretwalda_battle.mustered", foes=added, house=table.house, begun=fight.round > 0
+        QM_ONLY,
+        "bretwalda_battle.mustered",
+        foes=[foe.shown(table.house) for foe in added],
+        house=table.house,
+        begun=fight.round > 0,
     )
 
 

@@ -43,7 +43,7 @@ class Finding:
 
 
 def examine(folder: Path, open_campaign: Opener, patience: float) -> Iterator[Finding]:
-    """`patience` is how many seconds the test mail may take to come back."""
+    """Run each check and yield its finding. The test mail has `patience` seconds to come back."""
     verdicts: dict[str, str] = {}
     has_overrides = (folder / "templates").is_dir()
     with ExitStack() as connections:
@@ -80,7 +80,10 @@ def examine(folder: Path, open_campaign: Opener, patience: float) -> Iterator[Fi
 
 
 class _Doctor:
-    """A check returns what it found or refuses, and leaves what it opened for later ones."""
+    """The checks.
+
+    Each returns what it found or refuses, and may leave a connection for the next.
+    """
 
     def __init__(
         self, folder: Path, open_campaign: Opener, patience: float, connections: ExitStack
@@ -155,7 +158,7 @@ class _Doctor:
         nameserver = os.environ.get("PBP_NAMESERVER")
         resolver = f"PBP_NAMESERVER ({nameserver})" if nameserver else "The system's resolver"
         domain = wire_domain(self._game.qm.partition("@")[2])
-        try:  # there is no such key, and to be told so is an answer
+        try:  # this key does not exist, but being told so shows that DNS works
             Keys(nameserver, DNS_SECONDS).find(f"pbp-doctor._domainkey.{domain}")
         except TryLater:
             raise Refusal(
@@ -232,7 +235,7 @@ class _Doctor:
 
 
 def _about_replies(probe: Letter, address: str) -> str:
-    """A provider may rewrite our From, as Gmail does for a plus address."""
+    """Check that replies will reach the game if the provider rewrites our From, as Gmail may."""
     if probe.sender == address:
         return ""
     if address not in addresses(probe.headers("reply-to")):

@@ -62,7 +62,7 @@ class Campaign:
     id: str = field(init=False)
     founded: datetime = field(init=False)
     rules_problem: str | None = field(init=False, default=None)
-    """What is wrong with its rules file, while the last good one stands in for it."""
+    """What is wrong with the rules file, if the last good version is in use instead."""
 
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator["Transaction"]:
@@ -90,7 +90,10 @@ class Campaign:
 
 @dataclass
 class CampaignTable(Table):
-    """A table for the verbs that act on the mail or the database. They refuse before they write."""
+    """A table with a transaction, for the verbs that act on the mail or the database.
+
+    Such a verb must raise any refusal before it writes.
+    """
 
     tx: "Transaction" = field(kw_only=True)
     previewed: Post | None = None
@@ -98,7 +101,7 @@ class CampaignTable(Table):
 
 
 class Transaction:
-    """A campaign as it stands at one moment. Its stores are opened as they are needed."""
+    """One transaction on a campaign's database. Each store is opened when it is first used."""
 
     def __init__(self, campaign: Campaign, session: Session) -> None:
         self.campaign = campaign
@@ -107,9 +110,9 @@ class Transaction:
         self.now = campaign.clock().astimezone(campaign.settings.zone)
         self._open_stores()
         self.after_commit: list[Callable[[], None]] = []
-        """Work that cannot be done inside a transaction, for once it is committed."""
+        """Functions to call after the commit, for work that cannot be done in a transaction."""
         self.events: list[str] = []
-        """For the log, once they are committed. They hold nothing that anyone wrote."""
+        """Lines to log after the commit. They must not quote anything that a member wrote."""
 
     def _open_stores(self) -> None:
         self.facts = Facts(self.session)
@@ -122,7 +125,7 @@ class Transaction:
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
-        """A refusal takes back all that was done within this, and the transaction can go on."""
+        """Roll back the block's work if it raises a `Refusal`, and leave the transaction usable."""
         self.save()
         events, after_commit = list(self.events), list(self.after_commit)
         try:
@@ -181,7 +184,7 @@ class Transaction:
         origin: object = None,
         **facts: Any,
     ) -> None:
-        """The first line of the note's words is its subject."""
+        """Send a member a notice in the words of a note, whose first line becomes the subject."""
         subject, _, words = self.phrase(kind, **facts).partition("\n")
         self.notify(Notice(self.member(member), thread, subject, words.strip(), origin))
 

@@ -43,16 +43,16 @@ class Templates:
         """Each override that has failed, and why. Our own words were used in its place."""
 
     def render(self, name: str, /, **context: Any) -> str:
-        """A mail's HTML comes with its styles inlined."""
+        """Render a template. A mail's HTML is returned with its styles inlined."""
         page = self._write(name, lambda source: source.get_template(name).render(context))
         return styles.inlined(page) if name.startswith("mail/") and name.endswith(".html") else page
 
     def styled(self, html: str) -> str:
-        """A piece of a mail as it will be once inlined, to learn how much room it takes."""
+        """Inline the styles of a fragment of mail, so that its final size can be measured."""
         return styles.inlined_fragment(html, self._css)
 
     def render_body(self, name: str, /, **context: Any) -> str:
-        """A mail without the frame that mail/base puts around it."""
+        """Render a mail without the frame that mail/base puts around it."""
         body = self._write(name, lambda source: source.frameless.get_template(name).render(context))
         return body.strip()
 
@@ -61,7 +61,7 @@ class Templates:
         return bool(self._folder and any(self._folder.glob(f"{stem}.*")))
 
     def phrase(self, kind: str, facts: Mapping[str, Any]) -> str:
-        """The words of a note: `beliefs.awarded` is that macro of notes/beliefs.txt."""
+        """Render a note. The kind `beliefs.awarded` is the macro `awarded` in notes/beliefs.txt."""
         file, _, name = kind.partition(".")
         return self.macro(f"notes/{file}.txt", name, plain(facts)).strip()
 
@@ -113,7 +113,11 @@ def _loader(folder: Path) -> FileSystemLoader:
 
 
 class _Overriding(BaseLoader):
-    """A campaign's file replaces ours, except that a file of macros follows ours, and wins."""
+    """A template loader that prefers a campaign's own files to the bundled ones.
+
+    A campaign's file of macros is added after the bundled file, so it need only hold those it
+    changes.
+    """
 
     def __init__(self, overrides: dict[str, tuple[str, str]]) -> None:
         self._ours = _loader(bundled("templates"))

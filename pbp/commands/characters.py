@@ -27,13 +27,13 @@ _PREAMBLE = re.compile(
 
 
 class Leave(Record):
-    """The QM's leave for the member who is the key to make one more character."""
+    """The QM's permission for a member to make one more character, keyed by the member."""
 
     kind: ClassVar[str] = "leave"
 
 
 class SteppedDown(Record):
-    """The member who is the key retired their own character, perhaps only to roll a better one."""
+    """Marks a member who retired their own character, perhaps only to roll a better one."""
 
     kind: ClassVar[str] = "stepped_down"
 
@@ -51,7 +51,7 @@ class AskedLeave(Request):
 
 
 def may_create(table: Table) -> bool:
-    """Whether the author may start a character now. If they need the QM's leave, this asks it."""
+    """Whether the author may start a character now. If not, the QM is asked for permission."""
     member = table.author.key
     if table.by_qm or not (table.characters_of(member) or table.state.get(SteppedDown, member)):
         return True
@@ -222,5 +222,5 @@ def retire(table: Table, *, dead: bool = False, reason: Text = "") -> None:
 
 
 def without_preamble(words: str) -> str:
-    """In `create a new character called Osgar`, only the last word is a choice."""
+    """Drop the filler from words such as `a new character called Osgar`, leaving the name."""
     return _PREAMBLE.sub("", words, count=1)

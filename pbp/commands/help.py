@@ -67,6 +67,6 @@ def _first_commands(table: Table) -> list[tuple[str, str]]:
 
 
 def _pairs(lines: str) -> list[tuple[str, str]]:
-    """A template writes a crib as lines of `command = meaning`."""
+    """Parse the `command = meaning` lines in which a template writes a crib."""
     split = (line.strip().partition(" = ") for line in lines.splitlines())
     return [(command, meaning) for command, _, meaning in split if command]

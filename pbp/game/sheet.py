@@ -40,7 +40,7 @@ class Sheet(Record):
     known: bool = False
     """Players have met this NPC, so may name it. They still cannot read its sheet."""
     scene: int | None = None
-    """A foe made for one fight can be named only in its scene, where 0 is the table's."""
+    """For a foe made for one fight, the only scene in which it can be named. 0 is the table's."""
     status: Literal["active", "dead", "retired"] = "active"
     glory: NonNegativeInt = 0
     xp: NonNegativeInt = Field(default=0, title="Experience")
@@ -74,7 +74,7 @@ class Sheet(Record):
         return name.replace("_", " ")
 
     def numbers(self, house: Any) -> dict[str, int]:
-        """What a name in braces stands for in dice. A derived `dex` comes before a stored one."""
+        """Return the values that dice can name, as in `{dex}`. Derived values override stored."""
         numbers: dict[str, Any] = {}
         for name, value in (self.model_dump(by_alias=True) | self.derived(house)).items():
             numbers |= value if isinstance(value, dict) else {name: value}
@@ -82,5 +82,5 @@ class Sheet(Record):
 
 
 def handle(key: str) -> str:
-    """Names a character by key, so that neither a rename nor a namesake matters."""
+    """Return `@key`, which names a character even after a rename or when two share a name."""
     return f"@{key}"

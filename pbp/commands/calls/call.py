@@ -20,13 +20,13 @@ class Ask(BaseModel):
     topic: str
     command: Invocation
     others: list["Ask"] = []
-    """Rolls that will do instead."""
+    """Other rolls that would answer the call instead."""
 
     def choices(self) -> list["Ask"]:
         return [self, *self.others]
 
     def choice(self, verb: str | None, topic: str) -> "Ask | None":
-        """The choice that this roll would answer."""
+        """Return the choice that a roll with this verb and topic would answer, if any."""
         for ask in (ask for ask in self.choices() if ask.verb == verb):
             if same_dice(ask.topic, topic) if verb == "roll" else topic == ask.topic:
                 return ask
@@ -38,7 +38,7 @@ class Answer(BaseModel):
     total: int | None = None
     success: bool | None = None
     merit: int = -(10**9)
-    """Higher is better, whichever way the dice are read."""
+    """A score for comparing answers. Higher is better, even where low dice are good."""
     secret: bool = False
 
     @classmethod
@@ -59,9 +59,9 @@ class Call(Request):
     awaits_qm: ClassVar[bool] = False
 
     asked: dict[str, Ask]
-    """By character."""
+    """The roll that is asked of each character, by the character's key."""
     answers: dict[str, Answer] = {}
-    """By character or, in a pool, by the one who rolled."""
+    """The answers so far, keyed by character or, in a pool, by the member who rolled."""
     target: int | None = None
     hidden: bool = False
     rivals: list[str] = []
@@ -100,9 +100,9 @@ def call_for(table: Table, topic: str, character: str) -> Call | None:
 
 
 def pool_for(table: Table, topic: str) -> Call | None:
-    """The oldest pooled roll that the running verb would join. It refuses a second or free try."""
+    """Return the oldest pooled roll that the running verb would join. A second try is refused."""
     pools = [(call, key, ask) for call, key, ask in _asking(table, topic) if call.pool]
-    if not pools or (table.by_qm and not table.acting_as):  # the QM has other uses for the dice
+    if not pools or (table.by_qm and not table.acting_as):  # a QM's own dice do not join a pool
         return None
     if table.thread.is_private and not (pools := [p for p in pools if p[0].thread == table.thread]):
         return None
@@ -130,7 +130,7 @@ def pool_for(table: Table, topic: str) -> Call | None:
 
 
 def _asking(table: Table, topic: str) -> Iterator[tuple[Call, str, Ask]]:
-    """Each character of whom a call that the author knows of asks for this roll, or one like it."""
+    """Yield each (call, character, ask) that the running roll fits and its author may see."""
     for call in table.state.read_all(Call).values():
         for key, ask in call.asked.items() if may_see(table.author, call.audience) else ():
             if chosen := ask.choice(table.entry.verb, topic):

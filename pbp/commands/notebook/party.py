@@ -106,7 +106,7 @@ def _about(who: Sheet | None, found: list[NotebookPage]) -> list[NotebookPage]:
 
 
 def _own(table: Table, who: Sheet | None) -> Sheet:
-    """The character to write about. An NPC whom the players have not met is kept from them."""
+    """Return the character to write about, hiding the command if it is an NPC not yet met."""
     if who and not table.by_qm and table.author.key not in who.players:
         raise Refusal(f"{who.name} is not your character.")
     sheet = table.credit(who) if who else table.actor(Sheet)
@@ -172,5 +172,5 @@ def _counted(words: str) -> list[tuple[int | None, str]]:
 
 
 def _singular(name: str) -> str:
-    """Enough to tell that “penny” and “pennies” are the same thing."""
+    """Strip a word's ending, just enough that “penny” and “pennies” compare equal."""
     return re.sub(r"(?:ies|y|e?s|e)$", "", fold(name))

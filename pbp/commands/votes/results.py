@@ -16,7 +16,7 @@ from pbp.refusal import Refusal
 
 
 class Voting(Request):
-    """It keeps an open ballot, whose key it shares, on everyone's agenda."""
+    """The request that keeps an open ballot on everyone's agenda. It has the ballot's key."""
 
     kind: ClassVar[str] = "voting"
     awaits_qm: ClassVar[bool] = False
@@ -29,7 +29,7 @@ class Voting(Request):
 
 
 class Tie(Request):
-    """It asks the QM for a casting vote in the ballot whose key it shares."""
+    """The request for the QM's casting vote in a tied ballot. It has the ballot's key."""
 
     kind: ClassVar[str] = "tie"
 

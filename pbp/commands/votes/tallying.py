@@ -157,7 +157,7 @@ class _Options:
                 sub_vote.voters.append(voter)
 
     def sub_votes(self, option: Option) -> list[SubVote]:
-        """Put each under its parent, and the best backed first among its fellows."""
+        """List an option's sub-votes, each under its parent, with the best backed first."""
         found = self._sub_votes[option]
         order = {path: (-len(each.voters), at) for at, (path, each) in enumerate(found.items())}
         paths = sorted(found, key=lambda path: [order[path[: n + 1]] for n in range(len(path))])

@@ -20,7 +20,7 @@ _NOT_BY_MAIL = MailOrigin("", "", None, ())
 def queue_receipt(tx: Transaction, receipt: Receipt, replacing: Outbound | None = None) -> None:
     post, origin, mailer = receipt.post, mail_origin(receipt.origin), Mailer(tx)
     if origin and post.thread != TABLE and not receipt.thread.is_private:
-        origin = replace(origin, subject="")  # it may be a private scene's title
+        origin = replace(origin, subject="")  # the subject may be a private scene's title
     rolled = any(entry.rolls for entry in post.entries) and not replacing
     draft = mailer.draft(
         "receipt",
@@ -74,7 +74,7 @@ def _remarks(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str:
 
 
 def _kept_to(tx: Transaction, receipt: Receipt) -> dict[tuple[str, ...], list[int]]:
-    """Who besides the author was told each entry that is private from its start."""
+    """Group the numbers of a post's private entries by the names of the others who were told."""
     kept_to: dict[tuple[str, ...], list[int]] = {}
     for entry in receipt.post.entries:
         if (audience := entry.notes[0].audience) != EVERYONE:

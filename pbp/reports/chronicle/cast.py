@@ -35,7 +35,7 @@ class Character:
     glance: str
     description: str
     sections: list[list[str]]
-    """The sheet as the ruleset writes it, in runs of lines, less its beliefs."""
+    """The sheet's text as the ruleset writes it, in groups of lines, without its beliefs."""
     awards: list[EarnedAward]
     beliefs: dict[str, list[HeldBelief]]
     counts: dict[str, list[tuple[datetime, int]]]
@@ -51,7 +51,7 @@ class Character:
 
     @property
     def past_beliefs(self) -> list[tuple[str, HeldBelief]]:
-        """Each with its slot, in the order in which they were taken up."""
+        """The beliefs that have ended, each with its slot, in the order they were taken up."""
         past = ((slot, held) for slot, held in self._all_beliefs() if held.ended)
         return sorted(past, key=lambda each: each[1].began.entry)
 
@@ -98,7 +98,7 @@ def cast(tx: Transaction, outline: Outline) -> list[Character]:
 
 
 def _mistakes(changes: list[SheetChange], undone: dict[int, int]) -> set[int]:
-    """Entries whose changes were taken back, and the undos that did it. Neither is history."""
+    """Return the entries that were undone, and their undos, which the history leaves out."""
     entries = {each.entry for each in changes}
     return {number for pair in undone.items() if pair[1] in entries for number in pair}
 

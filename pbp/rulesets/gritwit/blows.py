@@ -132,7 +132,7 @@ def _outcome(fray: Fray, harmed: Combatant) -> Category:
 
 
 def _target(fray: Fray, one: Combatant, named: Combatant | None) -> Combatant:
-    """Unless told otherwise, heroes gang up on the first foe, and foes share out the heroes."""
+    """Check a named target, or choose one: heroes go for the first foe, and foes spread out."""
     if not named:
         others = fray.standing(foes=not one.foe)
         turn = fray.standing(foes=True).index(one) + fray.round - 1 if one.foe else 0
@@ -153,7 +153,7 @@ def _armed(table: Table, sheet: Adventurer, named: str, in_hand: str | None) -> 
 
 
 def land(fray: Fray, target: Combatant, harm: int, entry: int) -> None:
-    """`entry` is the one whose blow it is."""
+    """Deal harm to a target and tell the table. `entry` is the number of the blow's entry."""
     hurt = fray.harm(target, harm, entry)
     facts = fray.facts(one=target, harm=harm, hurt=hurt)
     fray.table.tell(EVERYONE, "gritwit_conflict.harmed", category=_outcome(fray, target), **facts)

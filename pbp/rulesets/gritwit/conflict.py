@@ -48,7 +48,7 @@ class Combatant(BaseModel):
     pool: NonNegativeInt
     character: str | None = None
     figures: Foe | None = None
-    """For a foe with no sheet."""
+    """The foe's figures, if it has no sheet."""
     hurts: NonNegativeInt = 0
     """Concessions, or the Wounds of a foe with no sheet."""
     left: bool = False
@@ -83,12 +83,12 @@ class Combatant(BaseModel):
 
 
 class Conflict(FightRecord):
-    """The latest one. It stays when it is over, so that its last blow can be ruled on."""
+    """A thread's latest Fight or Parley. It is kept when over, so its last blow can be ruled on."""
 
     kind: ClassVar[str] = "conflict"
 
     number: int
-    """That of the entry that began it."""
+    """The number of the entry that began it."""
     form: ConflictForm
     combatants: dict[str, Combatant] = {}
     auto: bool = False
@@ -171,7 +171,7 @@ class Fray:
         return self.conflict.ended or not (self.standing(foes=True) and self.standing(foes=False))
 
     def named(self, typed: str) -> Combatant:
-        """“Wolf” is the first of the wolves that is up or, failing that, still standing."""
+        """Find a combatant by name. “Wolf” is the first wolf that is up, or else still standing."""
         names = [(name, one) for one in self.everyone for name in self._names(one)]
         for words in readings(typed):
             found = matching(words, names) or matching(words, endings(names))
@@ -226,14 +226,14 @@ class Fray:
 
     @property
     def up(self) -> list[Combatant]:
-        """The heroes before the foes, then the foes, then the rest. A group acts in any order."""
+        """The combatants whose turn it is: the earliest wave in which some have yet to act."""
         now = self.round
         waiting = [one for one in self.everyone if one.acted < now and self.stands(one)]
         place = min((one.place for one in waiting), default=None)
         return [one for one in waiting if one.place is place]
 
     def slot_in(self, one: Combatant) -> None:
-        """A latecomer whose place in this round has gone by waits for the next."""
+        """Add a combatant. If their wave has gone by in this round, they wait for the next."""
         if not self.over:
             one.acted = self.round if one.place < self.up[0].place else self.round - 1
         self.conflict.combatants[f"{self.table.entry.id}.{len(self.everyone)}"] = one

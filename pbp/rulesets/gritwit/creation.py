@@ -22,7 +22,7 @@ from pbp.rulesets.gritwit.specials import check_special_limit
 
 
 def _class_and_name(table: Table, words: str) -> tuple[str, str]:
-    """`a fighter called Brannoc` gives both, and `a character` neither."""
+    """Split words such as `a fighter called Brannoc` into a class and a name, either optional."""
     left = without_preamble(words).split()
     for length in (1, 2):
         if (class_ := fold(" ".join(left[:length])).replace(" ", "-")) in CLASSES:
@@ -147,7 +147,7 @@ def _check_name(table: Table, name: str, member: str, own: str | None) -> None:
 
 
 def same_initial(table: Table, name: str, own: str | None, member: str = "") -> str | None:
-    """A living hero, or one whom another player is making, whose name starts as this one does."""
+    """Return the name of any other hero, living or being made, that has the same initial."""
     sheets = table.state.read_all(Adventurer).values()
     drafts = [
         d for d in table.state.read_all(CharacterDraft).values() if d.key not in (member, QMS)
@@ -254,7 +254,7 @@ def _open_draft(table: Table, member: str) -> CharacterDraft | None:
         return draft
     if not sheet.unfinished:
         return None
-    if sheet.status != "active":  # to retire a half-made character is no way to new dice
+    if sheet.status != "active":  # retiring a half-made character must not earn new dice
         draft.name = draft.attributes = draft.character = None
     return draft
 

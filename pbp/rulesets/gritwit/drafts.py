@@ -12,7 +12,7 @@ from pbp.rulesets.gritwit.sheet import Adventurer
 
 
 class CharacterDraft(Record):
-    """Keyed by the player, or by `QMS` for an NPC. It holds their dice until `ready`."""
+    """A character being made, with their dice. Keyed by the player, or by `QMS` for an NPC."""
 
     kind: ClassVar[str] = "draft"
     business = "creation"
@@ -23,7 +23,7 @@ class CharacterDraft(Record):
     name: Name | None = None
     attributes: dict[Attribute, int] | None = None
     character: str | None = None
-    """The sheet, which is made as soon as there are a name and scores."""
+    """The key of the sheet, which is made as soon as there are a name and scores."""
 
     @property
     def character_class(self) -> CharacterClass:
@@ -46,7 +46,7 @@ class CharacterDraft(Record):
 
 
 class Guided(Record):
-    """The guide that the member who is the key was last sent."""
+    """The guide that a member was last sent, keyed by the member."""
 
     kind: ClassVar[str] = "guided"
     on_ledger: ClassVar[bool] = False

@@ -90,7 +90,7 @@ def drop(table: Table, things: Things, *, reason: Text = "") -> None:
 
 
 def _coin(table: Table, words: str) -> str:
-    """There is only one kind of money, whatever it is called."""
+    """Read any word for money as silver, which is the only kind."""
     return "silver" if set(words_of(words)) <= COINS else choose("coin", words, ["silver"])
 
 

@@ -144,7 +144,7 @@ def _fit_to_join(fray: Fray, hero: Adventurer) -> Adventurer:
 
 
 def _bring_in(fray: Fray, hero: Adventurer) -> None:
-    """Grit or Wit dice make the pool, and a check puts the hero before the foes or after them."""
+    """Bring a hero into a conflict: roll their pool, and a check to go before or after the foes."""
     table, house = fray.table, fray.table.rules(GritWitHouse)
     if one := fray.playing(hero.key):
         one.left = False

@@ -29,14 +29,14 @@ class Announced(Record):
     on_ledger: ClassVar[bool] = False
 
     stage: str | None = None
-    """None when nothing is going on."""
+    """The stage of the conflict that was last announced, or None if there is no conflict."""
     played: dict[str, str] = {}
     """The stage in which each one's turn was last played unbidden. Undone, it is the QM's."""
 
 
 @dataclass
 class Waves(TurnOrder):
-    """The heroes before the foes, then the foes, then the heroes after."""
+    """The turn order of a conflict: the quicker heroes, then the foes, then the other heroes."""
 
     fray: Fray
 
@@ -77,7 +77,7 @@ class Waves(TurnOrder):
         return False
 
     def advance(self) -> bool:
-        """Who is up follows from who has acted, so there is only the telling to do."""
+        """Announce who is up, if that has changed. It is worked out from who has already acted."""
         if self._announced.stage != self._stage:
             self._announced.stage = self._stage
             _tell_order(self.fray, EVERYONE)

@@ -83,7 +83,7 @@ def _reread(ruling: Ruling, skill: str, attribute: Attribute | None, *, straight
         rank = rank_in(sheet, skill, knowledge=knowledge)
         target = sheet.attributes[attribute] if attribute else rank or 0
         trial = replace(trial, on=attribute or skill)
-        if not target:  # no bonus makes up for knowledge
+        if not target:  # a bonus cannot make up for having no rank
             roll = roll.but(modifiers=())
     if straight:
         first = roll.dice[0]
@@ -96,7 +96,10 @@ def _reread(ruling: Ruling, skill: str, attribute: Attribute | None, *, straight
 
 
 def _put_right(ruling: Ruling, ruled: Roll) -> bool:
-    """False when it is not safe: the conflict is past, or other harm has come since."""
+    """Apply a ruling to the conflict.
+
+    Returns False if it has ended or other harm has come since.
+    """
     fray, basis = Fray.latest(ruling.table), ruled.basis
     if not fray or fray.conflict.ended or ruling.entry.id < fray.conflict.number:
         return False

@@ -27,7 +27,7 @@ class Adventurer(Sheet):
     class_: ClassName = Field(alias="class", title="Class")
     attributes: dict[Attribute, Annotated[int, Field(ge=1, le=MAX_SCORE)]]
     prime_requisite: AnyAttribute | None = Field(default=None, title="Prime Requisite")
-    """None stands for the best that the class allows."""
+    """The chosen Prime Requisite. If None, it is the best that the class allows."""
     skills: dict[Word, Annotated[int, Field(ge=1, le=SKILL_DIE)]] = {}
     specials: list[str] = []
     followers: list[Name] = Field(default=[], max_length=MAX_LISTED)
@@ -104,7 +104,7 @@ class Adventurer(Sheet):
         return [slot for slot in SLOTS if slot not in self.beliefs and not self.npc]
 
     def prime_choices(self, house: GritWitHouse) -> list[Attribute]:
-        """Hopeless have none, and so no specials."""
+        """Return the Prime Requisites that the class allows. The Hopeless have none."""
         return getattr(house.prime_requisites, self.class_.replace("-", "_"), [])
 
     def prime(self, house: GritWitHouse) -> Attribute | None:
@@ -127,15 +127,15 @@ class Adventurer(Sheet):
         return ceil(self.silver / house.purse_holds)
 
     def load(self, house: GritWitHouse) -> int:
-        """Each item takes a slot, and so does each purse."""
+        """Return how many slots are filled: one for each item, and one for each purse."""
         return sum(self.inventory.values()) + self.purses(house)
 
     def burdened(self, house: GritWitHouse) -> bool:
-        """More than STR: disadvantage on every check and test."""
+        """Whether the load is over STR, which gives disadvantage on every check and test."""
         return self.load(house) > self.capacity
 
     def immobile(self, house: GritWitHouse) -> bool:
-        """More than twice STR."""
+        """Whether the load is over twice STR."""
         return self.load(house) > 2 * self.capacity
 
     def shown(self, house: Any) -> Any:

@@ -24,7 +24,7 @@ TALENTS = ("stealth", "tinkering")
 
 
 def rank_in(sheet: Adventurer, skill: str, *, knowledge: bool) -> int | None:
-    """Anyone has rank 1 in a talent. With no rank in a branch of knowledge, there is no roll."""
+    """Return a character's rank in a skill. Untrained, it is 1, or None for a knowledge skill."""
     if known := same_thing(skill, sheet.skills):
         return sheet.skills[known]
     return None if knowledge else UNTRAINED_RANK
@@ -35,12 +35,12 @@ def is_knowledge(skill: str, house: GritWitHouse) -> bool:
 
 
 def training_cost(rank: int, house: GritWitHouse) -> int:
-    """Six points for each rank of the one to be reached."""
+    """Return the experience that it costs to reach this rank."""
     return house.new_skill_cost if rank == FIRST_RANK else rank * COST_PER_RANK
 
 
 def skills_in_play(table: Table) -> list[str]:
-    """Those that the author may know of, so none that only an NPC has."""
+    """List the skills that the author may know of, which leaves out those only an NPC has."""
     sheets = table.state.read_all(Adventurer).values()
     calls = [c for c in table.state.read_all(Call).values() if may_see(table.author, c.audience)]
     asks = (ask for call in calls for asked in call.asked.values() for ask in asked.choices())
@@ -53,7 +53,7 @@ def skills_in_play(table: Table) -> list[str]:
 
 
 def skill_called(table: Table, words: str) -> str:
-    """Any name will do, but a near miss is queried: it would be rolled at the wrong rank."""
+    """Read a skill's name. Any name will do, but one that is nearly a known skill is queried."""
     typed, insisted = re.subn(r"\s+exactly$", "", re.sub(r"(?i)^for\s+", "", words), flags=re.I)
     known, wanted = skills_in_play(table), fold(typed)
     if skill := same_thing(typed, known):
@@ -112,7 +112,7 @@ def test(
 def _takes_knowledge(
     attempt: Attempt[Adventurer], skill: str, *, talent: bool, knowledge: bool
 ) -> bool:
-    """The QM's word for this test, or else the house list."""
+    """Whether a test is of knowledge, by the QM's word or else by the house rules' list."""
     called = attempt.terms.get("talent", False), attempt.terms.get("knowledge", False)
     if not (talent or knowledge):
         talent, knowledge = called

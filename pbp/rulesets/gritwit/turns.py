@@ -25,7 +25,7 @@ class CombatTurn:
 
     @classmethod
     def of(cls, table: Table) -> Self:
-        """That of the author's character or, for the QM, of whoever is named after “as”."""
+        """Return the turn of the author's character or, for a QM, of whoever follows “as”."""
         fray, named = Fray.going_on(table), table.acting_as
         foes = [(one.name, one) for one in fray.everyone if one.foe]
         if table.by_qm and named and matching(named, foes):
@@ -49,11 +49,11 @@ class CombatTurn:
 
     @property
     def spent(self) -> bool:
-        """The action is taken, in this very post."""
+        """Whether the turn's action was already taken, earlier in this post."""
         return not self.up and self.one.acted_in_post == self.fray.table.post
 
     def held(self) -> bool:
-        """If it is too early for the running command, keep it for the turn."""
+        """Hold the running command if its turn has not come, and return whether it was held."""
         table = self.fray.table
         if self.up or self.spent or table.overruling is not None:
             return False
@@ -72,7 +72,7 @@ class CombatTurn:
 
 
 def give_order(table: Table, foe: Combatant, command: Invocation) -> None:
-    """A new move takes the place of an earlier move, and a new action of an earlier action."""
+    """Store an order for a foe's turn. A move replaces an earlier move, and an action an action."""
 
     def is_move(order: Invocation) -> bool:
         return verb_of(table.ruleset, order) in (walk, run, shift)

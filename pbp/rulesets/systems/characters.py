@@ -100,7 +100,7 @@ def set_(
 
 
 def _write(sheet: SystemSheet, text: str) -> list[tuple[str, object, object]]:
-    """Returns each value that changed, with what it was and what it is."""
+    """Write typed text on to a sheet, and return each change as (name, before, after)."""
     typed, was = TypedSheet(text, sections_of(sheet.system)), dict(sheet.stored)
     SheetReader(sheet, typed).read()
     for line in typed.left_over():
@@ -118,7 +118,7 @@ def _write(sheet: SystemSheet, text: str) -> list[tuple[str, object, object]]:
 
 
 def _on_lines(text: str, *, name_first: bool = False) -> str:
-    """A short sheet is often typed on one line: `Odda, cool +1, hard 2; Gear: rope, lamp`."""
+    """Split a sheet that was typed on one line, such as `Odda, cool +1; Gear: rope, lamp`."""
     first, newline, rest = text.strip().partition("\n")
     if newline and ";" not in first:
         return text

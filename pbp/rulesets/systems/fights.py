@@ -38,7 +38,7 @@ class PlaceInLine(BaseModel):
 
 
 class LineUp(Record):
-    """Keyed by the thread."""
+    """The turn order of a fight, keyed by its thread."""
 
     kind: ClassVar[str] = "line_up"
 
@@ -183,7 +183,7 @@ def _fighters(table: Table, name: str) -> list[tuple[str, Sheet | None]]:
 
 
 def _initiative(table: Table, sheet: Sheet | None) -> str | None:
-    """A foe with no sheet rolls as a new character would."""
+    """Return the dice for a fighter's initiative. A foe with no sheet uses a new one's values."""
     model = table.ruleset.sheet
     assert issubclass(model, SystemSheet)
     numbers = (sheet or model(name="Foe")).numbers(table.house)

@@ -138,7 +138,7 @@ class SystemSheet(Sheet):
         return Gauge(title(name), numbers.get(name), most)
 
     def gauges(self, *, typed_only: bool = False) -> list[Gauge]:
-        """`typed_only` leaves out what the rules work out for a new character."""
+        """Return the numbers to show. `typed_only` leaves out those that the rules work out."""
         numbers, worked_out = self.numbers(), self.system.worked_out
         names = self._ungrouped()
         if typed_only:
@@ -206,7 +206,7 @@ class SystemSheet(Sheet):
         return [n for n in self.stored if n not in self.system.numbers and self.field_of(n)]
 
     def _ungrouped(self) -> list[str]:
-        """A meter's own `max` is shown with the meter."""
+        """List the numbers that are shown outside any group. A meter's `max` is shown with it."""
         system = self.system
         loose = [name for name in self._added() if self.grouped.get(name) not in system.fields]
         own = [name for name in loose if name not in map(max_of, loose)]

@@ -25,12 +25,14 @@ from pbp.schedule.digest.pages import Block, Parts, Section, halves
 from pbp.schedule.digest.warnings import Stall, Warnings
 
 MAX_BLOCK = 30_000
-"""A post that is larger is cut, so that pages fill well and none overflows."""
+"""The largest block. A larger post is cut up, so that pages fill well and none overflows."""
 EXCERPT = 220
 BUSY_DAY = 50
 LATEST = 20
-"""After a day of more posts than that, a reader who was mailed them is reminded of only the
-latest, since each page of a digest counts against the daily cap."""
+"""On a day with more than `BUSY_DAY` posts, a digest repeats only this many of those relayed.
+
+Each page of a digest counts against the daily cap.
+"""
 
 
 class Edition:
@@ -40,7 +42,7 @@ class Edition:
         self._rendered: dict[Hashable, list[Block]] = {}
 
     def sections(self, reader: Member, tellings: list[Telling]) -> Iterator[Section]:
-        """What is still open comes first, and is then left out of the story."""
+        """Yield a reader's sections. Open business comes first, and is left out of the story."""
         open_ = agenda(self._tx.table(reader), reader, TABLE)
         posts = [telling.post for telling in tellings]
         yield from self._desk(open_, posts) if reader.is_qm else self._owed(reader, open_, posts)
@@ -80,7 +82,7 @@ class Edition:
         return Section(self._once(title, "heading", title=title), blocks)
 
     def block(self, kind: str, **facts: Any) -> Block:
-        """`kind` is a macro of both mail/digest.blocks.html and its text twin."""
+        """Render the macro `kind` from both mail/digest.blocks.html and mail/digest.blocks.txt."""
         templates = self._tx.campaign.templates
         html, text = (
             templates.macro(f"mail/digest.blocks.{x}", kind, facts) for x in ("html", "txt")
@@ -140,7 +142,7 @@ class Edition:
             opening_words = markdown.excerpt(post.prose, EXCERPT)
             body = [self._once(post.id, "excerpt", words=opening_words)] if post.prose else []
             body += [block for e in entries for block in self._passage(post, (e,))]
-        # A page never ends on a byline.
+        # The byline is joined to the first block, so that a page never ends on it.
         first, *rest = body or [Block.of("", "")]
         opening = Block(
             byline.html + first.html,
@@ -181,7 +183,7 @@ class Edition:
 
     @cached_property
     def _briefing(self) -> list[Block]:
-        """A long passage is cut between lines, so that no page overflows."""
+        """Render the QM's briefing, in blocks of at most 50 lines so that no page overflows."""
         passages = (text.splitlines() for text in briefing(self._tx, self._news.after))
         cuts = (lines[at : at + 50] for lines in passages for at in range(0, len(lines), 50))
         return [self.block("verbatim", text="\n".join(lines)) for lines in cuts]
@@ -201,7 +203,10 @@ class Edition:
 
 
 def _passed_over(tellings: list[Telling]) -> set[int]:
-    """A post with no prose may be housekeeping that only the digest tells of, so it stays."""
+    """Return the numbers of the relayed posts that a busy day's digest does not repeat.
+
+    Posts with no prose are never left out, since they may be housekeeping that was not relayed.
+    """
     mailed = [each.post.id for each in tellings if each.post.prose and not each.in_full]
     return set(mailed[:-LATEST]) if len(mailed) > BUSY_DAY else set()
 
@@ -233,6 +238,6 @@ def _without(printed: set[str], post: Post) -> Post:
 
 
 def _signature(entry: Entry) -> Hashable:
-    """Equal for two readers just when they are shown the same of this entry."""
+    """Return a key that is equal for two readers exactly when they see the same of an entry."""
     notes = ((note.kind, note.text, note.audience) for note in entry.notes)
     return entry.id, *notes, *(roll.target for roll in entry.rolls)

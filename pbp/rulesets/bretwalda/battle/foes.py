@@ -107,7 +107,7 @@ def _with_own_sheet(table: Table, fight: Fight, arguments: dict[str, Any]) -> He
             if without_title(arguments["name"], [(sheet.name, sheet)]) and not (
                 sheet.npc and arguments["name"][0].isupper()
             ):
-                return None  # “foes wolf” is no call for a hero named Grey Wolf
+                return None  # “foes wolf” does not mean a hero named Grey Wolf
             fighter = fight.fighters.get(sheet.key)
             return None if sheet.status != "active" or (fighter and fighter.fleeting) else sheet
     return None

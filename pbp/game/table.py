@@ -345,7 +345,7 @@ class Table:
             raise Refusal(problem + advice)
 
     def rely_on(self, record: Record, *path: str) -> None:
-        """Mark that this entry's result rests on a field, so that undo cannot pull it away."""
+        """Record that this entry depends on a field, so that undo will not change it back."""
         self.entry.relies_on.append(Change(kind=record.kind, key=record.key, path=path))
 
     def follow_up(self, invocation: Invocation, by: str = FIRST_QM) -> None:

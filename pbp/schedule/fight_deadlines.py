@@ -65,7 +65,7 @@ def pass_turn(tx: Transaction, member: Member, thread: Thread) -> None:
 
 
 def forget(tx: Transaction, member: Member, thread: Thread) -> None:
-    """If the fight has already come round to this player again, that is a new turn."""
+    """Restart the clock on a player's turn, in case the fight has come round to them again."""
     pending = review(tx)
     for action in _of(pending.open, member):
         if action.thread == thread:

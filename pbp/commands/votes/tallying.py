@@ -47,7 +47,7 @@ class Tally:
         return [o for contest in self.contests if contest.winners[1:] for o in contest.winners]
 
     def lookalikes(self) -> list[tuple[Option, Option]]:
-        """Each leading write-in that looks like an offered or better-backed option, with that."""
+        """Pair each leading write-in with an offered or better-backed option that it resembles."""
         originals, pairs = list(self.offered), []
         for option in self.options[:OPTIONS_COMPARED]:
             choices = [each.choice for each in originals]
@@ -129,7 +129,7 @@ class _Options:
         return list(self._options.values())
 
     def key_now(self, key: str) -> str:
-        """A stored key's option may since have found its task."""
+        """Bring an option's stored key up to date, as its task may since have been found."""
         task, words, *details = key.split("\n")
         return self._key(self._backing.in_its_task(Choice(task=task, words=words)), details)
 

@@ -84,7 +84,7 @@ def _kept_to(tx: Transaction, receipt: Receipt) -> dict[tuple[str, ...], list[in
 
 
 def _question_code(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str | None:
-    """A reply to the receipt brings this back, and so can say who should see a picture."""
+    """Return the code by which a reply to this receipt can say who should see the post."""
     if receipt.pictures.in_doubt and origin.number and (mail := tx.inbox.get(origin.number)):
         mail.code = mail.code or secrets.token_hex(12)
         return mail.code

@@ -61,7 +61,7 @@ def comrades(table: Table, own: str | None) -> list[Adventurer]:
 
 
 def guide(table: Table) -> None:
-    """Once for a post, however many steps it took, say what is left to do."""
+    """After a post, tell each player making a character what is left to do, if that changed."""
     for draft in table.state.read_all(CharacterDraft).values():
         if not draft.under_way(table):
             continue

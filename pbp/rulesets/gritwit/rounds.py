@@ -31,7 +31,7 @@ class Announced(Record):
     stage: str | None = None
     """The stage of the conflict that was last announced, or None if there is no conflict."""
     played: dict[str, str] = {}
-    """The stage in which each one's turn was last played unbidden. Undone, it is the QM's."""
+    """The stage at which each turn was last auto-played, so an undone turn is not replayed."""
 
 
 @dataclass

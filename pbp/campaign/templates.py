@@ -38,7 +38,7 @@ class Templates:
         self._folder = overrides
         texts = {name: text for name, (text, _) in theirs.items()}
         self.edition = sha256(repr(texts).encode()).hexdigest()
-        """It changes with every edit to the overrides."""
+        """A hash of the overrides, which changes whenever one is edited."""
         self.faults: dict[str, str] = {}
         """Each override that has failed, and why. Our own words were used in its place."""
 
@@ -69,7 +69,7 @@ class Templates:
         return self._write(f"“{name}” in {path}", lambda source: source.call(path, name, facts))
 
     def _write(self, what: str, write: Callable[["_Environment"], str]) -> str:
-        """A fault in an override must not stop play, so our own template then stands in."""
+        """Render with the campaign's templates or, if an override fails, with the bundled ones."""
         try:
             return write(self._environment)
         except Exception as fault:  # a template can raise anything

@@ -58,7 +58,7 @@ def command_named(ctx: click.Context, name: str) -> click.Command:
 
 
 def _names_a_roll(name: str) -> bool:
-    """A saved roll does, and so does a value that the rules can roll, such as `prowl`."""
+    """Whether a word names a saved roll, or a value that the rules can roll, such as `prowl`."""
     with open_campaign().read() as tx, suppress(Refusal):
         table = tx.table()
         meant = (each for of in table.ruleset.meanings for each in of(table, name))

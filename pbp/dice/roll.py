@@ -54,7 +54,7 @@ class Roll(_Value):
     verdict: bool | None = None
     """A verdict that the rules gave, which needs no target."""
     rank: int | None = None
-    """Higher is better. Rules that read the dice one by one give it, in place of their sum."""
+    """How good the roll is, where the rules read its dice one by one. Higher is better."""
     hidden_target: bool = False
     """Only the QM is shown the target and the verdict."""
     basis: dict[str, JsonValue] = {}

@@ -1,4 +1,4 @@
-"""A macro is given plain values, so it can word what happened but cannot change or run anything."""
+"""Plain copies of values for templates, which then cannot change the game or run anything."""
 
 from collections import namedtuple
 from collections.abc import Iterable, Mapping

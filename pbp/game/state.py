@@ -154,7 +154,8 @@ class State:
     def fork(self) -> "State":
         """A state that starts as this one stood before the running command, and saves nothing."""
         fork = State(self, self._sheet)
-        fork._read_only = dict(self._read_only)  # each kind's is replaced, and never edited
+        # safe to share, since a kind's dict is replaced and never edited
+        fork._read_only = dict(self._read_only)
         return fork
 
     def records(self, kind: str, prefix: str = "") -> Mapping[str, Fields]:

@@ -31,7 +31,7 @@ class Submission:
     message_id: str | None = None
     wants_receipt: bool = True
     checked: bool = False
-    """It needs no search for slips: it is public already, or was searched when it was saved."""
+    """Whether to skip looking for slips, as the post is public already or was checked before."""
     addressed: bool = False
     """Its author has said who reads it, so nothing in it is taken as a request for privacy."""
     in_person: bool = True

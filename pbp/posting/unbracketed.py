@@ -159,7 +159,7 @@ def _was_asked_for(tried: Entry) -> bool:
 
 
 def _is_secret(command: Command, text: str) -> bool:
-    """Whether it would have hidden some words. `preview` and `draft` hide their whole post."""
+    """Whether a command would hide any words. `preview` and `draft` hide their whole post."""
     words = len(text.split())
     is_short = words == 2 or (words <= 4 and text[-1] not in ".!?…")
     hides_the_post = command.verb.name in ("preview", "draft") and is_short

@@ -161,7 +161,8 @@ def _from_member(
 
 def _play(tx: Transaction, mail: Inbound, post: Submission) -> None:
     mail.status = InboundStatus.PLAYED
-    accepted, _ = accept(tx, replace(post, addressed=True))  # or it would have been held
+    # an unclear post was held before it got here
+    accepted, _ = accept(tx, replace(post, addressed=True))
     mail.post = accepted.id
     loops.note_played(tx, post, accepted)
 

@@ -184,7 +184,7 @@ class RollRule(Section):
 
     @cached_property
     def has_sum(self) -> bool:
-        """Bare dice have none if the outcomes only read them one by one."""
+        """Whether the dice's sum is used. It is not if outcomes only read bare dice one by one."""
         if FACES not in self.uses or self.uses & {"total", "natural"}:
             return True
         return not _BARE_DICE.fullmatch(specimen(self.dice)[0].notation)

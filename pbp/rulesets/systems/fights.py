@@ -12,7 +12,7 @@ from pbp.commands.homebrew.sheet_dice import NoDice, filled_from
 from pbp.dice.notation import parse
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.members import Role
-from pbp.game.names import EVERYONE_WORDS, find, fold
+from pbp.game.names import EVERYONE_WORDS, find, fold, matching, without_title
 from pbp.game.owed import Owed
 from pbp.game.sheet import Name, Sheet
 from pbp.game.state import Record
@@ -122,6 +122,22 @@ def move_the_fight_on(table: Table) -> None:
     order = SimpleOrder.of(table) if table.author.role is not Role.READER else None
     if order and not is_being_undone(table, LineUp.kind):
         keep_moving(table, order)
+
+
+def require_a_sheet(table: Table) -> None:
+    """Explain why the QM cannot act as a foe who is only a name in the turn order."""
+    if not (table.by_qm and (name := table.acting_as) and (order := SimpleOrder.of(table))):
+        return
+    try:
+        table.character(name)
+    except Refusal:
+        foes = [(place.name, place) for place in order.line.places if not place.character]
+        for foe, _ in matching(name, foes) or without_title(name, foes):
+            raise Refusal(
+                f"“{foe}” is in the fight, but has no sheet. Give them one with "
+                f"[[sheet import npc: {foe}]], and send this again."
+            ) from None
+        raise
 
 
 def owed_by(table: Table, member: str) -> list[Owed]:

@@ -15,8 +15,9 @@ from pbp.refusal import Refusal
 from pbp.rulesets.amounts import plain_dice, points
 from pbp.rulesets.systems.checking import COUNTERS
 from pbp.rulesets.systems.definition import spoken
+from pbp.rulesets.systems.fights import require_a_sheet
 from pbp.rulesets.systems.rolling import pay
-from pbp.rulesets.systems.sheet import SystemSheet, title
+from pbp.rulesets.systems.sheet import Shift, SystemSheet, title
 
 
 @dataclass(frozen=True)
@@ -100,10 +101,11 @@ def clear(table: Table, meter: AnyName, *, reason: Text = "") -> None:
     if not (field := sheet.field_of(name)) or name in COUNTERS:
         raise Refusal(f"{title(name)} cannot be cleared. Use “spend” or “lose”.")
     start = sheet.bounds(name)[1] if field.start == "full" else int(str(field.default or 0))
-    _tell(table, sheet, name, sheet.add(name, start - sheet.numbers().get(name, 0)), reason)
+    _tell(table, sheet, sheet.add(name, start - sheet.numbers().get(name, 0)), reason)
 
 
 def _own(table: Table, typed: str) -> tuple[SystemSheet, str]:
+    require_a_sheet(table)
     sheet = table.actor(SystemSheet)
     if sheet.system.meant_by(typed) in sheet.system.worked_out:
         raise Refusal(f"The rules work out {typed} from other numbers. Change one of those.")
@@ -124,7 +126,7 @@ def one_way(sheet: SystemSheet, name: str, amount: str) -> None:
 
 
 def pay_openly(table: Table, sheet: SystemSheet, name: str, amount: int, reason: str) -> None:
-    _tell(table, sheet, name, pay(table, sheet, {name: amount}).get(name, 0), reason)
+    _tell(table, sheet, pay(table, sheet, {name: amount})[0], reason)
 
 
 def change(
@@ -134,13 +136,12 @@ def change(
         raise Refusal(f"Only the QM, or an outcome of a roll, gives {title(name)}.")
     sheet.bounds(name)  # refuses now, before any dice, if its maximum cannot be worked out
     total, rolls = points(table, amount, sheet.audience)
-    _tell(table, sheet, name, sheet.add(name, sign * total), reason, rolls=rolls)
+    _tell(table, sheet, sheet.add(name, sign * total), reason, rolls=rolls)
 
 
 def _tell(
-    table: Table, sheet: SystemSheet, name: str, by: int, reason: str, rolls: Sequence[Roll] = ()
+    table: Table, sheet: SystemSheet, shift: Shift, reason: str, rolls: Sequence[Roll] = ()
 ) -> None:
-    gauge, who = sheet.gauge(name), sheet.name
     table.tell(
-        sheet.audience, "system.marked", rolls=rolls, name=who, gauge=gauge, by=by, reason=reason
+        sheet.audience, "system.marked", rolls=rolls, name=sheet.name, shift=shift, reason=reason
     )

@@ -20,7 +20,7 @@ from pbp.game.audience import QM_ONLY, Audience
 from pbp.game.table import Table
 from pbp.refusal import Refusal
 from pbp.rulesets.systems.definition import RollOutcome, RollRule, spoken
-from pbp.rulesets.systems.sheet import SystemSheet, title
+from pbp.rulesets.systems.sheet import Shift, SystemSheet, title
 
 _BONUS = re.compile(r"(.*[^-+*/ ]) ?([-+]) ?\{([^{}]*)\}")
 
@@ -173,7 +173,7 @@ class Judging:
     audience: Audience
     say: str = ""
     then: list[Roll] = field(default_factory=list)
-    changed: dict[str, int] = field(default_factory=dict)
+    changes: list[Shift] = field(default_factory=list)
     held_back: dict[str, int] = field(default_factory=dict)
     fault: str = ""
 
@@ -206,10 +206,9 @@ class Judging:
 
     def tell(self) -> None:
         table, sheet = self.table, self.sheet
-        if self.say or self.then or self.changed:
-            changes = [(sheet.gauge(name), by) for name, by in self.changed.items()]
+        if self.say or self.then or self.changes:
             table.tell(
-                self.audience, "system.outcome", rolls=self.then, say=self.say, changes=changes
+                self.audience, "system.outcome", rolls=self.then, say=self.say, changes=self.changes
             )
         if self.held_back:
             amounts = {spoken(name): by for name, by in self.held_back.items()}
@@ -231,8 +230,9 @@ class Judging:
         added = self.play.added
         for name in {**added, **effects}:
             due = effects.get(name, 0) - added.get(name, 0)
-            if due and self.sheet.field_of(name) and (by := self.sheet.add(name, due)):
-                added[name], self.changed[name] = added.get(name, 0) + by, by
+            if due and self.sheet.field_of(name):
+                self.changes.append(shift := self.sheet.add(name, due))
+                added[name] = added.get(name, 0) + shift.by
 
 
 def amounts_of(formulas: dict[str, str], values: Values, picked: list[str]) -> dict[str, int]:

@@ -12,9 +12,10 @@ from pbp.game.values import Reads, Text
 from pbp.game.verbs import Verb, verb
 from pbp.refusal import Refusal
 from pbp.rulesets.systems.definition import RollRule, System, spoken
+from pbp.rulesets.systems.fights import require_a_sheet
 from pbp.rulesets.systems.picking import choices, open_groups, read_pick, value_of
 from pbp.rulesets.systems.plays import Judging, Play, again, amounts_of
-from pbp.rulesets.systems.sheet import SystemSheet, title
+from pbp.rulesets.systems.sheet import Shift, SystemSheet, title
 
 
 def roll_verb(system: System, name: str, rule: RollRule) -> Verb:
@@ -89,6 +90,7 @@ def _roll(
     label: str,
 ) -> None:
     is_secret = table.hidden_to != EVERYONE  # by its prefix, and not by a call that it answers
+    require_a_sheet(table)
     attempt = Attempt.of(table, SystemSheet, value)
     sheet, call, terms = attempt.sheet, attempt.call, attempt.terms
     adv, dis = adv or terms.get("adv", False), dis or terms.get("dis", False)
@@ -104,7 +106,7 @@ def _roll(
         secret=is_secret,
     )
     take_values(play, sheet)
-    paid = {}
+    paid = []
     if rule.cost and not play.pooled:
         if is_secret and not sheet.npc:
             raise Refusal("Every player can read that sheet, so paying from it cannot be secret.")
@@ -131,19 +133,20 @@ def take_values(play: Play, sheet: SystemSheet) -> None:
     play.values["it"] = sum(value_of(sheet, rule, name, numbers) for name in play.picked)
 
 
-def pay(table: Table, sheet: SystemSheet, cost: dict[str, int]) -> dict[str, int]:
+def pay(table: Table, sheet: SystemSheet, cost: dict[str, int]) -> list[Shift]:
     """Take a cost from a sheet, and return what changed. A negative cost fills a meter."""
-    paid = {}
+    paid = []
     for name, amount in cost.items():
         if not (field := sheet.field_of(name)):
             raise Refusal(f"{sheet.name} has no {spoken(name)} to pay with.")
-        had, paid[name] = sheet.numbers().get(name, 0), sheet.add(name, -amount)
-        enough = had - amount >= (field.min or 0) if amount > 0 else paid[name] == -amount
+        had, shift = sheet.numbers().get(name, 0), sheet.add(name, -amount)
+        enough = had - amount >= (field.min or 0) if amount > 0 else not shift.left_over
         lack = f"has {had}" if amount > 0 else "has no room for more"
         table.limit(enough, f"That takes {abs(amount)} {title(name)}, and {sheet.name} {lack}.")
-    return {name: by for name, by in paid.items() if by}
+        paid.append(shift)
+    return paid
 
 
-def tell_paid(table: Table, sheet: SystemSheet, paid: dict[str, int], audience: Audience) -> None:
-    if changes := [(sheet.gauge(name), by) for name, by in paid.items()]:
+def tell_paid(table: Table, sheet: SystemSheet, paid: list[Shift], audience: Audience) -> None:
+    if changes := [shift for shift in paid if shift.by or shift.left_over]:
         table.tell(audience, "system.paid", name=sheet.name, changes=changes)

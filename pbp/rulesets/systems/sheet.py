@@ -26,6 +26,14 @@ class Gauge(NamedTuple):
     most: int | None = None
 
 
+class Shift(NamedTuple):
+    """A change to a number. `left_over` is the part for which it had no room."""
+
+    gauge: Gauge
+    by: int
+    left_over: int
+
+
 class SystemSheet(Sheet):
     counters: ClassVar[frozenset[str]] = Sheet.counters | {"stored"}
     system: ClassVar[System]
@@ -172,14 +180,14 @@ class SystemSheet(Sheet):
         if group := group or self.system.members.get(name):
             self.grouped[name] = group
 
-    def add(self, name: str, amount: int) -> int:
-        """Add as much as the number has room for, and return how much that was."""
+    def add(self, name: str, amount: int) -> Shift:
+        """Add as much as the number has room for."""
         numbers = self.numbers()
         (low, high), was = self.bounds(name, numbers), numbers[name]
         now = min(max(was + amount, min(low, was)), max(high, was))
         if now != was:
             self.put(name, now)
-        return now - was
+        return Shift(self.gauge(name), now - was, was + amount - now)
 
     def fill_in(self) -> None:
         """Store each default, so that a later edit to the system does not change the character."""

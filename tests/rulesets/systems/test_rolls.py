@@ -119,3 +119,19 @@ def test_the_digest_and_the_chronicle_tell_of_rolls_and_sheets(game, pbp, tmp_pa
     pbp("-C", game.folder, "export", "html", tmp_path / "site")
     site = "".join(page.read_text("utf-8") for page in (tmp_path / "site").glob("*.html"))
     assert "Scarred." in site and "12 stones" in site and "Clean" not in site
+
+
+def test_what_does_not_fit_on_a_meter_is_said(playing):
+    game = playing(HILLFOLK.replace("scars = 1", "hurt = 2"))
+    assert "Hurt +5, now 5 of 5 (7 did not fit)" in game.post("Ann", "[[mark hurt 12]]")
+    assert "Hurt stays at 5 of 5 (2 did not fit)." in game.post("Ann", "[[sly]]", [1, 1])
+    assert "now 0 of 3 (1 could not be taken)" in game.post("Ann", "[[lose 3 charms]]")
+    assert "(2 could not be taken)" in game.qm("[[overrule wish as Wyn]]")
+
+
+def test_a_foe_with_no_sheet_is_given_one_as_the_refusal_says(game):
+    game.qm("[[fight 2 guards, the captain]]")
+    for command in ("mark hurt 1 as the captain", "risk bold as captain"):
+        assert "[[sheet import npc: the captain]]" in game.refused("qm", f"[[{command}]]")
+    game.qm("[[sheet import npc: the captain]]")
+    assert "Hurt +1" in game.qm("[[mark hurt 1 as the captain]]")

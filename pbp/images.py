@@ -79,8 +79,10 @@ def _cleaned(image: "Image", content: bytes, *, shrink: bool) -> bytes:
 
 
 def _is_bare(image: "Image", content: bytes) -> bool:
+    if _TAG_BLOCKS.search(content):
+        return False
     image.load()  # a PNG's text may come after its pixels
-    return image.info.keys() <= _HARMLESS and not _TAG_BLOCKS.search(content)
+    return image.info.keys() <= _HARMLESS
 
 
 def _is_opaque(image: "Image") -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 from pbp.game.names import fold, unknown
@@ -196,9 +197,14 @@ def kinds_in(item: str, kinds: Collection[str]) -> list[str]:
     for part in re.split(r"(?i) and | & |, ", item):
         noun = _AFTER_NOUN.split(re.sub(r"(?i)\b(?:pair|brace|set) of ", "", part))[0]
         head = "".join(_plain(noun))
-        fitting = [kind for kind in kinds if head.endswith("".join(words_of(kind)))]
+        fitting = [kind for kind in kinds if head.endswith(_as_one_word(kind))]
         found += [max(fitting, key=len)] if fitting else []
     return found
+
+
+@lru_cache(maxsize=256)  # every item on a sheet is compared with every kind of weapon
+def _as_one_word(kind: str) -> str:
+    return "".join(words_of(kind))
 
 
 def _plain(phrase: str) -> list[str]:

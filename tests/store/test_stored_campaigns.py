@@ -33,7 +33,7 @@ def holds(now, then):
 
 
 def test_this_schema_is_stored_for_each_ruleset():
-    for rules in rulesets.MODULES.keys() - {"toy"}:
+    for rules in {*rulesets.MODULES, "pbta"} - {"toy"}:
         assert (STORED / f"{SCHEMA}-{rules}.zip").exists()
 
 

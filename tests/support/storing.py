@@ -17,6 +17,7 @@ STORED = Path(__file__).parent.parent / "stored"
 RULES = {
     "bretwalda": ("check hunt", "create Osgar", "[[foes 2 wolves hp 30]] [[fight]]"),
     "gritwit": ("check dex", "create fighter", "[[fight 2 wolves]]"),
+    "pbta": ("move cool", "create Osgar", "[[fight 2 wolves]]"),
 }
 
 
@@ -36,14 +37,18 @@ def play(folder, rules):
     """Leaves as many kinds of thing open as it can."""
     check, create, fight = RULES[rules]
     game = Game(folder, rules, players=("Ann", "Bob", "Cy"))
-    sheets = sorted((bundled("campaigns") / rules / "sheets").iterdir())
-    for player, sheet in zip(("Ann", "Bob"), sheets, strict=True):
-        game.import_sheet(player, sheet.read_text())
+    sheets = [path.read_text() for path in sorted((bundled("campaigns") / rules).glob("sheets/*"))]
+    for player, sheet in zip(("Ann", "Bob"), [*sheets, "Name: Moss"], strict=False):
+        game.import_sheet(player, sheet)
     game.qm("[[scene: The Ford]] The water is *high*. [[note: the reeve lies]]")
     game.mail("Ann", f"I wade in. [[{check}]] [[belief goal: Cross | Swim]] [[secret 1d20]]")
     game.qm("[[award Ann goal upheld: brave]]")
     slip = game.qm("[[award Bob dice 2]]")
     game.qm(f"[[undo {slip.id}]]")
+    game.qm("[[lore Wantage: a market town]] [[clock Alarm 6]] [[table sky: 1-4 Cloud; 5-6 Snow]]")
+    game.qm("Arrows fly. [[1d6]] [[draft ambush]]")
+    game.post("Bob", "I curse the reeve. [[1d6 # spite]] [[macro zap: 1d8+1]]")
+    game.post("Bob", "[[retract]]")
     game.wait(hours=10)
     nightly.send_now(game.campaign)
     game.sent()
@@ -52,6 +57,7 @@ def play(folder, rules):
     game.mail("Cy", f"[[{create}]]")
     game.qm(f"[[call Bob 1d20 vs 12 hidden]] [[ballot: Ford or hill?]] [[turn 48h]] {fight}")
     game.mail("Ann", "[X] The hill")
+    game.qm("[[scene Cy: The Mere]] Something stirs in the reeds.")
     game.receive(game.letter("Bob", "Unproven. [[1d6]]"))
     return game
 

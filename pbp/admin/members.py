@@ -111,12 +111,12 @@ def player_set(
 
 
 @verb(aside=True)
-def delivery(table: CampaignTable, how: Delivery) -> None:
+def delivery(table: CampaignTable, setting: Delivery) -> None:
     """Get each post as it comes, or only your receipts and the nightly digest.
 
     [[delivery digest]]
     """
-    _prefer(table, table.state.ensure(Member, table.author.key), how, None)
+    _prefer(table, table.state.ensure(Member, table.author.key), setting, None)
 
 
 @verb(aside=True, aliases=("time zone",))
@@ -225,6 +225,8 @@ def _depart(table: CampaignTable, member: Member, farewell: str) -> None:
     member.left = True
     audience = with_qm(member.key) if member.key == table.author.key else EVERYONE
     table.tell(audience, "host.left", member=member, farewell=farewell)
+    if member.key == table.author.key:
+        table.reply("host.mail_stops")
 
 
 def _check_name_is_free(table: Table, name: str, member: str) -> None:

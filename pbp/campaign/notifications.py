@@ -39,6 +39,8 @@ class Receipt:
     pictures: PicturesSent = PicturesSent()
     origin: object = None
     """Whatever the channel that brought the post attached to it."""
+    is_housekeeping: bool = False
+    """Whether the post is relayed only to those whom it touches."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from pbp.game.house import Reward
 from pbp.game.members import Role
 from pbp.game.names import fold
+from pbp.game.related import gist
 from pbp.game.requests import Request
 from pbp.game.sheet import Belief, Event, Sheet, Slot, handle
 from pbp.game.table import Table
@@ -74,12 +75,17 @@ def belief(table: Table, slot: Slot, *, declaration: Text) -> None:
 
 
 @verb()
-def claim(table: Table, slot: Slot, event: Event, *, reason: Text = "") -> None:
+def claim(
+    table: Table, slot: Slot | None = None, event: Event = "upheld", *, reason: Text = ""
+) -> None:
     """Ask the QM to reward a belief that you have fulfilled, upheld, changed or abandoned.
+
+    If you do not say which of those, it is claimed as upheld, and the QM may judge otherwise.
 
     [[claim goal fulfilled: its head is on the gate]]
     """
     sheet = table.actor(Sheet)
+    slot = slot or _slot_meant(sheet, reason)
     deed = _deed(table, sheet, slot, event, reason)
     for other in _claims(table, sheet, slot):
         if other.is_about(deed.belief):
@@ -144,6 +150,17 @@ def _award_belief(
     claimed.grant(table, glory, dice, reason)
     if asked != event:
         table.tell(who.audience, "beliefs.rejudged", claim=claimed, asked=asked)
+
+
+def _slot_meant(sheet: Sheet, reason: str) -> Slot:
+    """Return the only belief that a character holds, or the only one that the reason speaks of."""
+    held = sheet.beliefs
+    spoken_of = [s for s in held if gist(reason) & gist(f"{held[s].declaration} {held[s].plan}")]
+    slots = spoken_of or list(held) or ["goal"]
+    if len(slots) > 1:
+        options = " or ".join(f"[[claim {slot}: {reason or 'what you did'}]]" for slot in slots)
+        raise Refusal(f"Say which belief it is for: {options}.")
+    return slots[0]
 
 
 def _gist(belief: Belief) -> str:

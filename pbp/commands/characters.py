@@ -4,6 +4,7 @@ import re
 from itertools import count
 from typing import Annotated, Any, ClassVar, TypeVar
 
+from pbp.commands.sheet_parts import part_of
 from pbp.game.audience import EVERYONE, with_qm
 from pbp.game.invocation import Invocation
 from pbp.game.ledger import Change
@@ -100,14 +101,16 @@ def readable(table: Table, sheet: Sheet) -> Sheet:
 
 
 @verb(aside=True, aliases=("sheet show",))
-def sheet(table: Table, who: Sheet | None = None) -> None:
+def sheet(table: Table, who: Sheet | None = None, *, only: str = "") -> None:
     """Send yourself your character's sheet, or a comrade's.
 
-    [[sheet]]
+    [[sheet]] [[sheet only inventory]]
     """
     own = [] if table.acting_as else table.characters_of(table.author.key)
     for shown in [who] if who else own or [table.actor(Sheet)]:
         text = sheet_text(table, readable(table, shown))
+        if only and (part := part_of(text, only)):
+            text = f"{shown.name}\n{part}"
         table.reply("characters.sheet", text=text, secret=shown.npc)
 
 

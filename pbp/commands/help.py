@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 from pbp.game.members import Role
 from pbp.game.names import choose, fold
+from pbp.game.related import related
 from pbp.game.table import Table
 from pbp.game.verbs import Verb, verb
+from pbp.refusal import Refusal
 
 FIRST_COMMANDS = 8
 
@@ -33,7 +35,7 @@ def help_(table: Table, command: str = "") -> None:
     mine = {name: verb for name, verb in vocabulary.items() if verb.by <= table.author.role}
     verbs = [each for each in table.ruleset.verbs if each.name in mine]
     if command and fold(command) != "all":
-        table.reply("help.one", verb=VerbHelp.of(mine[choose("command", command, mine)]))
+        _explain(table, command, mine)
     elif command or table.by_qm:
         groups: dict[tuple[bool, bool], list[VerbHelp]] = {}
         for each in verbs:
@@ -45,6 +47,17 @@ def help_(table: Table, command: str = "") -> None:
         listed = {example.split()[0] for example, _ in first}
         others = sorted({each.name for each in verbs} - listed)
         table.reply("help.first", first=first, others=others)
+
+
+def _explain(table: Table, topic: str, mine: dict[str, Verb]) -> None:
+    """Explain the command with this name, or else offer those that have to do with the topic."""
+    try:
+        table.reply("help.one", verb=VerbHelp.of(mine[choose("command", topic, mine)]))
+    except Refusal:
+        alike = related(table.ruleset, topic, table.author.role)
+        if not alike or fold(topic) in table.ruleset.vocabulary:
+            raise
+        table.reply("help.related", topic=topic, verbs=list(map(VerbHelp.of, alike)))
 
 
 def crib(table: Table) -> list[tuple[str, str]]:

@@ -4,21 +4,29 @@ import re
 from contextlib import suppress
 
 from pbp.commands.calls.call import Ask, Call
+from pbp.commands.sheet_parts import PARTS
 from pbp.game.arguments import look_up
 from pbp.game.audience import EVERYONE, may_see, with_qm
 from pbp.game.grammar import Command, split_free_text
-from pbp.game.names import Misspelt, fold
+from pbp.game.names import EVERYONE_WORDS, Misspelt, fold, nearest
 from pbp.game.sheet import SLOTS
 from pbp.game.table import Table
 from pbp.refusal import Refusal
 
 _ANY_ROLL = ("roll", "r", "dice")
 _FILLER = ("for", "a", "an", "my", "the", "it", "that", "call", "saving", "throw", "skill")
-_ASKS_TO_SEE = re.compile(r"(?:(?:show|view|see|list|check|get|send|whats?|is|are|me|my|the) )*")
+_ASKS_TO_SEE = re.compile(
+    r"(?:(?:show|view|see|list|check|get|send|whats?|how much|how many|is|are|me|my|the) )*"
+)
+_ASKED_OF_THE_SHEET = {
+    "what am i carrying": "inventory",
+    "what do i have": "inventory",
+    "how hurt am i": "health",
+}
 _ON_THE_SHEET = re.compile(
-    r"(?:(?P<whose>.+?)s? )??(?:(?:char(?:acter)? )?sheet|character|hero|stats?|hp|hit ?points"
-    r"|health|wounds|inv(?:entory)?|items|gear|equipment|money|silver|xp|experience|glory|level"
-    r"|beliefs|talents|spells|specials|grit|wit|scores|attributes)(?: (?:of |for )?(?P<who>\D+))?"
+    r"(?:(?P<whose>.+?)s? )??(?:(?:char(?:acter)? )?sheet|char(?:acter)?|hero|stats?|specials"
+    rf"|(?P<part>{'|'.join(word for words in PARTS for word in words)}))"
+    r"(?: (?:of |for )?(?P<who>\D+))?"
 )
 _IN_OTHER_WORDS = {
     "help": "how do i play|what can i (?:do|type)",
@@ -32,6 +40,17 @@ _NEW_CHARACTER = re.compile(
     r"(?i)(?:(?:make|new|start|build|generate|roll(?: up)?) )(?:(?:an?|my|new) )*"
     r"(?:character|char|hero|pc|stats|scores|attributes)\b(?P<rest>.*)"
 )
+_GIFTS = (
+    r"(?P<things>.+?) to (?P<to>.+)",
+    r"(?P<to>\D+?) (?P<things>(?:\d+|an?|my|his|her|the|some|one|two|three) .+)",
+)
+_LAST_RESORTS = {
+    "show|view|see": "sheet",
+    "(?:what|where)(?: is| are|['’]?s)|who['’]?s|about|info(?: on| about)?": "lore",
+    "add|pick up": "take",
+    "remove|discard|eat|drink|use up": "drop",
+}
+_MONEY = r"\w+ (?:silver|penn(?:y|ies)|pence|coins?|sp)(?: pieces?| coins?)?"
 
 
 def called_rolls(table: Table, text: str) -> list[Command]:
@@ -96,13 +115,60 @@ def other_names(table: Table, text: str) -> list[Command]:
     for name, phrases in _IN_OTHER_WORDS.items():
         if name in vocabulary and re.fullmatch(phrases, words):
             return [Command(vocabulary[name], frozenset(), "")]
-    wanted = _ASKS_TO_SEE.sub("", words, count=1)
+    wanted = _ASKS_TO_SEE.sub("", _ASKED_OF_THE_SHEET.get(words, words), count=1)
+    wanted = re.sub(r" (?:do i have|have i(?: got)?)(?: left)?$", "", wanted)
     if wanted != words and wanted in LOOKING and wanted in vocabulary:
         return [Command(vocabulary[wanted], frozenset(), "")]
     if part := _ON_THE_SHEET.fullmatch(wanted):
         whose = part["whose"] if re.search(r"['’]", text) else part["who"]
         if _is_a_character(table, whose) if whose else not part["whose"]:
-            return [Command(vocabulary["sheet"], frozenset(), whose or "")]
+            only = {"only": part["part"]} if part["part"] else {}
+            return [Command(vocabulary["sheet"], frozenset(), whose or "", only)]
+    return []
+
+
+def gift_to_a_stranger(table: Table, text: str) -> list[Command]:
+    """Read a player's gift to someone who has no sheet as paying, or as parting with the thing."""
+    head, how = split_free_text(text)
+    gift = next(filter(None, (re.fullmatch(form, head.strip(), re.I) for form in _GIFTS)), None)
+    if table.by_qm or not gift:
+        return []
+    if slip := slip_for_a_name(table, gift["to"]):
+        if fold(slip.typed) == fold(slip.meant):
+            return []
+        raise slip
+    vocabulary, things, to = table.ruleset.vocabulary, gift["things"], gift["to"]
+    if "pay" in vocabulary and re.fullmatch(_MONEY, things, re.I):
+        return [Command(vocabulary["pay"], frozenset(), f"{things}: {how}", {"to": to})]
+    reason = ", ".join(filter(None, [f"given to {to}", how]))
+    return [Command(vocabulary["drop"], frozenset(), f"{things}: {reason}")]
+
+
+def slip_for_a_name(table: Table, words: str) -> Misspelt | None:
+    """Find a word among these that is the name of a hero or a player, or may be meant for one."""
+    names = [*(sheet.name for sheet in table.heroes()), *(m.name for m in table.members())]
+    known = [*EVERYONE_WORDS, *(word for name in names for word in name.split() if word.istitle())]
+    for word in re.findall(r"[^\s,]+", words):
+        if fold(word) != "the" and (meant := nearest(word, known, cutoff=0.75)):
+            return Misspelt(f"There is no character called “{word}”.", word, meant)
+    return None
+
+
+def description_alone(table: Table, text: str) -> list[Command]:
+    """Read a player's `describe tall and grey` as if it had its colon."""
+    is_whole = len(text.split()) > 2 and not (table.by_qm or split_free_text(text)[1])
+    return [Command(table.ruleset.vocabulary["describe"], frozenset(), f": {text}")] * is_whole
+
+
+def last_resorts(table: Table, text: str) -> list[Command]:
+    """Read words such as `add torch` or `show Hild`, once the rules have made nothing of them."""
+    for opening, name in _LAST_RESORTS.items():
+        found = re.fullmatch(rf"(?i)(?:{opening}) (.+?)\??", text)
+        verb = table.ruleset.vocabulary.get(name)
+        if not (found and verb) or split_free_text(text)[1]:  # such words may have been private
+            continue
+        if name != "sheet" or _is_a_character(table, found[1]):
+            return [Command(verb, frozenset(), found[1])]
     return []
 
 

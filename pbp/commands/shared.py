@@ -11,6 +11,7 @@ from pbp.commands import (
     help,
     importing,
     meanings,
+    phrasebook,
     revising,
     rolls,
     rulings,
@@ -40,9 +41,18 @@ def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
     whole = ruleset.including([*VERBS, *more], after_post=[casting.cast_votes])
     meant = (
         macros.saved_roll,
+        macros.roll_to_save,
         meanings.called_rolls,
         meanings.other_names,
         *ruleset.meanings,
         random_tables.table_meant,
+        meanings.last_resorts,
     )
-    return replace(whole, meanings=meant, opens_thread=scenes.splits_the_party)
+    reread = {"give": meanings.gift_to_a_stranger, "describe": meanings.description_alone}
+    return replace(
+        whole,
+        meanings=meant,
+        second_readings={**reread, **ruleset.second_readings},
+        phrasebook=phrasebook.PHRASEBOOK,
+        opens_thread=scenes.splits_the_party,
+    )

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pbp.game.grammar import AUTOCORRECTED, SECRETLY, Command, read_command, split_free_text
 from pbp.game.invocation import Invocation
+from pbp.game.members import Role
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.ruleset import Ruleset
 from pbp.game.sheet import handle
@@ -283,5 +284,7 @@ def _missing(verb: Verb, param: Param) -> Refusal:
 
 
 def _misused(verb: Verb, problem: str) -> Refusal:
-    example = f" For example: [[{verb.examples[0]}]]." if verb.examples else ""
-    return Refusal(f"{problem} The form is: {verb.usage}.{example}")
+    """Refuse with examples to copy. The QM's verbs have many options, so their form is given."""
+    form = f" The form is: {verb.usage}." if verb.by is Role.QM or not verb.examples else ""
+    examples = " or ".join(f"[[{each}]]" for each in verb.examples[: 1 if form else 2])
+    return Refusal(problem + form + (f" For example: {examples}." if examples else ""))

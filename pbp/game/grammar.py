@@ -9,6 +9,7 @@ from pbp.dice.notation import looks_like_dice
 from pbp.game.members import Role
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.prefixes import HIDING, PREFIXES
+from pbp.game.related import offered, related
 from pbp.game.ruleset import Ruleset
 from pbp.game.verbs import Form, Verb
 from pbp.refusal import Refusal
@@ -19,6 +20,10 @@ SECRETLY = (
 )
 """Matches the ways people ask for a secret roll when they do not know the `secret` prefix."""
 
+HINTS_AT_SECRECY = re.compile(
+    rf"{SECRETLY}|\b(?:secret\w*|priv\w*|blind\w*|hidden|whisper\w*|only|[qgd]ms?)\b"
+)
+
 JUST_WRITE_IT = "Most deeds need no command: write what you do, and the QM will call for any roll."
 
 AUTOCORRECTED = str.maketrans("–—−‑“”„", '----"""', "\u200b\u2060\ufeff\u00ad")
@@ -26,6 +31,13 @@ _OPENING = re.compile(r"\s*([^\s:：#]*)(\s+[^\s:：#]+)?")
 # Finds the colon or # that starts free text. Those in 18:00, in #31 or inside quotes do not count.
 _FREE_TEXT = re.compile(r'"[^"\n]*"|(?P<mark>：|:(?!\d\d(?:[aApP][mM])?\b)|(?<!\d):|#(?!\d))')
 _ROLL_BEFORE_PREFIX = re.compile(r"^\s*(?:roll|r|dice)\s+(?=(?:secret|blind)\b)", re.I)
+_DICE = r"\d{0,3}d(?:\d{1,4}|%)(?: ?[-+] ?\d{1,4})?"
+_HIDDEN_DICE = re.compile(
+    rf"(?:(?:secretly|private(?:ly)?|hidden) roll|roll (?:secretly|private(?:ly)?|hidden))"
+    rf" (?:a )?(?P<before>{_DICE})"
+    rf"|(?:roll )?(?:a )?(?P<after>{_DICE}) (?:secretly|privately|in (?:secret|private))",
+    re.I,
+)
 _TAGGED_SECRET = re.compile(r"\((?:secret|private)(?:ly)?\)", re.I)
 
 
@@ -76,7 +88,7 @@ def split_prefixes(text: str) -> tuple[frozenset[str], str]:
 
 
 def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
-    prefixes, text = split_prefixes(text)
+    prefixes, text = split_prefixes(_in_usual_words(ruleset, text))
     opening = _OPENING.match(text)
     assert opening
     hushed = prefixes | {"secret"} if _TAGGED_SECRET.search(text) else prefixes
@@ -92,7 +104,32 @@ def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
     for typed, cutoff in ((opening[0].strip(), 0.9), (opening[1], 0.75)):
         if meant := nearest(typed, [*known, *HIDING], cutoff):
             raise Misspelt(problem, typed, meant)
-    raise Refusal(f"{problem} [[help]] lists them. {JUST_WRITE_IT}")
+    if alike := related(ruleset, split_free_text(text)[0], role):
+        problem += f" These come nearest. {offered(alike)}"
+    raise Refusal(f"{problem} [[help]] lists them all. {JUST_WRITE_IT}")
+
+
+def _in_usual_words(ruleset: Ruleset, text: str) -> str:
+    """Reword a command by the phrasebook. A verb's own name, or any roll's, keeps its meaning."""
+    head, vocabulary = split_free_text(text)[0], ruleset.vocabulary
+    if hidden := _HIDDEN_DICE.fullmatch(head.strip()):
+        return f"secret {hidden['before'] or hidden['after']}{text[len(head) :]}"
+    first = vocabulary.get(fold(head).partition(" ")[0])
+    if fold(head) in vocabulary or (first and first.roll and first.name != "roll"):
+        return text
+    for meant in (each + text[len(head) :] for each in ruleset.phrasebook.rewordings(head)):
+        verb = vocabulary.get(fold(split_prefixes(meant)[1]).partition(" ")[0])
+        if verb and _keeps_secrets(verb, head, meant):
+            return meant
+    return text
+
+
+def _keeps_secrets(verb: Verb, head: str, meant: str) -> bool:
+    """Whether a rewording cannot show the table what its author may have wanted hidden."""
+    if not split_free_text(meant)[1]:
+        return verb.name not in ("whisper", "note")  # “[[to the QM]]” may head private prose
+    is_hidden = verb.private or bool(split_prefixes(meant)[0])
+    return is_hidden or not HINTS_AT_SECRECY.search(fold(head))
 
 
 def split_free_text(text: str) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pbp.game.audience import with_qm
-from pbp.game.grammar import SECRETLY, Command, read_command, split_prefixes
+from pbp.game.grammar import HINTS_AT_SECRECY, Command, read_command, split_prefixes
 from pbp.game.names import Misspelt, fold
 from pbp.game.rephrasing import readable
 from pbp.game.splitting import Typed
@@ -23,9 +23,6 @@ TryOut = Callable[[Typed], Refusal | None]
 MAX_SLIPS = 3
 LONGEST_SHOWN = 200
 
-_HINTS_AT_SECRECY = re.compile(
-    rf"{SECRETLY}|\b(?:secret\w*|priv\w*|blind\w*|hidden|whisper\w*|only|[qgd]ms?)\b"
-)
 _LEAD_IN = re.compile(
     r"\s*(?:please\s+)?(?:(?:i(?:['’]ll|\s+will)?|let\s+me|let['’]?s)\s+)?"
     r"(?:(?:want|try|attempt)\s+to\s+)?",
@@ -34,7 +31,7 @@ _LEAD_IN = re.compile(
 
 
 def hints_at_secrecy(text: str) -> bool:
-    return _HINTS_AT_SECRECY.search(fold(split_prefixes(text)[1])) is not None
+    return HINTS_AT_SECRECY.search(fold(split_prefixes(text)[1])) is not None
 
 
 def meant_by(table: Table, typed: Typed, try_out: TryOut) -> Command | None:
@@ -76,6 +73,9 @@ def _meanings(table: Table, typed: Typed) -> list[Command]:
         if allowed and (is_action or bare == words.lstrip()):
             if read := readable(table, command):
                 return [read]
+            reread = table.ruleset.second_readings.get(command.verb.name)
+            if reread and (found := reread(table, command.rest.strip())):
+                return [replace(each, prefixes=command.prefixes) for each in found]
             if not command.verb.roll:  # players mix up the verbs that roll, but seldom others
                 return [] if bare == words.lstrip() else [command]
     for meanings_of in table.ruleset.meanings if len(bare) <= 2 * LONGEST_SHOWN else ():

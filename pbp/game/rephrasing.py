@@ -16,7 +16,8 @@ from pbp.refusal import Refusal
 
 _FILLER = re.compile(
     r"(?<!\S)(?:the|an?|my|his|her|with|using|for|to|at|on|by|of|each|please|and(?= \d)|skill|roll"
-    r"|check|test|save|saving|throw|points?|damage|hp|hit|belief|claim|number|again|now)(?!\S)",
+    r"|check|test|save|saving|throw|points?|damage|hp|hit|belief|claim|number|again|now|nearest"
+    r"|closest)(?!\S)",
     re.I,
 )
 _OPENS_A_REMARK = re.compile(

@@ -10,6 +10,7 @@ from pbp.game.owed import Owed
 from pbp.game.sheet import Sheet
 from pbp.game.turn_order import TurnOrder
 from pbp.game.typed_sheet import TypedSheet
+from pbp.game.wordings import Phrasebook
 
 if TYPE_CHECKING:
     from pbp.game.grammar import Command
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from pbp.game.verbs import Verb
 
 Hook = Callable[["Table"], None]
+Meaning = Callable[["Table", str], list["Command"]]
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,11 @@ class Ruleset:
     """The sections of a typed sheet, each with the other headings that it goes by."""
     objections: Callable[["Table", Any], list[str]] = lambda table, sheet: []
     """Returns the ways in which an imported sheet breaks the rules."""
-    meanings: tuple[Callable[["Table", str], list["Command"]], ...] = ()
+    meanings: tuple[Meaning, ...] = ()
     """Functions that guess the commands meant by unreadable words, such as a bare skill."""
+    second_readings: Mapping[str, Meaning] = field(default_factory=dict)
+    """By a verb's name, a function that reads the words after it when they do not fit its form."""
+    phrasebook: Phrasebook = field(default_factory=Phrasebook)
     check_belief: Callable[["Table", Any, str, str], None] = lambda table, sheet, slot, words: None
     """Refuses a belief that the rules do not allow."""
     on_glory: Callable[["Table", Any], None] = lambda table, sheet: None

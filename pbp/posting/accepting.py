@@ -8,6 +8,7 @@ from pbp.game.ledger import Post
 from pbp.game.revisions import Revision, quoting_none_of, retracted_words
 from pbp.game.scene import revealed_scenes
 from pbp.posting import drafts, notifying, pictures, previews
+from pbp.posting.courtesies import without_courtesies
 from pbp.posting.readers import check_is_addressed
 from pbp.posting.recording import play_and_record
 from pbp.posting.submission import Submission
@@ -31,7 +32,8 @@ def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]
     submission = drafts.set_aside(tx.campaign.ruleset, submission)
     if not submission.checked:
         parts = bracketed(table, submission.parts, has_pictures=bool(submission.pictures))
-        submission = replace(submission, parts=parts)
+        kept = parts if submission.pictures else without_courtesies(table, parts)
+        submission = replace(submission, parts=kept)
     if author.is_qm and not submission.checked:
         with tx.all_or_nothing():
             post = play_and_record(tx, submission, previewed)

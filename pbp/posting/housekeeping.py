@@ -25,6 +25,12 @@ def concerns(state: State, relay: Relay, post: Post) -> bool:
     )
 
 
+def is_all_housekeeping(post: Post) -> bool:
+    """Whether all that the table can see of a post is housekeeping."""
+    public = (e for e in post.entries if any(note.audience == EVERYONE for note in e.notes))
+    return not (post.prose or post.has_pictures) and all(map(_is_housekeeping, public))
+
+
 def _is_housekeeping(entry: Entry) -> bool:
     business = {Record.kinds[change.kind].business for change in entry.changes}
     if any(_is_coming_or_going(change) for change in entry.changes):

@@ -14,7 +14,7 @@ from pbp.campaign.notifications import (
 from pbp.game.audience import OUTSIDER, Thread, may_see
 from pbp.game.ledger import Post
 from pbp.game.members import Member
-from pbp.posting.housekeeping import concerns
+from pbp.posting.housekeeping import concerns, is_all_housekeeping
 from pbp.posting.submission import Submission
 
 
@@ -60,6 +60,7 @@ def _receipts(
     seen = post.seen_by(author)
     parts = {thread: seen.in_threads(thread.__eq__) for thread in threads}
     answered = [thread for thread, part in parts.items() if part.prose or part.entries]
+    quiet = is_all_housekeeping(post) and not sent.names
     for thread in answered or [post.thread]:
         elsewhere = [other for other in answered if other != thread]
-        yield Receipt(author, thread, parts[thread], elsewhere, sent, submission.origin)
+        yield Receipt(author, thread, parts[thread], elsewhere, sent, submission.origin, quiet)

@@ -133,6 +133,8 @@ def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
     first, *others = fold(text).split()
     if others and first in _ASKING:  # “what now” is said to the table
         return False
+    if tried.verb == "leave":  # “Leave” may be an order in the story
+        return alone and "unsubscribe" in (first, *others)
     is_named = first in (tried.verb, "roll")
     if tried.verb == "vote":  # amid a story, “Vote for me” may be a speech
         return alone and is_named and _was_asked_for(tried)

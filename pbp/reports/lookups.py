@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from typing import Annotated
 
 from pbp.campaign.campaign import CampaignTable
@@ -28,6 +29,9 @@ from pbp.store.search_index import mentions, search_words
 MOST_FOUND = 10
 MOST_NOTES = 100
 SCENES_RECALLED = 5
+POSTS_RECALLED = 8
+QM_POSTS_RECALLED = 3
+LOOK_BACK = 100
 WORDS_AROUND = 20
 _PADDING = re.compile(r"^:?\s*(?:for\s+)?(?:the\s+)?|['’]s\b", re.I)
 """What to leave out of “search for the reeve's key”."""
@@ -51,15 +55,16 @@ class Findings:
 
 
 @verb(aside=True, aliases=("catch up",))
-def recap(table: CampaignTable, posts: Annotated[int, between(1, 100)] = 8) -> None:
+def recap(table: CampaignTable, posts: Annotated[int, between(1, 100)] = 0) -> None:
     """Catch up: the premise, the scenes so far, the date and the latest posts.
 
     [[recap]] [[recap 20]]
     """
-    found = _gather(table, _story(table, views.Span(), lambda entry: entry.is_story), posts)
+    found = _gather(table, _recalled(table), posts or POSTS_RECALLED)
     written = pages_here(table, "premise", "date", "clock")
     latest = {page.section: page.latest for page in written}
     scene = scene_in(table.state, thread_here(table))
+    told = {each.post: each for each in (*found.here, *([] if posts else _set_by_qm(table)))}
     earlier = [
         each.title
         for each in all_scenes(table)
@@ -74,7 +79,7 @@ def recap(table: CampaignTable, posts: Annotated[int, between(1, 100)] = 8) -> N
         earlier=earlier[-SCENES_RECALLED:],
         scene=scene.title,
         clocks=[page for page in written if page.section == "clock"],
-        posts=found.here[::-1],
+        posts=[told[number] for number in sorted(told)],
     )
     if found.apart:
         answer(table, "lookups.recap_in_private", secret=True, posts=found.apart[::-1])
@@ -132,6 +137,26 @@ def _story(table: CampaignTable, span: views.Span, kept: Callable[[Entry], bool]
     for whole in views.posts(table.tx.session, table.author, span, newest_first=True):
         post = whole if whole.author in members else outcomes(whole)
         yield post.only(entry for entry in post.entries if stands(entry) and kept(entry))
+
+
+def _recalled(table: CampaignTable) -> Iterator[Post]:
+    """The story's posts, newest first, without those that only say that someone is away or back."""
+
+    def is_presence(entry: Entry) -> bool:
+        return entry.notes[0].category == "presence"
+
+    for post in _story(table, views.Span(), lambda entry: entry.is_story or is_presence(entry)):
+        if not post.entries or not all(map(is_presence, post.entries)):
+            yield post.only(entry for entry in post.entries if entry.is_story)
+
+
+def _set_by_qm(table: CampaignTable) -> list[Excerpt]:
+    """The QM's first and latest words in this scene, however much the players have said since."""
+    recent = list(islice(_recalled(table), LOOK_BACK))
+    by_qm = [post for post in recent if post.by_qm and post.prose]
+    in_scene = [post for post in by_qm if post.scene == by_qm[0].scene]
+    chosen = [*in_scene[:QM_POSTS_RECALLED], *in_scene[-1:]]
+    return _gather(table, chosen, len(chosen)).here
 
 
 def _was_said(entry: Entry) -> bool:

@@ -31,6 +31,12 @@ def paid_as_award(table: Table, things: str, reason: str) -> bool:
     return True
 
 
+def check_is_no_wound(things: str) -> None:
+    """Refuse `take 3 damage` or `lose 3 hp`, which would otherwise be read as naming an item."""
+    if re.fullmatch(r"(?i)(?:\w+ )?(?:damage|harm|wounds?|hp|hit points?)", things.strip()):
+        raise Refusal("In this game the QM deals harm and healing. Say in your post what happens.")
+
+
 def is_a_gift_of_the_qm(table: Table, to: list[Sheet]) -> bool:
     """Whether the things come from no one's sheet. Only such a gift can go to several."""
     if table.by_qm and not table.acting_as:

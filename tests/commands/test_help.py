@@ -7,7 +7,7 @@ from tests.support.bretwalda import AELFSTAN
 
 @pytest.mark.parametrize("rules", ["bretwalda", "gritwit"])
 def test_a_players_help_opens_with_eight_commands(new_game, rules):
-    opening, _, rest = new_game(rules).post("Ann", "[[help]]").text.partition("The others are")
+    opening, _, rest = new_game(rules).post("Ann", "[[help]]").text.partition("Dice: ")
     assert len(re.findall(r"(?m)^\[\[", opening)) == 8
     assert "claim" in rest
     assert "award" not in rest

@@ -49,7 +49,7 @@ def test_a_bretwalda_player_is_obeyed(bretwalda):
         "sneak": "Sneak: 2d6",
         "roll perception": "Notice: 2d6",
         "check talk dc 9": "vs 9",
-        "hp": "Hammer",
+        "hp": "HP: 18 of 18",
         "inventory": "Hammer",
         "my sheet": "Hammer",
         "Hild's sheet": "Yew bow",
@@ -118,7 +118,7 @@ def test_a_deed_is_offered_a_roll_and_never_a_command_that_only_looks_like_it(br
     }
     refuse(bretwalda, "Ann", advice)
     advice = {
-        "sneak past": "Did you mean [[test stealth]]?",
+        "creep past": "Did you mean [[test stealth]]?",
         "sell knife": "write what you do",
         "save": "write what you do",
         "deed: Smash": "A Magic-User has spells",

@@ -24,6 +24,10 @@ MAX_MACROS = 100
 
 _NAME = re.compile(r"[^\W\d][\w'’-]{0,39}")
 _USE = re.compile(r"(?i)(?:(?:roll|r|dice) )?(?P<name>[^\W\d][\w'’]*(?:-[^\W\d]+)*)(?P<rest>.*)")
+_SAVING = (
+    r"save (?:(?:a |the )?(?:roll|macro) )?(?P<roll>\d*d[\d%f].*) as (?P<name>\S+)",
+    r"save (?:(?:roll|macro|as) )?(?P<name>[^\s:=]+)(?: as |[ :=]+)(?P<roll>\d*d[\d%f].*)",
+)
 
 
 class Macro(BaseModel):
@@ -83,6 +87,20 @@ def saved_roll(table: Table, text: str) -> list[Command]:
     return [read_command(table.ruleset, whole, table.author.role)]
 
 
+def roll_to_save(table: Table, text: str) -> list[Command]:
+    """Read `save 1d6+2 as zap` or `save zap: 1d6+2` as a macro, and not as a saving throw."""
+    for form in _SAVING:
+        found = re.fullmatch(form, text, re.I)
+        if found and fold(found["name"]) not in _saving_throws(table):
+            return [Command(macro, frozenset(), f"{found['name']}: {found['roll']}")]
+    return []
+
+
+def _saving_throws(table: Table) -> set[str]:
+    save = table.ruleset.vocabulary.get("save")
+    return {choice for param in (save.params if save else ()) for choice in param.choices}
+
+
 def is_saved(table: Table, name: str) -> bool:
     """Whether any member has a roll by this name."""
     return any(fold(name) in each.saved for each in table.state.read_all(Macros).values())
@@ -105,7 +123,9 @@ def _save(table: Table, name: str, roll: str) -> None:
     saved[fold(name)] = Macro(roll=roll, private=private)
     if len(saved) > MAX_MACROS:
         raise Refusal(f"You can save {MAX_MACROS} rolls. Drop one with “macro NAME forget”.")
-    table.reply("homebrew.macro_saved", name=name, roll=roll, lost_label=roll != typed)
+    table.reply(
+        "homebrew.macro_saved", name=name, roll=roll, lost_label=roll != typed, private=private
+    )
 
 
 def _check_name(table: Table, name: str) -> None:

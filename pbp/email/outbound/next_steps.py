@@ -14,7 +14,7 @@ from pbp.commands.owing import own_debts
 from pbp.email.outbound.mailer import Mailer
 from pbp.game.audience import Thread, may_see
 from pbp.game.escaping import inert
-from pbp.game.ledger import Post
+from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
 from pbp.game.owed import Owed
 from pbp.game.requests import open_requests
@@ -56,8 +56,10 @@ def next_steps(
 ) -> NextSteps:
     """List what a mail asks of its reader, without repeating questions in the posts `beside` it."""
     thread = as_it_is_now(tx.state, thread)
-    shown = {str(entry.id) for post in beside for entry in post.entries}
+    entries = [entry for post in beside for entry in post.entries]
+    shown = {str(entry.id) for entry in entries}
     debts = [*own_debts(tx.table(reader), thread), *_rulings(tx, reader, thread)]
+    is_guided = any(_guides_creation(entry, reader) for entry in entries)
     steps = [
         NextStep(
             words=(owed.thread == thread and owed.beside_commands) or owed.words,
@@ -69,8 +71,15 @@ def next_steps(
         )
         for owed in debts
         if owed.thread == thread or not owed.can_wait
+        if not (is_guided and "create" in owed.commands)
     ]
     return NextSteps(steps, tap(tx, thread) if steps else "")
+
+
+def _guides_creation(entry: Entry, reader: Member) -> bool:
+    """Whether an entry already says how to go on making a character, as `create` would."""
+    is_answer = entry.verb == "create" and entry.author == reader.key and not entry.refused
+    return is_answer or any(note.kind.endswith(".guide") for note in entry.notes)
 
 
 def tap(tx: Transaction, thread: Thread) -> str:

@@ -41,11 +41,13 @@ def _remarks(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str:
     post, thread, reader, pictures = receipt.post, receipt.thread, receipt.reader, receipt.pictures
     notes = [note for entry in post.entries for note in entry.notes]
     has_secrets = any(each.is_private for each in (thread, *receipt.elsewhere))
+    public = bool(post.prose) or any(note.audience == EVERYONE for note in notes)
     about_the_mail = tx.phrase(
         "receipt.remarks",
         post={"id": post.id, "speaker": post.speaker, "parts": len(post.parts)},
         private=thread.is_private,
-        public=bool(post.prose) or any(note.audience == EVERYONE for note in notes),
+        public=public,
+        waits_for_digest=receipt.is_housekeeping,
         partly_private=any(note.audience != EVERYONE for note in notes),
         kept_to={} if thread.is_private else _kept_to(tx, receipt),
         exposed=origin.also_sent_to_others and has_secrets,
@@ -55,11 +57,12 @@ def _remarks(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str:
         pictures_shared=not pictures.thread.is_private,
         other_files=origin.other_files,
     )
+    is_away = thread_of(tx.state, reader.key).is_private
     about_threads = tx.phrase(
         "threads.remarks",
         readers=readers_of(tx, thread, reader) if thread.is_private else None,
         has_private_part=any(each.is_private for each in receipt.elsewhere),
-        is_split_off=not thread.is_private and thread_of(tx.state, reader.key).is_private,
+        is_split_off=public and is_away and not thread.is_private,
         open_question=bool(origin.open_question),
     )
     about_pictures = tx.phrase(

@@ -16,7 +16,7 @@ from pbp.rulesets.bretwalda import (
 from pbp.rulesets.bretwalda.battle import actions, attacks, foes, initiative, opening, rounds
 from pbp.rulesets.bretwalda.hero import Hero
 from pbp.rulesets.bretwalda.house import HouseRules
-from pbp.rulesets.bretwalda.meanings import meanings
+from pbp.rulesets.bretwalda.meanings import fight_with_foes, meanings, move_to_a_place
 from pbp.rulesets.bretwalda.owed import owed_by
 
 RULESET = Ruleset(
@@ -31,6 +31,7 @@ RULESET = Ruleset(
         *verbs_in(foes, opening, attacks, actions, initiative, rounds),
     ),
     meanings=(meanings,),
+    second_readings={"fight": fight_with_foes, "move": move_to_a_place},
     on_glory=advancement.gain_levels,
     owed_by=owed_by,
     turn_order=rounds.Initiative.of,

@@ -8,7 +8,13 @@ from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.hero import Hero, hero, heroes
-from pbp.rulesets.giving import COINS, comrade_called, is_a_gift_of_the_qm, paid_as_award
+from pbp.rulesets.giving import (
+    COINS,
+    check_is_no_wound,
+    comrade_called,
+    is_a_gift_of_the_qm,
+    paid_as_award,
+)
 from pbp.rulesets.things import (
     Things,
     counted_in_words,
@@ -60,6 +66,7 @@ def take(table: Table, things: Things, *, how: Text = "") -> None:
 
     [[take 12 arrows, rope]]
     """
+    check_is_no_wound(things)
     sheet = table.actor(Hero)
     taken = [add(sheet, item, count) for item, count in lots(things, sheet.inventory)]
     table.tell(sheet.audience, "bretwalda_heroes.took", sheet=sheet, things=taken, how=how)
@@ -71,6 +78,7 @@ def drop(table: Table, things: Things, *, how: Text = "") -> None:
 
     [[drop 2 arrows: lost in the mere]]
     """
+    check_is_no_wound(things)
     sheet = table.actor(Hero)
     dropped = [(remove(sheet, item, count), count) for item, count in lots(things, sheet.inventory)]
     left = [(item, count, sheet.inventory.get(item, 0)) for item, count in dropped]

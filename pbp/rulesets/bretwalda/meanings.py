@@ -2,13 +2,15 @@
 
 import re
 
-from pbp.game.grammar import Command
+from pbp.commands.meanings import slip_for_a_name
+from pbp.game.grammar import Command, split_free_text
 from pbp.game.names import fold
 from pbp.game.table import Table
 from pbp.refusal import Refusal
 from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 from pbp.rulesets.bretwalda.battle.actions import act, done, flee, move
 from pbp.rulesets.bretwalda.battle.attacks import attack
+from pbp.rulesets.bretwalda.battle.opening import begin
 from pbp.rulesets.bretwalda.battle.rounds import Initiative
 from pbp.rulesets.bretwalda.battle.weapons import armoury
 from pbp.rulesets.bretwalda.hero import Hero
@@ -59,6 +61,21 @@ def meanings(table: Table, text: str) -> list[Command]:
         offer_roll(text, _DEEDS)
         refuse_plain_deed(text)
     return found
+
+
+def fight_with_foes(table: Table, text: str) -> list[Command]:
+    """Read `fight 2 wolves hp 30` as adding those foes and beginning the fight."""
+    options = rf"(?i)(?<!\S)(?:{'|'.join(begin.keywords)})\b"
+    named = re.split(options, split_free_text(text)[0])[0]
+    if not named.strip() or slip_for_a_name(table, re.sub(r"(?<=\w) \w+ \d.*", "", named)):
+        return []
+    return [Command(begin, frozenset(), text[len(named) :], {"against": named.strip()})]
+
+
+def move_to_a_place(table: Table, text: str) -> list[Command]:
+    """Read `move to wolf 1` as saying where, although it has a number in it."""
+    is_a_place = re.fullmatch(r"(?i)(?:to|towards?|behind|beside) \D+ \d\d?", text)
+    return [Command(move, frozenset(), f": {text}")] if is_a_place else []
 
 
 def _saves_meant(text: str) -> list[Command]:

@@ -24,6 +24,13 @@ class CharacterClass:
     """The d6s rolled for each attribute, and for silver."""
 
 
+ALSO_CALLED = {
+    **dict.fromkeys(("wizard", "mage", "sorcerer", "witch", "spellcaster"), "magic-user"),
+    **dict.fromkeys(("thief", "rogue"), "specialist"),
+    "warrior": "fighter",
+}
+"""What other games call the same classes."""
+
 CLASSES = {
     "fighter": CharacterClass("Fighter", "Deed", extra_wounds=1),
     "specialist": CharacterClass("Specialist", "trusty item"),

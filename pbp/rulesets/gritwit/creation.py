@@ -13,7 +13,7 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.attributes import AnyAttribute
 from pbp.rulesets.gritwit.attributes import IN_ORDER
-from pbp.rulesets.gritwit.classes import CLASSES, ClassName
+from pbp.rulesets.gritwit.classes import ALSO_CALLED, CLASSES, ClassName
 from pbp.rulesets.gritwit.drafts import CharacterDraft, Guided
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import MAX_SCORE, Adventurer
@@ -25,7 +25,8 @@ def _class_and_name(table: Table, words: str) -> tuple[str, str]:
     """Split words such as `a fighter called Brannoc` into a class and a name, either optional."""
     left = without_preamble(words).split()
     for length in (1, 2):
-        if (class_ := fold(" ".join(left[:length])).replace(" ", "-")) in CLASSES:
+        typed = fold(" ".join(left[:length])).replace(" ", "-")
+        if (class_ := ALSO_CALLED.get(typed, typed)) in CLASSES:
             return class_, without_preamble(" ".join(left[length:]))
     return choose("class", " ".join(left), CLASSES) if left else "", ""
 

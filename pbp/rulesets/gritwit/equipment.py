@@ -8,7 +8,13 @@ from pbp.game.table import Table
 from pbp.game.values import Characters, Reads, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.giving import COINS, comrade_called, is_a_gift_of_the_qm, paid_as_award
+from pbp.rulesets.giving import (
+    COINS,
+    check_is_no_wound,
+    comrade_called,
+    is_a_gift_of_the_qm,
+    paid_as_award,
+)
 from pbp.rulesets.gritwit.checks import check_ready
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.items import Gear, lots
@@ -17,6 +23,7 @@ from pbp.rulesets.things import Things, item_called, listing, same_thing, words_
 
 
 def _lots(table: Table, sheet: Adventurer, things: str) -> list[Gear]:
+    check_is_no_wound(things)
     named = lots(things, known=[*sheet.inventory, *table.rules(GritWitHouse).prices])
     if any(each.is_purse for each in named):
         raise Refusal("Purses are counted from the silver. Name the silver: “30 silver”.")

@@ -33,6 +33,9 @@ _DEEDS = {
     "check str": "lift push",
     "check dex": "jump",
 }
+_SKILLS = {"sneak": "stealth", "climb": "climbing", "track": "tracking", "swim": "swimming"}
+"""The deeds that are only another word for a skill."""
+_AS_A_SKILL = re.compile(rf"(?i)\b(?:{'|'.join(_SKILLS)})\b")
 _ANY_SKILL = re.compile(r"(?P<verb>roll(?: for)?|check) [^\W\d_]{4,}(?: [^\W\d_]+)?", re.I)
 
 
@@ -53,6 +56,8 @@ def meanings(table: Table, text: str) -> list[Command]:
         return [Command(attack, frozenset(), words, weapon if own else {})]
     rolls = {**dict.fromkeys(skills_in_play(table), test), **dict.fromkeys(ATTRIBUTE_NAMES, check)}
     if found := roll_meant(text, rolls):
+        return found
+    if found := roll_meant(_AS_A_SKILL.sub(lambda deed: _SKILLS[deed[0].lower()], text, 1), rolls):
         return found
     is_fighting = (fray := Fray.latest(table)) and not fray.over and not table.by_qm
     if is_fighting and (ending := turn_meant(text, done=done, other_action=done)):

@@ -15,7 +15,7 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.systems.definition import spoken
 from pbp.rulesets.systems.reading import SheetReader, sections_of
-from pbp.rulesets.systems.sheet import SystemSheet
+from pbp.rulesets.systems.sheet import Gauge, SystemSheet
 
 
 @verb()
@@ -44,8 +44,16 @@ def create(table: Table, name: str = "", *, sheet: Passage = "") -> None:
         notes = [line for line in typed.left_over() if line.section != "notes"]
         if notes or typed.disagreements:
             table.reply("characters.read", notes=notes, disagreements=typed.disagreements)
+        if isinstance(made, SystemSheet) and (untouched := _groups_left_blank(made)):
+            table.reply("system.still_to_fill", groups=untouched)
         if isinstance(made, SystemSheet) and (empty := [g for g in made.gauges() if g.most == 0]):
             table.reply("system.no_most", title=empty[0].title)
+
+
+def _groups_left_blank(sheet: SystemSheet) -> dict[str, list[Gauge]]:
+    """The sheet's groups of numbers, if every one is still as it is on a blank sheet."""
+    groups = {title: gauges for title, gauges in sheet.groups().items() if gauges}
+    return groups if sheet.groups() == sheet.blank()["groups"] else {}
 
 
 @verb()

@@ -32,6 +32,7 @@ class Meanings:
     def __call__(self, table: Table, text: str) -> list[Command]:
         own = table.heroes() if table.by_qm else table.characters_of(table.author.key)
         sheets = [table.sheet(each.key, SystemSheet) for each in own]
+        text = re.sub(r"(?i)^roll\+", "roll +", text)
         if dice := _DICE_AND_NAME.fullmatch(text):
             picked = self._by_value(sheets, re.sub(r"(?=[-+]\d)", " ", dice["rest"]), dice["dice"])
             return picked or _in_braces(table, sheets, text[dice.start("dice") :])

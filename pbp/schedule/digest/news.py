@@ -14,7 +14,7 @@ from pbp.campaign.notifications import Attachment
 from pbp.commands.early import EarlyTurn
 from pbp.commands.forum_readers import outcomes
 from pbp.commands.undo import Standing
-from pbp.game.audience import ANY_QM, OUTSIDER
+from pbp.game.audience import ANY_QM, EVERYONE, OUTSIDER
 from pbp.game.ledger import Change, Entry, Post
 from pbp.game.members import Member, Role
 from pbp.game.scene import Scene, revealed_scenes
@@ -217,7 +217,7 @@ class News:
         return seen.only(
             entry
             for entry in seen.entries
-            if (entry.notes and not entry.refused if unrelayed else _is_news(entry, reader))
+            if (entry.notes and not entry.refused if unrelayed else _is_news(entry, reader, seen))
         )
 
     def _pictures_of(self, post: Post) -> list[Attachment]:
@@ -227,8 +227,11 @@ class News:
         return self._pictures[post.id]
 
 
-def _is_news(entry: Entry, reader: Member) -> bool:
-    own_admin = entry.aside and entry.author == reader.key and entry.verb != "ooc"
+def _is_news(entry: Entry, reader: Member, post: Post) -> bool:
+    # Without its vote, “Sorry, I have changed my mind” would mean nothing.
+    explains_prose = post.prose and any(note.audience == EVERYONE for note in entry.notes)
+    is_kept = entry.verb == "ooc" or explains_prose
+    own_admin = entry.aside and entry.author == reader.key and not is_kept
     return not entry.refused and not own_admin and entry.is_news_to(reader)
 
 

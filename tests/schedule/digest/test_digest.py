@@ -234,7 +234,7 @@ def test_the_qms_has_the_queue_and_tells_of_mail_trouble_once(game):
 
 
 def test_a_player_carried_by_a_standing_order_is_fading_and_one_away_is_not(game):
-    game.post("Ann", "Hello. [[order: I wait.]]")
+    game.post("Ann", "I nod. [[order: I wait.]]")
     game.post("Bob", "[[away 3 weeks]]")
     game.wait(days=5)
     game.qm("[[turn 1h]] [[player add Cy cy@players.test]]")

@@ -11,7 +11,10 @@ from pbp.game.turn_order import FightRecord
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
 from pbp.rulesets.bands import endings, for_advice, kind_of, names_of_foe, readings
+from pbp.rulesets.bretwalda.battle.weapons import armoury
 from pbp.rulesets.bretwalda.hero import Hero, hero
+from pbp.rulesets.bretwalda.house import HouseRules
+from pbp.rulesets.things import words_of
 
 Side = Literal["heroes", "foes"]
 SIDES: tuple[Side, Side] = ("heroes", "foes")
@@ -120,10 +123,14 @@ def current_fight(table: Table) -> Fight:
     fight = table.state.get(Fight, table.thread.key)
     if fight and fight.round:
         return fight
+    if not table.by_qm and table.entry.verb in ("done", "move", "flee", "act", "quick"):
+        raise Refusal("No fight is on, so there are no turns. Just write what you do.")
     if not table.by_qm:
+        missiles = {*armoury(table.rules(HouseRules)).missiles, "arrow"}
+        is_shot = not missiles.isdisjoint(words_of(table.entry.command or ""))
         raise Refusal(
             "No fight is on; the QM starts one. For a blow outside a fight, roll the skill: "
-            "[[check battle-craft]]."
+            f"[[check {'shoot' if is_shot else 'battle-craft'}]]."
         )
     start = "Begin it" if fight else "Name the foes, as in [[foes 3 wolves]], and begin it"
     raise Refusal(f"No fight is on. {start} with [[fight]].")

@@ -80,6 +80,11 @@ def foes(table: Table, foes: Verbatim) -> None:
 
     [[foes 3 wolves]] [[foes boar hp 20 defence 9 attack 2 damage 1d8, 2 outlaws weapon bow]]
     """
+    muster(table, foes)
+
+
+def muster(table: Table, foes: str, *, at_once: bool = False) -> None:
+    """Add foes and tell the QM their figures. `at_once` says that the fight is about to begin."""
     fight = table.state.ensure(Fight, table.thread.key)
     before = set(fight.fighters)
     for arguments in clauses(table, foes, _one_kind):
@@ -96,7 +101,7 @@ def foes(table: Table, foes: Verbatim) -> None:
         "bretwalda_battle.mustered",
         foes=[foe.shown(table.house) for foe in added],
         house=table.house,
-        begun=fight.round > 0,
+        begun=at_once or fight.round > 0,
     )
 
 

@@ -7,6 +7,7 @@ from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.battle.fight import SIDES, Fight, Side, enlist, show_to_players
+from pbp.rulesets.bretwalda.battle.foes import muster
 from pbp.rulesets.bretwalda.battle.initiative import roll_initiative
 from pbp.rulesets.bretwalda.battle.rounds import begin_round
 from pbp.rulesets.bretwalda.battle.surprise import caught_unawares, roll_ambush
@@ -18,6 +19,7 @@ def begin(
     table: Table,
     who: Characters | None = None,
     *,
+    against: str = "",
     sides: bool = False,
     ambush: Side | None = None,
     alert: int = 0,
@@ -27,12 +29,17 @@ def begin(
     """Begin the fight against the foes that you have added, for the party or for those named.
 
     Initiative is by person or, with “sides”, by side. “ambush foes” rolls the foes' Sneak against
-    the heroes' Notice, to which “alert” adds; “surprised heroes” decrees it.
+    the heroes' Notice, to which “alert” adds; “surprised heroes” decrees it. Foes that you
+    name here, as “foes” takes them, are added first.
 
     [[fight]] [[fight sides]] [[fight ambush foes alert 1]] [[fight Aelfstan surprised foes]]
     """
+    if against:
+        muster(table, against, at_once=True)
     if not (fight := table.state.get(Fight, table.thread.key)):
         raise Refusal("Name the foes first, as in [[foes 3 wolves]].")
+    if fight.round and against:
+        return
     if fight.round:
         raise Refusal("A fight is already on. “foes” adds to it, and [[peace]] ends it.")
     if ambush and surprised:

@@ -48,7 +48,7 @@ _LAST_RESORTS = {
     "show|view|see": "sheet",
     "(?:what|where)(?: is| are|['’]?s)|who['’]?s|about|info(?: on| about)?": "lore",
     "add|pick up": "take",
-    "remove|discard|eat|drink|use up": "drop",
+    "remove|discard|eat|drink|use up|use(?= (?:an?|one|\\d+) )": "drop",
 }
 _MONEY = r"\w+ (?:silver|penn(?:y|ies)|pence|coins?|sp)(?: pieces?| coins?)?"
 
@@ -158,6 +158,14 @@ def description_alone(table: Table, text: str) -> list[Command]:
     """Read a player's `describe tall and grey` as if it had its colon."""
     is_whole = len(text.split()) > 2 and not (table.by_qm or split_free_text(text)[1])
     return [Command(table.ruleset.vocabulary["describe"], frozenset(), f": {text}")] * is_whole
+
+
+def whisper_without_colon(table: Table, text: str) -> list[Command]:
+    """Offer `whisper Bob run` its colon. It is not sent, since it may be about Bob, to the QM."""
+    name, *words = text.split() or [""]
+    if words and not split_free_text(text)[1] and slip_for_a_name(table, name):
+        raise Misspelt("A colon must show where the names end.", name, f"{name.rstrip(',')}:")
+    return []
 
 
 def last_resorts(table: Table, text: str) -> list[Command]:

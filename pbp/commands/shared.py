@@ -48,7 +48,11 @@ def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
         random_tables.table_meant,
         meanings.last_resorts,
     )
-    reread = {"give": meanings.gift_to_a_stranger, "describe": meanings.description_alone}
+    reread = {
+        "give": meanings.gift_to_a_stranger,
+        "describe": meanings.description_alone,
+        "whisper": meanings.whisper_without_colon,
+    }
     return replace(
         whole,
         meanings=meant,

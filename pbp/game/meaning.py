@@ -64,25 +64,31 @@ def _either(commands: list[Command]) -> str:
 def _meanings(table: Table, typed: Typed) -> list[Command]:
     prefixes, words = split_prefixes(typed.text)
     bare = _LEAD_IN.sub("", words, count=1)
-    with suppress(Refusal):
-        command = typed.command or read_command(table.ruleset, bare)
-        # Only actions in the game are guessed at: “I leave” must not unsubscribe its author.
-        is_action = command.verb not in table.ruleset.added_verbs or command.verb.roll
-        allowed = command.verb.by <= table.author.role
+    if command := _known_command(table, typed, bare, has_lead_in=bare != words.lstrip()):
         command = replace(command, prefixes=command.prefixes | prefixes)
-        if allowed and (is_action or bare == words.lstrip()):
-            if read := readable(table, command):
-                return [read]
-            reread = table.ruleset.second_readings.get(command.verb.name)
-            if reread and (found := reread(table, command.rest.strip())):
-                return [replace(each, prefixes=command.prefixes) for each in found]
-            if not command.verb.roll:  # players mix up the verbs that roll, but seldom others
-                return [] if bare == words.lstrip() else [command]
+        if read := readable(table, command):
+            return [read]
+        reread = table.ruleset.second_readings.get(command.verb.name)
+        if reread and (found := reread(table, command.rest.strip())):
+            return [replace(each, prefixes=command.prefixes) for each in found]
+        if not command.verb.roll:  # players mix up the verbs that roll, but seldom others
+            return [] if bare == words.lstrip() else [command]
     for meanings_of in table.ruleset.meanings if len(bare) <= 2 * LONGEST_SHOWN else ():
         if found := meanings_of(table, " ".join(bare.split())):
             found = [replace(each, prefixes=each.prefixes | prefixes) for each in found]
             return [readable(table, each) or each for each in found]
     return []
+
+
+def _known_command(table: Table, typed: Typed, bare: str, *, has_lead_in: bool) -> Command | None:
+    """Read words as far as their verb, if it is one that the author may be taken to mean."""
+    with suppress(Refusal):
+        command = typed.command or read_command(table.ruleset, bare)
+        # Only actions in the game are guessed at: “I leave” must not unsubscribe its author.
+        is_action = command.verb not in table.ruleset.added_verbs or command.verb.roll
+        if command.verb.by <= table.author.role and (is_action or not has_lead_in):
+            return command
+    return None
 
 
 def with_advice(refusal: Refusal, text: str, try_out: TryOut) -> str:

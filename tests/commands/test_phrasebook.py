@@ -66,6 +66,10 @@ def test_no_wording_publishes_what_may_be_a_secret(game, words):
     assert "kiwi" not in game.post("Bob", "[[recap]] [[lore]]")
 
 
+def test_a_whisper_with_no_colon_is_offered_one_and_not_sent(game):
+    assert "[[whisper Bob: is a traitor]]" in game.refused("Ann", "[[whisper Bob is a traitor]]")
+
+
 def test_a_claim_needs_only_its_reason(game):
     game.post("Bob", "[[belief goal: Find Osric | ask at halls]] [[belief world: Oaths bind]]")
     assert "“Find Osric” as upheld" in game.post("Bob", "[[claim glory: I asked at a hall]]")
@@ -121,7 +125,7 @@ def test_a_recap_keeps_the_qms_words_and_leaves_out_comings_and_goings(game):
 
 def test_a_receipt_says_what_is_owed_once_and_who_will_hear(game):
     game.qm("[[call Hild check notice]]")
-    assert receipt(game, "Bob", "[[status]]").count("[[check notice]]") == 1
+    assert receipt(game, "Bob", "[[status]]").count("You owe") == 1
     assert "read of it in the digest" in receipt(game, "Bob", "[[take torch]]")
 
 

@@ -46,6 +46,13 @@ def attached(mail):
     return [(p.get_filename(), p.get_content()) for p in mail.message.iter_attachments()]
 
 
+def test_a_readers_own_vote_stays_beside_their_words(game):
+    game.qm("[ ] The ford\n[ ] The hill\n\n[[ballot: Which way?]]")
+    game.post("Ann", "Sorry, changed my mind. [[vote: The hill]]")
+    for mail in digests(game).values():
+        assert in_order(mail.text, "changed my mind", "Ann’s vote is counted")
+
+
 def test_it_opens_with_what_is_owed_and_ends_with_the_dice(game):
     game.post("Ann", "[[timezone Chicago]]")
     game.qm("[[scene: The Mill]] Dusk. [[turn 48h: what now?]] [[whisper Ann: a cat!]]")

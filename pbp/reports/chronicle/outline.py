@@ -1,6 +1,5 @@
 """Which posts are the story, and on which page each one stands."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -17,8 +16,6 @@ from pbp.store import views
 
 POSTS_ON_A_PAGE = 40
 WORDS_ON_A_PAGE = 8_000
-PARTS_HELD = 50_000
-"""How many parts of posts stay in memory between layout and printing. The rest are read again."""
 _PROLOGUE = NumberedScene(0, 0, "", None)
 
 
@@ -61,8 +58,8 @@ class Chapter:
     def ended(self) -> datetime:
         return max(page.ended for page in self.pages)
 
-    def add(self, post: Post, words: int) -> ScenePage:
-        """Put a post on the scene's last page, or on a new one, and return that page.
+    def add(self, post: Post, words: int) -> None:
+        """Put a post on the scene's last page, or on a new one.
 
         Only what all the scene's readers see counts towards filling a page, so every copy has the
         same pages.
@@ -82,7 +79,6 @@ class Chapter:
         if not self.first_words:
             prose = (part.strip() for part in post.parts if isinstance(part, str))
             self.first_words = next(filter(None, prose), "").partition("\n\n")[0]
-        return page
 
 
 @dataclass(frozen=True)
@@ -119,8 +115,6 @@ class Outline:
         scenes = all_scenes(tx.table())
         self._scene_of = cache(partial(scene_of, scenes))
         self._openings = {scene.opened_by for scene in scenes if not scene.split}
-        self._held: dict[str, list[Post]] = defaultdict(list)
-        self._parts_held = 0
 
         self.contents, read = contents, 0
         for post in self.story(views.Span(after=contents.through)):
@@ -156,10 +150,10 @@ class Outline:
 
     def posts_on(self, chapter: Chapter, page: ScenePage) -> list[Post]:
         """Return a page's posts, cut to this scene and without the entry that opened it."""
-        if len(posts := self._held.pop(page.file, [])) < len(page.posts):
-            story = self.story(views.Span(numbers=tuple(page.posts)))
-            placed = (each for post in story for each in self._by_scene(post))
-            posts = [piece for scene, piece in placed if scene.number == chapter.number]
+        # Reading them again costs no more time than holding every post, and half the memory.
+        story = self.story(views.Span(numbers=tuple(page.posts)))
+        placed = (each for post in story for each in self._by_scene(post))
+        posts = [piece for scene, piece in placed if scene.number == chapter.number]
         return [
             post.only(entry for entry in post.entries if entry.id != chapter.opened_by)
             if page.entries.get(chapter.opened_by or 0) == post.id
@@ -187,11 +181,8 @@ class Outline:
                     scene.number, scene.title, scene.opened_by
                 )
             words = len(piece.prose.split())
-            page = contents.chapters[scene.number].add(piece, words)
+            contents.chapters[scene.number].add(piece, words)
             contents.words += words
-            if self._parts_held < PARTS_HELD:
-                self._held[page.file].append(piece)
-                self._parts_held += len(piece.parts)
         contents.posts += 1
         for entry in post.entries:
             contents.rolls += 0 if entry.rerules else len(entry.rolls)

@@ -140,6 +140,7 @@ class _Site:
             speakers={character.sheet.name: character for character in self._cast},
             numbers_linked=partial(numbers_linked, self._outline.links),
         )
+        posts.clear()  # or Jinja would keep them long after the page is written
         shown = (picture["file"] for each in pictures.values() for picture in each)
         names = [page.file, self._add_words(page.file, html), *shown]
         return {name: self._files.digests[name] for name in names}

@@ -21,7 +21,7 @@ from jinja2 import (
     select_autoescape,
 )
 
-from pbp.campaign import markdown, styles
+from pbp.campaign import inline_css, markdown
 from pbp.campaign.bundled import bundled
 from pbp.game.audience import EVERYONE
 from pbp.game.escaping import inert
@@ -45,11 +45,15 @@ class Templates:
     def render(self, name: str, /, **context: Any) -> str:
         """Render a template. A mail's HTML is returned with its styles inlined."""
         page = self._write(name, lambda source: source.get_template(name).render(context))
-        return styles.inlined(page) if name.startswith("mail/") and name.endswith(".html") else page
+        return (
+            inline_css.inlined(page)
+            if name.startswith("mail/") and name.endswith(".html")
+            else page
+        )
 
     def styled(self, html: str) -> str:
         """Inline the styles of a fragment of mail, so that its final size can be measured."""
-        return styles.inlined_fragment(html, self._css)
+        return inline_css.inlined_fragment(html, self._css)
 
     def render_body(self, name: str, /, **context: Any) -> str:
         """Render a mail without the frame that mail/base puts around it."""

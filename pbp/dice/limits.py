@@ -1,10 +1,13 @@
-"""How much one command may ask of the dice. Each limit is well above real play."""
+"""How much a command or a post may ask of the dice. Each limit is well above real play."""
 
 MAX_LENGTH = 1_000
 """The most characters in one command, labels included."""
 MAX_ROLLS = 100
 MAX_DICE = 1_000
 """The most dice in one command, counting the expected rerolls and explosions."""
+MAX_ROLLS_IN_A_POST = 500
+MAX_DICE_IN_A_POST = 5_000
+"""Once a post has reached either, its later rolls are refused, so that its mail stays small."""
 MAX_SIDES = 1_000_000
 MAX_DIGITS = 9
 MAX_TERMS = 100

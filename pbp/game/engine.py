@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from pbp.dice.limits import MAX_DICE_IN_A_POST, MAX_ROLLS_IN_A_POST
 from pbp.game import sheet_secrets
 from pbp.game.arguments import Parsed, look_up, parse_command, verb_of
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
@@ -170,6 +171,8 @@ def _obey(table: Table, command: Typed | Invocation) -> None:
     verb, prefixes, parse = _read(table, command)
     table.entry.verb, table.entry.aside = verb.name, verb.aside
     _check_rights(table, verb, prefixes)
+    if verb.roll:
+        _check_may_roll_more(table)
     if table.dry_run and verb.reaches_outside:
         return
     if hidden := not prefixes.isdisjoint(HIDING):
@@ -225,6 +228,14 @@ def _check_rights(table: Table, verb: Verb, prefixes: frozenset[str]) -> None:
         raise Refusal(f"“{verb.name}” cannot be secret: only a roll that changes nothing can.")
     if verb.table_only and table.thread.is_private:
         raise Refusal(f"“{verb.name}” is for the whole table.")
+
+
+def _check_may_roll_more(table: Table) -> None:
+    if table.rolls_made >= MAX_ROLLS_IN_A_POST or table.dice_thrown >= MAX_DICE_IN_A_POST:
+        raise Refusal(
+            f"A post can make {MAX_ROLLS_IN_A_POST} rolls, with {MAX_DICE_IN_A_POST:,} dice in "
+            "all. Send the rest in another."
+        )
 
 
 def _must_wait(table: Table, verb: Verb, hidden: bool) -> bool:

@@ -76,6 +76,7 @@ class Table:
     """When the post reached the forum or the mailbox, if that was not just now."""
     pause_at_weekends: bool = False
     prose: str = ""
+    dice_thrown: int = 0
     rolls_made: int = 0
     refusals: int = 0
     dry_run: bool = False
@@ -297,6 +298,7 @@ class Table:
             return draw.faces[-1]
 
         roll = roll_with(source)
+        self.dice_thrown += len(draw.faces)
         roll = roll.but(**of) if of else roll
         if draw.faces:
             draw.label, draw.total = roll.label, roll.total

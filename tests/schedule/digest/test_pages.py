@@ -5,7 +5,7 @@ import pytest
 from pbp.schedule.digest import nightly, pages, sections
 
 
-@pytest.mark.parametrize("text", ["[[100x 10d6]] " * 6, "龍 " * 100_000], ids=["dice", "prose"])
+@pytest.mark.parametrize("text", ["[[100x 10d6]] " * 5, "龍 " * 100_000], ids=["dice", "prose"])
 def test_one_huge_post_is_cut_short_and_the_others_are_whole(game, monkeypatch, text):
     monkeypatch.setattr(pages, "MOST_PAGES", 1)
     game.post("Bob", "[[delivery digest]]")

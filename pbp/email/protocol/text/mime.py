@@ -39,7 +39,6 @@ class _Policy(Compat32):
 
 class Part(Message):
     depth = 1
-    _payload: object
 
     def attach(self, payload: Any) -> None:
         payload.depth = self.depth + 1
@@ -69,10 +68,6 @@ class Part(Message):
 
     @property
     def content(self) -> bytes:
-        is_base64 = self.get("Content-Transfer-Encoding", "").lower() == "base64"
-        if is_base64 and isinstance(self._payload, str):
-            # The library would make a list of the lines, which for a photo fills the memory.
-            self._payload = self._payload.replace("\r\n", "")
         return cast(bytes | None, self.get_payload(decode=True)) or b""
 
     def text(self) -> str:

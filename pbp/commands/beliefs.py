@@ -9,7 +9,7 @@ from pbp.game.members import Role
 from pbp.game.names import fold
 from pbp.game.related import gist
 from pbp.game.requests import Request
-from pbp.game.sheet import Belief, Event, Sheet, Slot, handle
+from pbp.game.sheet import SLOTS, Belief, Event, Sheet, Slot, handle
 from pbp.game.table import Table
 from pbp.game.values import Characters, Text, between
 from pbp.game.verbs import verb
@@ -58,14 +58,16 @@ class BeliefClaim(Request, Deed):
 
 
 @verb()
-def belief(table: Table, slot: Slot, *, declaration: Text) -> None:
+def belief(table: Table, slot: Slot | None = None, *, declaration: Text) -> None:
     """Declare a belief, and after | your plan to act on it.
 
-    A character has three: a short-term goal, one about a comrade, and one about the world.
+    A character has three: a short-term goal, one about a comrade, and one about the world. If
+    only one is empty, you need not name it.
 
     [[belief goal: The boar must die | I will track it to its den]]
     """
     sheet = table.actor(Sheet)
+    slot = slot or _empty_slot(sheet, declaration)
     declared, was = Belief.read(declaration), sheet.beliefs.get(slot)
     if not declared.declaration:
         raise Refusal("Put the belief before the | and the plan after it.")
@@ -85,7 +87,7 @@ def claim(
     [[claim goal fulfilled: its head is on the gate]]
     """
     sheet = table.actor(Sheet)
-    slot = slot or _slot_meant(sheet, reason)
+    slot = slot or _slot_meant(sheet, event, reason, table.prose)
     deed = _deed(table, sheet, slot, event, reason)
     for other in _claims(table, sheet, slot):
         if other.is_about(deed.belief):
@@ -152,14 +154,24 @@ def _award_belief(
         table.tell(who.audience, "beliefs.rejudged", claim=claimed, asked=asked)
 
 
-def _slot_meant(sheet: Sheet, reason: str) -> Slot:
-    """Return the only belief that a character holds, or the only one that the reason speaks of."""
-    held = sheet.beliefs
-    spoken_of = [s for s in held if gist(reason) & gist(f"{held[s].declaration} {held[s].plan}")]
+def _empty_slot(sheet: Sheet, declaration: str) -> Slot:
+    """Return a character's only empty slot, or else refuse with a command for each slot."""
+    if len(empty := [slot for slot in SLOTS if slot not in sheet.beliefs]) == 1:
+        return empty[0]
+    options = " or ".join(f"[[belief {slot}: {declaration}]]" for slot in SLOTS)
+    warning = " It replaces any that you hold there." if sheet.beliefs else ""
+    raise Refusal(f"Say which of the three beliefs it is: {options}.{warning}")
+
+
+def _slot_meant(sheet: Sheet, event: Event, reason: str, story: str) -> Slot:
+    """Return a character's only belief, or the only one that the reason or the story speaks of."""
+    held, said = sheet.beliefs, gist(reason or story) - gist(sheet.name)
+    spoken_of = [s for s in held if said & gist(f"{held[s].declaration} {held[s].plan}")]
     slots = spoken_of or list(held) or ["goal"]
     if len(slots) > 1:
-        options = " or ".join(f"[[claim {slot}: {reason or 'what you did'}]]" for slot in slots)
-        raise Refusal(f"Say which belief it is for: {options}.")
+        ending = ("" if event == "upheld" else f" {event}") + (f": {reason}" if reason else "")
+        options = (f"[[claim {slot}{ending}]] for “{held[slot].declaration}”" for slot in held)
+        raise Refusal(f"Say which belief it is for: {', or '.join(options)}.")
     return slots[0]
 
 

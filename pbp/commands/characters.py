@@ -111,6 +111,9 @@ def sheet(table: Table, who: Sheet | None = None, *, only: str = "") -> None:
         text = sheet_text(table, readable(table, shown))
         if only and (part := part_of(text, only)):
             text = f"{shown.name}\n{part}"
+        elif only:
+            lacking = table.phrase("characters.no_such_part", {"name": shown.name, "part": only})
+            text = f"{lacking}\n\n{text}"
         table.reply("characters.sheet", text=text, secret=shown.npc)
 
 

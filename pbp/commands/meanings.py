@@ -7,7 +7,7 @@ from pbp.commands.calls.call import Ask, Call
 from pbp.commands.sheet_parts import PARTS
 from pbp.game.arguments import look_up
 from pbp.game.audience import EVERYONE, may_see, with_qm
-from pbp.game.grammar import Command, split_free_text
+from pbp.game.grammar import JUST_WRITE_IT, Command, split_free_text
 from pbp.game.names import EVERYONE_WORDS, Misspelt, fold, nearest
 from pbp.game.sheet import SLOTS
 from pbp.game.table import Table
@@ -44,11 +44,17 @@ _GIFTS = (
     r"(?P<things>.+?) to (?P<to>.+)",
     r"(?P<to>\D+?) (?P<things>(?:\d+|an?|my|his|her|the|some|one|two|three) .+)",
 )
+_NOT_A_THING = r"(?! .*\b(?:xp|experience|glory|shame|levels?|grit|wit|skills?|talents?|health)\b)"
+_USED_UP = "oil|potion|torch|torche|ration|bandage|salve|scroll|candle|flask|vial|bottle|dose"
+_THE_FIGHT = re.compile(
+    r"(?:(?:show|hows|how is|how goes) )?(?:the )?(?:fight|combat|battle|initiative)(?: going)?"
+)
 _LAST_RESORTS = {
     "show|view|see": "sheet",
     "(?:what|where)(?: is| are|['’]?s)|who['’]?s|about|info(?: on| about)?": "lore",
-    "add|pick up": "take",
-    "remove|discard|eat|drink|use up|use(?= (?:an?|one|\\d+) )": "drop",
+    f"add|pick up|(?:gain|acquire|obtain|receive){_NOT_A_THING}": "take",
+    f"remove|discard|eat|drink|quaff|consume|use up|lose{_NOT_A_THING}": "drop",
+    rf"use(?= (?:an?|one|\d+) | .*\b(?:{_USED_UP})s?\b)": "drop",
 }
 _MONEY = r"\w+ (?:silver|penn(?:y|ies)|pence|coins?|sp)(?: pieces?| coins?)?"
 
@@ -108,8 +114,6 @@ def other_names(table: Table, text: str) -> list[Command]:
     if table.by_qm and (asking := re.fullmatch(r"(?i)(?:ask|request) (.+)", text)):
         return [Command(vocabulary["call"], frozenset(), asking[1])]
     words = fold(text)
-    if words == "undo" and not table.by_qm:
-        raise Misspelt("Only the QM can undo, but you can take back a post.", text, "retract")
     if text == "?":
         return [Command(vocabulary["help"], frozenset(), "")]
     for name, phrases in _IN_OTHER_WORDS.items():
@@ -160,6 +164,14 @@ def description_alone(table: Table, text: str) -> list[Command]:
     return [Command(table.ruleset.vocabulary["describe"], frozenset(), f": {text}")] * is_whole
 
 
+def belief_alone(table: Table, text: str) -> list[Command]:
+    """Read `belief the boar must die` as if it had its colon, unless it may open with a slot."""
+    words = text.split()
+    if len(words) < 3 or split_free_text(text)[1] or nearest(words[0], SLOTS, cutoff=0.75):
+        return []
+    return [Command(table.ruleset.vocabulary["belief"], frozenset(), f": {text}")]
+
+
 def whisper_without_colon(table: Table, text: str) -> list[Command]:
     """Offer `whisper Bob run` its colon. It is not sent, since it may be about Bob, to the QM."""
     name, *words = text.split() or [""]
@@ -170,6 +182,8 @@ def whisper_without_colon(table: Table, text: str) -> list[Command]:
 
 def last_resorts(table: Table, text: str) -> list[Command]:
     """Read words such as `add torch` or `show Hild`, once the rules have made nothing of them."""
+    if _THE_FIGHT.fullmatch(fold(text)) and "round" in table.ruleset.vocabulary:
+        return [Command(table.ruleset.vocabulary["round"], frozenset(), "")]
     for opening, name in _LAST_RESORTS.items():
         found = re.fullmatch(rf"(?i)(?:{opening}) (.+?)\??", text)
         verb = table.ruleset.vocabulary.get(name)
@@ -177,6 +191,8 @@ def last_resorts(table: Table, text: str) -> list[Command]:
             continue
         if name != "sheet" or _is_a_character(table, found[1]):
             return [Command(verb, frozenset(), found[1])]
+    if using := re.fullmatch(r"(?i)use ([^:#]+)", text):
+        raise Refusal(f"If it is used up, send [[drop {using[1]}]]. {JUST_WRITE_IT}")
     return []
 
 

@@ -74,6 +74,8 @@ def as_shown(table: Table, owed: Owed, mailed_in: Thread | None) -> Owed:
 
 def own_debts(table: Table, mailed_in: Thread | None) -> list[Owed]:
     """List what the table's author owes, without any suggested commands that would be refused."""
+    if table.state.read_all(Member).get(table.author.key, table.author).left:
+        return []
     shown: list[Owed] = []
     for owed in owed_by(table, table.author):
         # Two things that are owed in one private thread look alike from outside it.

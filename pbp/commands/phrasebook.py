@@ -22,7 +22,10 @@ _DICE = r"(?P<roll>\d*d[\d%f].*?)"
 _NAME_IS = r"(?P<name>[^\s=]+)(\s?=\s?|\s(as\s|is\s)?)"
 _SIDED = r"d(?P<sides>\d+)s?"
 _SLOT = r"(?P<slot>goal|comrade|world)"
-_REWARD = r"((an?|my|the|for|on|glory|xp|experience|reward|belief|dice|points?|and) )*"
+_CREED = "conviction vow oath creed principle"
+_REWARD = (
+    r"((an?|my|the|for|on|glory|xp|experience|reward|belief|vow|conviction|dice|points?|and) )*"
+)
 _GAME = r"(from)? (the|this)? (game|campaign|list|table) (for good|forever|permanently)?"
 _SHOW = "show list view see get"
 _ALL = r"(me)? (the|my|our|all)?"
@@ -33,6 +36,7 @@ _WORDINGS = [
     ("delete unpost retract unsend", f"(?!#){_POST}", "retract {n}"),
     ("remove erase cancel withdraw undo scrap", f"(?=.*(post|message)){_POST}", "retract {n}"),
     ("take", f"back {_POST}", "retract {n}"),
+    ("take", "(that|it) back", "retract"),
     ("edit", f"{_POST} (to|to read|to say|with)?", "edit {n}"),
     (_CORRECT, rf"(?=.*(post|message)){_POST} (to|to read|to say|with)?", "edit {n}"),
     # Talk
@@ -84,6 +88,7 @@ _WORDINGS = [
     ("vote ballot", "count|results?|status|tally", "tally"),
     (_SHOW, f"{_ALL} (votes|results|ballot|poll)", "tally"),
     ("what whats", "(is)? (the)? (day|date) (is it)?", "date"),
+    ("fight combat battle", "status|state|summary", "round"),
     ("deadline due pending waiting", "", "status"),
     ("when whens", "(is)? (the|my)? (next)? deadline", "status"),
     ("help", "me|please", "help"),
@@ -96,6 +101,9 @@ _WORDINGS = [
     ("describe set my", "(my)? (appearance|description)", "describe"),
     ("describe", "me|myself|self|(my)? (character|hero)", "describe"),
     ("new set change update add my", f"(my)? (belief)? {_SLOT} (belief)? (to)?", "belief {slot}"),
+    (_CREED, rf"{_SLOT}? (about .+)?", "belief {slot}"),
+    ("new set add my", f"(an?|my)? (belief|{_CREED.replace(' ', '|')})", "belief"),
+    ("belief", "about .+", "belief"),
     (
         "claim",
         rf"{_REWARD}{_SLOT} {_REWARD}(as|is)? (done|completed?|achieved|accomplished)",
@@ -128,7 +136,10 @@ _WORDINGS = [
         "drop {things}",
     ),
     ("inventory inv gear", r"(remove|drop) (?P<things>.+)", "drop {things}"),
-    ("hand", r"(over)? (?P<what>.+)", "give {what}"),
+    ("throw toss", r"away (?P<things>.+)", "drop {things}"),
+    ("hand lend loan", r"((over|back)\s)?(?P<what>.+)", "give {what}"),
+    ("give", r"back\s(?P<what>.+)", "give {what}"),
+    ("suffer", r"(?P<harm>.+)", "take {harm}"),
     ("purchase", r"(?P<things>.+)", "buy {things}"),
     ("add put", r"(?P<things>.+) (to|in) (the|our)? (party)? loot", "loot {things}"),
     ("take", r"(?P<things>.+) from (the|our)? (party)? loot", "loot take {things}"),

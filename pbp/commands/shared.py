@@ -44,6 +44,7 @@ def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
         macros.roll_to_save,
         meanings.called_rolls,
         meanings.other_names,
+        revising.players_undo,
         *ruleset.meanings,
         random_tables.table_meant,
         meanings.last_resorts,
@@ -52,6 +53,8 @@ def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
         "give": meanings.gift_to_a_stranger,
         "describe": meanings.description_alone,
         "whisper": meanings.whisper_without_colon,
+        "edit": revising.edit_without_colon,
+        "belief": meanings.belief_alone,
     }
     return replace(
         whole,

@@ -1,11 +1,18 @@
 """Picking one part out of a sheet, for someone who asks only for `hp` or `inventory`."""
 
+import re
+
 from pbp.game.names import fold
+
+_MONEY = ("money", "silver", "gold", "purse", "coins", "pennies", "cash", "wealth", "funds")
+_COINS_CARRIED = re.compile(
+    r"(?i)\b(?:penny|pennies|pence|coins?|shillings?|marks|purse|silver$|gold$)\b"
+)
 
 PARTS = (
     ("hp", "hit points", "hitpoints", "health", "wounds", "harm"),
     ("inventory", "inv", "items", "gear", "equipment", "pack", "bag"),
-    ("money", "silver", "gold", "purse", "coins"),
+    _MONEY,
     ("xp", "experience"),
     ("attributes", "scores"),
     ("beliefs", "goals"),
@@ -31,4 +38,6 @@ def part_of(sheet: str, asked: str) -> str:
             found += lines
         else:
             found += [line for line in lines if fold(line.partition(":")[0]) in names]
+    if not found and names == _MONEY:  # some games keep it among the things carried
+        found = list(filter(_COINS_CARRIED.search, part_of(sheet, "inventory").splitlines()))
     return "\n".join(found)

@@ -13,7 +13,7 @@ from pbp.game.dry_run import trial_table
 from pbp.game.grammar import may_be_secret, read_command
 from pbp.game.invocation import Invocation
 from pbp.game.ledger import Entry
-from pbp.game.meaning import meant_by, with_advice
+from pbp.game.meaning import SEND_TO_THE_TABLE, meant_by, where_to_send, with_advice
 from pbp.game.members import Member, Presence, Role
 from pbp.game.prefixes import HIDING
 from pbp.game.scene import as_it_is_now
@@ -227,7 +227,7 @@ def _check_rights(table: Table, verb: Verb, prefixes: frozenset[str]) -> None:
             raise Refusal(f"“{verb.name}” cannot be secret, but you can add “privately” to it.")
         raise Refusal(f"“{verb.name}” cannot be secret: only a roll that changes nothing can.")
     if verb.table_only and table.thread.is_private:
-        raise Refusal(f"“{verb.name}” is for the whole table.")
+        raise Refusal(f"“{verb.name}” is for the whole table. {SEND_TO_THE_TABLE}")
 
 
 def _check_may_roll_more(table: Table) -> None:
@@ -278,6 +278,7 @@ def _refuse(table: Table, refusal: Refusal, *, secret: bool) -> None:
     reason = with_advice(refusal, command, partial(_refusal_of, table))
     table.refusals += 1
     secret = secret or may_be_secret(table.ruleset, command)
+    reason += where_to_send(table, reason) if secret else ""
     audience = with_qm(table.author.key)
     table.tell(audience, "table.refused", command=command, reason=reason, secret=secret)
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pbp.game.audience import with_qm
-from pbp.game.grammar import HINTS_AT_SECRECY, Command, read_command, split_prefixes
+from pbp.game.grammar import HINTS_AT_SECRECY, Command, is_private, read_command, split_prefixes
 from pbp.game.names import Misspelt, fold
 from pbp.game.rephrasing import readable
 from pbp.game.splitting import Typed
@@ -22,6 +22,7 @@ TryOut = Callable[[Typed], Refusal | None]
 
 MAX_SLIPS = 3
 LONGEST_SHOWN = 200
+SEND_TO_THE_TABLE = "Send it in reply to one of the table’s mails, and not to this one."
 
 _LEAD_IN = re.compile(
     r"\s*(?:please\s+)?(?:(?:i(?:['’]ll|\s+will)?|let\s+me|let['’]?s)\s+)?"
@@ -108,6 +109,14 @@ def with_advice(refusal: Refusal, text: str, try_out: TryOut) -> str:
     if len(text) > LONGEST_SHOWN:
         return str(refusal)
     return f"{refusal.problem} Did you mean [[{text}]]?"
+
+
+def where_to_send(table: Table, advice: str) -> str:
+    """Say where a suggested command must go, when its refusal is moved to a private mail."""
+    suggested = re.findall(r"\[\[(.+?)\]\]", advice)
+    is_open = any(not is_private(table.ruleset, each) for each in suggested if each != "help")
+    is_moved = table.source == "mail" and not table.thread.is_private
+    return f" Is it for the table? {SEND_TO_THE_TABLE}" if is_open and is_moved else ""
 
 
 def _mended(text: str, slip: Misspelt) -> str:

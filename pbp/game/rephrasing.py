@@ -61,10 +61,11 @@ def _phrasings(command: Command) -> Iterator[tuple[Command, bool]]:
             yield replace(each, rest=each.rest + command.rest[len(head) :]), False
     if text or not free or free.name in command.options:
         return
+    has_object = any(param.form is Form.WORDS for param in verb.params)
     for before, remark in _cuts(verb, free, head):
         with_text = replace(command, options={**command.options, free.name: remark})
         for each in _rearranged(with_text, before):
-            yield each, not free.required
+            yield each, has_object or not free.required
 
 
 def _cuts(verb: Verb, free: Param, head: str) -> Iterator[tuple[str, str]]:

@@ -22,9 +22,11 @@ def status_facts(
 
 @verb(aside=True)
 def status(table: CampaignTable) -> None:
-    """See what you owe and what is open. The QM also sees the mail's health and the queue.
+    """See what you owe, what is open and how a fight stands. The QM sees mail health and the queue.
 
     [[status]]
     """
     kind, facts = status_facts(table.tx, table.author, table.thread)
     table.reply(kind, by_mail=table.source == "mail", **facts)
+    if not table.by_qm and table.ruleset.turn_order(table):
+        table.ruleset.vocabulary["round"].run(table)

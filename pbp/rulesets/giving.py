@@ -31,8 +31,10 @@ def paid_as_award(table: Table, things: str, reason: str) -> bool:
     return True
 
 
-def check_is_no_wound(things: str) -> None:
-    """Refuse `take 3 damage` or `lose 3 hp`, which would otherwise be read as naming an item."""
+def check_is_a_thing(things: str) -> None:
+    """Refuse `take 3 damage` or `gain 2 xp`, which would otherwise be read as naming an item."""
+    if _REWARD.fullmatch(things.strip()):
+        raise Refusal("Only the QM awards that. To ask for a belief’s reward, send [[claim]].")
     if re.fullmatch(r"(?i)(?:\w+ )?(?:damage|harm|wounds?|hp|hit points?)", things.strip()):
         raise Refusal("In this game the QM deals harm and healing. Say in your post what happens.")
 

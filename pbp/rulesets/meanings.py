@@ -6,8 +6,11 @@ from typing import Literal
 
 from pbp.game.grammar import JUST_WRITE_IT, Command, split_free_text
 from pbp.game.names import Misspelt, fold, nearest
+from pbp.game.rephrasing import readable
+from pbp.game.table import Table
 from pbp.game.verbs import Verb
 from pbp.refusal import Refusal
+from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 
 Manner = Literal["any", "hand", "missile", "thrown", "unarmed"]
 
@@ -19,6 +22,7 @@ _BLOWS: dict[Manner, str] = {
     "unarmed": "punch kick smite wrestle grapple",
 }
 _OTHER_ACTIONS = ("defend", "dodge", "block", "parry", "guard", "wait", "aim", "reload")
+_MAY_NEED_NO_DICE = ("look", "watch", "examine", "inspect", "push", "lie", "recall", "remember")
 _ENDS_THE_TURN = re.compile(r"(?:skip|end|pass|finish)(?: (?:my |the )?(?:turn|go))?|do nothing")
 _TERMS = re.compile(r"(?i) (?:vs|mod|as|adv|dis|[-+]?\d+)\b")
 _ROLL = r"(?:roll|check|test|save|saving throw)"
@@ -44,6 +48,25 @@ def roll_meant(text: str, rolls: Mapping[str, Verb]) -> list[Command]:
     if words and words != head.split() and (meant := nearest(words[0], rolls, cutoff=0.75)):
         raise Misspelt(f"There is no roll called “{words[0]}”.", words[0], meant)
     return []
+
+
+def deed_meant(table: Table, text: str, rolls: Mapping[str, str]) -> list[Command]:
+    """Read `check persuade` or `climb the wall` as its roll. `rolls` has the words for each."""
+    head, label = split_free_text(text)
+    deed, rest = opening_word(_BEFORE.sub("", head, count=1))
+    roll = next((roll for roll, words in rolls.items() if deed in words.split()), None)
+    asks_for_dice = re.search(rf"(?i)\b{_ROLL}\b", head)
+    if not roll or (not asks_for_dice and (label or deed in _MAY_NEED_NO_DICE)):
+        return []
+    name, topic = roll.split()
+    verb, rest = table.ruleset.vocabulary[name], " " + _AFTER.sub("", rest.strip())
+    remark = _TERMS.split(rest)[0].rstrip()
+    # Words that could change the roll must not be passed over as a remark.
+    terms = {*verb.spellings, *ATTRIBUTE_NAMES, "advantage", "disadvantage"}
+    if remark and terms.isdisjoint(fold(remark).split()):
+        rest, label = rest[len(remark) :], label or deed + remark
+    meant = readable(table, Command(verb, frozenset(), topic + rest + (label and f": {label}")))
+    return [meant] if meant else []
 
 
 def offer_roll(text: str, rolls: Mapping[str, str]) -> None:
@@ -76,6 +99,8 @@ def refuse_plain_deed(text: str) -> None:
 def blow_meant(text: str) -> tuple[Manner, str] | None:
     """How a blow is struck, and the words that say at whom and with what."""
     first, rest = opening_word(_BEFORE.sub("", text, count=1))
+    if fold(text) == "fight":  # by itself, it asks how the fight stands
+        return None
     manner = next((manner for manner, words in _BLOWS.items() if first in words.split()), None)
     return (manner, _AFTER.sub("", rest.strip())) if manner else None
 

@@ -37,6 +37,10 @@ _SETS = (
     "flint and steel, flint and tinder, needle and thread, mortar and pestle, pen and ink, "
     "quill and ink, block and tackle, ball and chain, hook and line, hand and a half"
 )
+_UNIT = re.compile(
+    r"(?i)^(?:flask|bottle|vial|phial|jar|pot|dose|coil|length|piece|stick|loaf|pair|set)s? of "
+    r"| (?:flask|bottle|vial)s?$"
+)
 _COLOURS = ("black", "white", "grey", "red", "blue", "green", "yellow", "brown", "purple")
 # Where the noun of a name ends: `sword` in `Sword of Osric`, and `men` in `men-at-arms`.
 _AFTER_NOUN = re.compile(r" ?[:(\[,]| (?:of|with|from|for|at|in|on|called|named|-) |-at-", re.I)
@@ -175,12 +179,22 @@ def item_called(typed: str, items: Collection[str], owner: str) -> str:
     """Find an item by its name, or by a noun that no other item has: `key` for the iron key."""
     if item := same_thing(typed, items):
         return item
-    found = [item for item in items if _goes_by(item, words_of(typed))]
+    fitting = ([item for item in items if _goes_by(item, words_of(n))] for n in _namings(typed))
+    found: list[str] = next(filter(None, fitting), [])
     if not found:
         raise unknown(f"item of {owner}’s", typed, items)
     if len(found) > 1:
         raise Refusal(f"“{typed}” could be {' or '.join(found)}. Give more of the name.")
     return found[0]
+
+
+def _namings(typed: str) -> list[str]:
+    """List the ways to name a thing: `flask of oil` is also `oil flask`, and plain `oil`."""
+    return [typed, re.sub(r"(?i)^(.+?) of (.+)", r"\2 \1", typed), without_unit(typed)]
+
+
+def without_unit(name: str) -> str:
+    return _UNIT.sub("", without_article(name))
 
 
 def _goes_by(item: str, wanted: list[str]) -> bool:

@@ -140,3 +140,11 @@ def test_the_guide_to_a_new_character_is_not_followed_by_create(new_game):
     game = new_game("gritwit")
     for text in ("[[create]]", "[[create wizard]]", "[[name: Morwen]]"):
         assert "  [[create]]" not in receipt(game, "Ann", text)
+
+
+def test_someone_who_leaves_hears_who_is_told_and_is_asked_for_nothing(game):
+    game.mail("Ann", "[[quit]]")
+    mails = {mail.member: mail.text for mail in game.sent()}
+    text = mails["ann"]
+    assert "other players get no mail" in text and "When you are ready" not in text
+    assert "bob" not in mails

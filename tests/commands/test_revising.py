@@ -151,3 +151,34 @@ def test_a_map_that_has_not_gone_yet_is_retracted_with_its_post(game):
     mails = game.sent("bob")
     assert any("send “map” again" in mail.text for mail in mails)
     assert not any(b"image/png" in mail.raw for mail in mails)
+
+
+def test_an_edit_needs_no_colon_if_it_is_much_like_the_post(game, pbp):
+    game.post("Ann", "I slip out by the east door.")
+    assert "replaces all the story" in game.refused("Ann", "[[edit east to west]]")
+    game.post("Ann", "[[edit I slip out by the west door.]]")
+    assert "by the west door" in pbp("-C", game.folder, "log", "--as", "Bob").output
+
+
+def test_the_edit_that_a_private_refusal_suggests_works_in_private(game, pbp):
+    number = game.post("Ann", "I wait.").post.id
+    game.qm("[[scene Ann: The Mere]]")
+    ready = f"[[edit {number} anyway: I go home.]]"
+    assert ready in game.refused("Ann", "[[edit I go home.]]")
+    assert ready in game.refused("Ann", "[[edit: I go home.]]")
+    game.post("Ann", ready)
+    assert "I go home." in pbp("-C", game.folder, "log", "--as", "Bob").output
+
+
+def test_a_private_refusal_says_where_a_command_for_the_table_goes(game):
+    game.mail("Ann", "[[rolll 1d6: luck]]")
+    assert "Is it for the table? Send it in reply" in game.sent("ann")[-1].text
+    game.mail("Ann", "[[wisper qm: luck]]")
+    assert "Is it for the table?" not in game.sent("ann")[-1].text
+
+
+def test_a_players_undo_takes_back_words_but_not_dice(game):
+    number = game.post("Ann", "I throw my cup.").post.id
+    assert f"Post {number} is retracted" in game.post("Ann", "[[undo]]")
+    rolled = game.post("Ann", "I throw it again. [[1d20]]")
+    assert f"please undo #{rolled.id}" in game.refused("Ann", "[[undo]]")

@@ -48,6 +48,10 @@ def test_a_bretwalda_player_is_obeyed(bretwalda):
         "roll notice": "Notice: 2d6",
         "sneak": "Sneak: 2d6",
         "roll perception": "Notice: 2d6",
+        "check persuade": "Talk: 2d6",
+        "persuade Botolph": "Talk (persuade Botolph): 2d6",
+        "roll to persuade with wis": "WIS",
+        "climb the wall vs 9": "Exert (climb the wall): 2d6",
         "check talk dc 9": "vs 9",
         "hp": "HP: 18 of 18",
         "inventory": "Hammer",
@@ -70,6 +74,8 @@ def test_a_grit_and_wit_player_is_obeyed(gritwit):
         "roll stealth": "Stealth test",
         "spell Witchlight": "Mira casts Witchlight",
         "hp": "Wounds: 0",
+        "buy a flask of oil": "buys oil",
+        "lend Hob 5 silver": "gives 5 silver to Hob",
         "pay Hob 2 pennies": "gives 2 silver to Hob",
         "belief comrade: Hob is brave": "comrade belief",
     }
@@ -111,7 +117,6 @@ def test_two_meanings_are_asked_about_and_nothing_is_rolled(bretwalda):
 def test_a_deed_is_offered_a_roll_and_never_a_command_that_only_looks_like_it(bretwalda, gritwit):
     advice = {
         "look around": "Did you mean [[check notice]]?",
-        "climb the wall vs 9": "Did you mean [[check exert vs 9]]?",
         "roll strength": "[[check exert str]]",
         "level up": "[[help train]]",
         "rest": "write what you do",
@@ -121,6 +126,7 @@ def test_a_deed_is_offered_a_roll_and_never_a_command_that_only_looks_like_it(br
         "creep past": "Did you mean [[test stealth]]?",
         "sell knife": "write what you do",
         "save": "write what you do",
+        "use knife": "[[drop knife]]",
         "deed: Smash": "A Magic-User has spells",
         "belief comrade: Mira is great": "Isolde or Hob Tanner",
     }
@@ -205,3 +211,52 @@ def test_two_things_owed_in_one_private_thread_are_mentioned_once(bretwalda):
 
 def test_a_secret_call_is_told_of_the_private_kind(bretwalda):
     assert "add “privately”" in bretwalda.refused("qm", "[[secret call Hild check notice]]")
+
+
+def test_money_and_skills_are_ones_own(bretwalda, gritwit):
+    run(bretwalda, "Bob", {"money": "Hild has no money", "skills": "Any other skill is untrained"})
+    money = bretwalda.post("Ann", "[[money]]")
+    assert "12 pennies" in money and "Hammer" not in money
+    run(gritwit, "Ann", {"skills": "Isolde\nSkills"})
+
+
+@pytest.mark.parametrize(("rules", "comrade"), [("bretwalda", "Hild"), ("gritwit", "Hob")])
+def test_things_come_and_go_in_everyday_words(request, rules, comrade):
+    game = request.getfixturevalue(rules)
+    before = game.sheet("Ann").inventory
+    game.post("Ann", "[[take oil, healing potion, chalk]] [[gain silver key]]")
+    game.post("Ann", "[[use flask of oil]] [[drink potion of healing]] [[throw away chalk]]")
+    refuse(game, "Ann", {"take 2 xp": "[[claim]]"})
+    assert f"key to {comrade}" in game.post("Ann", f"[[lend {comrade} the silver key]]")
+    assert game.sheet("Ann").inventory == before
+
+
+@pytest.mark.parametrize("command", ["status", "fight", "combat status"])
+@pytest.mark.parametrize(
+    ("rules", "start"),
+    [("bretwalda", "[[foes wolf hp 9]] [[fight]]"), ("gritwit", "[[fight wolf]]")],
+)
+def test_a_player_is_shown_how_the_fight_stands(request, rules, start, command):
+    game = request.getfixturevalue(rules)
+    game.qm(start)
+    shown = game.post("Ann", f"[[{command}]]", dice=[])
+    assert "wolf" in shown.text.lower() and not shown.post.entries[0].changes
+
+
+def test_a_belief_needs_no_slot_when_only_one_is_empty(bretwalda):
+    bretwalda.post("Ann", "[[belief goal: Find the boar]]")
+    refuse(bretwalda, "Ann", {"vow: Hild is dear": "[[belief comrade: Hild is dear]]"})
+    bretwalda.post("Ann", "[[belief comrade: Hild is dear]] [[conviction: Only God is just]]")
+    assert bretwalda.sheet("Ann").beliefs["world"].declaration == "Only God is just"
+    ready = {
+        "claim xp": "[[claim goal]] for “Find the boar”",
+        "belief the sea is wide": ": the sea",
+    }
+    refuse(bretwalda, "Ann", ready)
+    assert "comrade belief" in bretwalda.post("Ann", "I stood by Hild. [[claim xp]]")
+
+
+def test_a_receipt_has_the_command_to_make_a_hero_once(new_game):
+    game = new_game("bretwalda")
+    game.mail("Ann", "[[create]]")
+    assert game.sent("ann", "receipt")[-1].text.count("[[create ") == 1

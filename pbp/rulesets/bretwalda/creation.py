@@ -140,7 +140,10 @@ def _roll_scores(table: Table, unborn: Unborn | None, name: str) -> None:
         )
     unborn.name = name or unborn.name
     choices = example_choices(table, unborn)
-    table.reply("bretwalda_heroes.how_to_assign", name=unborn.name or _NO_NAME, **choices)
+    # A player's receipt closes with what they owe, which has the command to copy.
+    is_below = table.source == "mail" and not (table.by_qm or table.thread.is_private)
+    name = unborn.name or _NO_NAME
+    table.reply("bretwalda_heroes.how_to_assign", name=name, is_below=is_below, **choices)
 
 
 def example_choices(table: Table, unborn: Unborn) -> dict[str, object]:

@@ -10,7 +10,7 @@ from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.hero import Hero, hero, heroes
 from pbp.rulesets.giving import (
     COINS,
-    check_is_no_wound,
+    check_is_a_thing,
     comrade_called,
     is_a_gift_of_the_qm,
     paid_as_award,
@@ -66,7 +66,7 @@ def take(table: Table, things: Things, *, how: Text = "") -> None:
 
     [[take 12 arrows, rope]]
     """
-    check_is_no_wound(things)
+    check_is_a_thing(things)
     sheet = table.actor(Hero)
     taken = [add(sheet, item, count) for item, count in lots(things, sheet.inventory)]
     table.tell(sheet.audience, "bretwalda_heroes.took", sheet=sheet, things=taken, how=how)
@@ -78,7 +78,7 @@ def drop(table: Table, things: Things, *, how: Text = "") -> None:
 
     [[drop 2 arrows: lost in the mere]]
     """
-    check_is_no_wound(things)
+    check_is_a_thing(things)
     sheet = table.actor(Hero)
     dropped = [(remove(sheet, item, count), count) for item, count in lots(things, sheet.inventory)]
     left = [(item, count, sheet.inventory.get(item, 0)) for item, count in dropped]

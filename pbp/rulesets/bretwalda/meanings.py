@@ -20,6 +20,7 @@ from pbp.rulesets.bretwalda.skills import check
 from pbp.rulesets.bretwalda.terms import SAVES, SKILLS
 from pbp.rulesets.meanings import (
     blow_meant,
+    deed_meant,
     offer_roll,
     opening_word,
     refuse_plain_deed,
@@ -34,6 +35,18 @@ _OTHER_NAMES = {
     "perception": "notice",
     "stealth": "sneak",
     "persuasion": "talk",
+    "diplomacy": "talk",
+    "deception": "talk",
+    "awareness": "notice",
+    "investigation": "notice",
+    "lockpicking": "sneak",
+    "climbing": "exert",
+    "swimming": "exert",
+    "riding": "ride",
+    "healing": "heal",
+    "hunting": "hunt",
+    "leadership": "lead",
+    "performance": "perform",
     "athletics": "exert",
     "medicine": "heal",
     "archery": "shoot",
@@ -46,9 +59,10 @@ _OTHER_NAME = re.compile(rf"(?i)^((?:\w+ ){{0,3}}?)({'|'.join(_OTHER_NAMES)})\b"
 _DEEDS = {
     "check notice": "listen look spot watch investigate examine inspect",
     "check sneak": "hide creep steal",
-    "check talk": "persuade convince bluff lie haggle",
+    "check talk": "persuade convince bluff lie haggle negotiate bargain charm deceive",
     "check hunt": "track forage",
     "check exert": "climb swim jump lift push",
+    "check perform": "sing recite",
     "check ken": "recall remember knowledge",
 }
 
@@ -57,7 +71,7 @@ def meanings(table: Table, text: str) -> list[Command]:
     found = _saves_meant(text) or _commands_meant(table, text)
     if not found and (other := _OTHER_NAME.match(text)):
         found = roll_meant(other[1] + _OTHER_NAMES[other[2].lower()] + text[other.end() :], _ROLLS)
-    if not found:
+    if not (found := found or deed_meant(table, text, _DEEDS)):
         offer_roll(text, _DEEDS)
         refuse_plain_deed(text)
     return found
@@ -107,7 +121,7 @@ def _commands_meant(table: Table, text: str) -> list[Command]:
         return [Command(flee, frozenset(), "")]
     elif first in _MOVES:
         return [Command(_MOVES[first], frozenset(), rest)]
-    elif text.lower().endswith("initiative"):
+    elif text.lower().endswith(" initiative"):
         raise Refusal("Initiative is rolled for you. [[round]] shows the order.")
     if not (blow := blow_meant(text)):
         return roll_meant(text, _ROLLS)

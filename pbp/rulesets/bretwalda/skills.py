@@ -95,10 +95,17 @@ def check(
 
 @verb(aside=True)
 def skills(table: Table, skill: Skill | None = None) -> None:
-    """List the nineteen skills and what each is for, or explain one.
+    """See your level in each of the nineteen skills and what it is for, or ask about one.
 
     [[skills]] [[skills reeve]]
     """
     usual = table.rules(HouseRules).skill_attributes
     asked = [skill] if skill else SKILLS
-    table.reply("bretwalda.skills", skills={name: usual[name] for name in asked})
+    own = [] if table.by_qm else table.characters_of(table.author.key)
+    heroes = [table.sheet(each.key, Hero) for each in own]
+    table.reply(
+        "bretwalda.skills",
+        skills={name: usual[name] for name in asked},
+        levels={hero.name: hero.skills for hero in heroes},
+        untrained=UNTRAINED,
+    )

@@ -37,6 +37,7 @@ RULESET = Ruleset(
         *verbs_in(muster, blows, turns, rounds, wounds, rulings),
     ),
     meanings=(meanings.meanings,),
+    second_readings={"skills": meanings.own_skills},
     check_belief=beliefs.check_belief,
     on_set=wounds.die_at_the_limit,
     owed_by=owed_by,

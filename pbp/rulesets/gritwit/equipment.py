@@ -10,7 +10,7 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.giving import (
     COINS,
-    check_is_no_wound,
+    check_is_a_thing,
     comrade_called,
     is_a_gift_of_the_qm,
     paid_as_award,
@@ -19,11 +19,11 @@ from pbp.rulesets.gritwit.checks import check_ready
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.items import Gear, lots
 from pbp.rulesets.gritwit.sheet import Adventurer
-from pbp.rulesets.things import Things, item_called, listing, same_thing, words_of
+from pbp.rulesets.things import Things, item_called, listing, same_thing, without_unit, words_of
 
 
 def _lots(table: Table, sheet: Adventurer, things: str) -> list[Gear]:
-    check_is_no_wound(things)
+    check_is_a_thing(things)
     named = lots(things, known=[*sheet.inventory, *table.rules(GritWitHouse).prices])
     if any(each.is_purse for each in named):
         raise Refusal("Purses are counted from the silver. Name the silver: “30 silver”.")
@@ -156,7 +156,9 @@ def _priced(table: Table, wanted: list[Gear]) -> tuple[list[Gear], int]:
     listed = table.rules(GritWitHouse).prices
     priced = []
     for each in wanted:
-        if not (name := same_thing(each.name, listed)):
+        if not (
+            name := same_thing(each.name, listed) or same_thing(without_unit(each.name), listed)
+        ):
             if meant := nearest(each.name, listed, cutoff=0.7):
                 raise Misspelt(f"“{each.name}” is not for sale.", each.name, meant)
             raise Refusal(f"“{each.name}” is not for sale. [[prices]] lists what is.")

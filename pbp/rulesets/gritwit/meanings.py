@@ -33,10 +33,24 @@ _DEEDS = {
     "check str": "lift push",
     "check dex": "jump",
 }
-_SKILLS = {"sneak": "stealth", "climb": "climbing", "track": "tracking", "swim": "swimming"}
+_SKILLS = {
+    "sneak": "stealth",
+    "hide": "stealth",
+    "climb": "climbing",
+    "track": "tracking",
+    "swim": "swimming",
+}
 """The deeds that are only another word for a skill."""
 _AS_A_SKILL = re.compile(rf"(?i)\b(?:{'|'.join(_SKILLS)})\b")
 _ANY_SKILL = re.compile(r"(?P<verb>roll(?: for)?|check) [^\W\d_]{4,}(?: [^\W\d_]+)?", re.I)
+
+
+def own_skills(table: Table, text: str) -> list[Command]:
+    """Read a bare `skills` as asking to see them, unless they are yet to be chosen."""
+    own = [table.sheet(sheet.key, Adventurer) for sheet in table.characters_of(table.author.key)]
+    if text or not own or any(sheet.unfinished and not sheet.skills for sheet in own):
+        return []
+    return [Command(table.ruleset.vocabulary["sheet"], frozenset(), "", {"only": "skills"})]
 
 
 def meanings(table: Table, text: str) -> list[Command]:

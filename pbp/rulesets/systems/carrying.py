@@ -1,5 +1,7 @@
 """The lists on a sheet. A thing that the sheet counts, as in `5 gold`, goes to that number."""
 
+import re
+
 from pbp.game.names import choose, fold
 from pbp.game.table import Table
 from pbp.game.values import Characters, Text
@@ -7,13 +9,21 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.rulesets.giving import is_a_gift_of_the_qm, paid_as_award
 from pbp.rulesets.systems.definition import spoken
-from pbp.rulesets.systems.marking import AnyName, change, one_way, pay_openly
+from pbp.rulesets.systems.marking import (
+    AnyName,
+    change,
+    health_meter,
+    one_way,
+    pay_openly,
+    read_marks,
+)
 from pbp.rulesets.systems.sheet import SystemSheet, title
 from pbp.rulesets.things import Lot, Things, item_called, listing, lot, lots, same_thing
 
 MAX_ITEMS = 200
 
 _HURTS = ("damage", "harm", "wound", "wounds", "stress", "hp")
+_DAMAGE = re.compile(r"(?i)(?:(?:points?|hp) (?:of )?)?(?:damage|dmg|harm|wounds?)")
 
 
 @verb()
@@ -23,6 +33,12 @@ def take(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -
     [[take 12 arrows, rope]]
     """
     sheet = table.actor(SystemSheet)
+    marks, health = read_marks(things), health_meter(sheet)
+    is_damage = _DAMAGE.fullmatch(marks.name) and not (list_ or sheet.number_called(marks.name))
+    if health and is_damage and marks.amount and not marks.sign:
+        meter, sign = health
+        change(table, sheet, meter, marks.amount, sign, how)
+        return
     taken = _lots(sheet, things)
     for thing, count in taken:
         if name := sheet.number_called(thing):

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from pbp.commands.sheet_parts import PARTS
 from pbp.dice.notation import looks_like_dice
 from pbp.dice.roll import Roll
-from pbp.game.names import unknown
+from pbp.game.names import fold, nearest, unknown
 from pbp.game.table import Table
 from pbp.game.values import NUMBER_WORDS, Reads, Text
 from pbp.game.verbs import verb
@@ -18,6 +19,8 @@ from pbp.rulesets.systems.definition import spoken
 from pbp.rulesets.systems.fights import require_a_sheet
 from pbp.rulesets.systems.rolling import pay
 from pbp.rulesets.systems.sheet import Shift, SystemSheet, title
+
+_HEALTH = ("hp", "hit_points", "health", "harm", "wounds", "hurt", "damage")
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ def gain(table: Table, name_and_amount: NameAndAmount, *, reason: Text = "") -> 
 
     [[gain 1 luck]]
     """
+    if _ran_on_a_thing(table, "take", name_and_amount, reason):
+        return
     sheet, name = _own(table, name_and_amount.name)
     change(table, sheet, name, name_and_amount.amount or "1", name_and_amount.sign or 1, reason)
 
@@ -75,6 +80,8 @@ def lose(table: Table, name_and_amount: NameAndAmount, *, reason: Text = "") -> 
 
     [[lose 1d6 hp: the fall]]
     """
+    if _ran_on_a_thing(table, "drop", name_and_amount, reason):
+        return
     sheet, name = _own(table, name_and_amount.name)
     change(table, sheet, name, name_and_amount.amount or "1", -1, reason)
 
@@ -102,6 +109,34 @@ def clear(table: Table, meter: AnyName, *, reason: Text = "") -> None:
         raise Refusal(f"{title(name)} cannot be cleared. Use “spend” or “lose”.")
     start = sheet.bounds(name)[1] if field.start == "full" else int(str(field.default or 0))
     _tell(table, sheet, sheet.add(name, start - sheet.numbers().get(name, 0)), reason)
+
+
+def health_meter(sheet: SystemSheet) -> tuple[str, int] | None:
+    """Return the one meter that damage goes to, if that is plain, and the sign of a wound."""
+    meters = sheet.system.of_kind("meter")
+    names = [name for name in meters if name in _HEALTH] or [n for n in meters if n == "stress"]
+    if len(names) != 1:
+        return None
+    return names[0], -1 if meters[names[0]].start == "full" else 1
+
+
+def _ran_on_a_thing(table: Table, verb: str, marks: Marks, reason: str) -> bool:
+    """Run `take` or `drop` instead, if what is named is nothing like a number on the sheet."""
+    require_a_sheet(table)
+    sheet = table.actor(SystemSheet)
+    numbers = [*map(spoken, [*sheet.numbers(), *_HEALTH]), *(w for words in PARTS for w in words)]
+    name = re.sub(r" (?:points?|pieces?|coins?)$", "", fold(marks.name))
+    is_a_number = (
+        sheet.number_called(name)
+        or nearest(name, numbers, cutoff=0.8)
+        or any(name in each.split() for each in numbers)
+    )
+    is_counted = not marks.sign and (marks.amount or "1").isdecimal() and not name.isdigit()
+    if is_a_number or not (is_counted and sheet.system.of_kind("list")):
+        return False
+    things = f"{marks.amount} {marks.name}".strip()
+    table.ruleset.vocabulary[verb].run(table, things=things, how=reason)
+    return True
 
 
 def _own(table: Table, typed: str) -> tuple[SystemSheet, str]:

@@ -43,7 +43,7 @@ class Meanings:
         in_a_group = self.system.meant_by(marking.read_marks(text).name) not in self.system.fields
         if rolled and kept and (in_a_group or kept[0].verb.aside):
             return kept if kept[0].verb is marking.spend else rolled
-        if meant := [*rolled, *kept] or self._blow(text):
+        if meant := [*rolled, *kept] or self._blow(text) or _healing(sheets, text):
             return meant
         is_fighting = fights.SimpleOrder.of(table) and not table.by_qm
         return turn_meant(text, done=fights.done, other_action=fights.done) if is_fighting else []
@@ -97,6 +97,15 @@ def _in_braces(table: Table, sheets: list[SystemSheet], dice: str) -> list[Comma
     braced = re.sub(rf"(?i)(?<=[-+]) ?({spelt})\b", r"{\1}", head) if names else head
     roll = table.ruleset.vocabulary["roll"]
     return [Command(roll, frozenset(), braced + dice[len(head) :])] if braced != head else []
+
+
+def _healing(sheets: list[SystemSheet], text: str) -> list[Command]:
+    """Read `heal 2` as a change to the meter that damage goes to."""
+    found = re.fullmatch(r"(?i)(?:heal|recover|regain) (\d\S*)(?: damage| hp| health)?", text)
+    if not (found and sheets and (health := marking.health_meter(sheets[0]))):
+        return []
+    meter, sign = health
+    return [Command(marking.gain if sign < 0 else marking.lose, frozenset(), f"{meter} {found[1]}")]
 
 
 def _bookkeeping(table: Table, sheets: list[SystemSheet], text: str) -> list[Command]:

@@ -73,7 +73,8 @@ def test_an_npcs_check_is_the_qms_alone(game):
 
 
 def test_each_of_the_nineteen_has_a_line_of_help(game):
-    lines = game.post("Ann", "[[skills]]").post.entries[0].notes[0].text.splitlines()
+    levels, _, *lines = game.post("Ann", "[[skills]]").post.entries[0].notes[0].text.splitlines()
+    assert "Exert 1" in levels
     assert [line.split()[0].lower() for line in lines] == list(SKILLS)
     assert len(lines) == 19
     assert "Reeve (INT): running an estate" in game.post("Ann", "[[skills reeve]]")

@@ -18,6 +18,8 @@ def test_a_meter_is_kept_in_everyday_words(game):
         ("hurt 2", "hurt", 2),
         ("take 2 hurt", "hurt", 4),
         ("heal 3 hurt", "hurt", 1),
+        ("take 3 points of damage", "hurt", 4),
+        ("heal 3", "hurt", 1),
         ("use charm", "charms", 1),
         ("charms +1", "charms", 2),
         ("set sly 2", "sly", 2),
@@ -25,7 +27,7 @@ def test_a_meter_is_kept_in_everyday_words(game):
         game.post("Ann", f"[[{command}]]", [])
         assert numbers(game)[name] == now, command
     assert "Hurt: 1 of 5" in game.post("Ann", "[[hurt]]")
-    assert "[[mark hurt 2]]" in game.refused("Ann", "[[take 2 damage]]")
+    assert "[[mark hurt 2]]" in game.refused("Ann", "[[take 2 stress]]")
     assert game.sheet("Ann").words("pack") == ["sling", "12 stones"]
 
 
@@ -76,3 +78,17 @@ def test_a_turn_is_ended_in_other_words(game):
     game.qm("[[fight wolf]]")
     assert "[[done: I defend]]" in game.refused("Ann", "[[defend]]")
     assert "Up now: wolf" in game.post("Ann", "[[end my turn]]")
+
+
+def test_damage_comes_off_a_meter_that_runs_down(new_game):
+    game = new_game("old-school")
+    game.import_sheet("Ann", "Bram\nHP: 9 of 12")
+    game.post("Ann", "[[take 1d4 damage]]", [3])
+    assert numbers(game)["hp"] == 6
+
+
+def test_a_thing_is_gained_and_lost_but_a_misspelt_number_is_no_thing(game):
+    game.post("Ann", "[[gain silver key]] [[lose 2 stones]]")
+    for command in ("gain 2 chrams", "gain 2 health", "gain 3"):
+        game.refused("Ann", f"[[{command}]]")
+    assert game.sheet("Ann").words("pack") == ["sling", "10 stones", "silver key"]

@@ -104,6 +104,7 @@ _WORDINGS = [
     (_CREED, rf"{_SLOT}? (about .+)?", "belief {slot}"),
     ("new set add my", f"(an?|my)? (belief|{_CREED.replace(' ', '|')})", "belief"),
     ("belief", "about .+", "belief"),
+    ("worldview outlook philosophy", "", "belief world"),
     (
         "claim",
         rf"{_REWARD}{_SLOT} {_REWARD}(as|is)? (done|completed?|achieved|accomplished)",

@@ -32,6 +32,7 @@ _AFTER_WORDS = (
 
 _LEADING_PUNCTUATION = re.compile(r"[-,;. ]*")
 _NUMERAL = r"(?:\d|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen)\b)"
+_END_OF_POOL = r"(?:best|worst|top|bottom|(?:high|low)(?:est|er)?|largest|biggest|smallest)"
 _ORDINAL = r"\d+(?:st|nd|rd|th)\b"
 
 
@@ -76,10 +77,13 @@ _MISTAKES = (
     _Mistake(
         anywhere=(
             r"\b(?:[kd][hl]|ro)\d+|\b(?:keep|drop)(?:p?ing)? (?:the )?(?:high|low)(?:est|er)\b"
+            r"|\b(?:keep|drop|tak|discard|remov|us)(?:e|p?ing)? (?:the )?"
+            rf"(?:{_NUMERAL} )?{_END_OF_POOL}(?: {_NUMERAL}| di(?:c)?e\b|\W*$)"
             r"|\bre-?roll(?:ing)? (?:\d|ones\b)"
         ),
         opening=(
             r"(?:[a-z]{1,2}|min|max)\d+|(?:keep|drop|take|best|worst|min|max) (?:\d+|high$|low$)"
+            rf"|(?:keep|drop|{_END_OF_POOL}) {_NUMERAL}(?: of\b|\W*$)"
             r"|(?:take )?(?:the )?(?:highest|lowest)\b|explod(?:e|es|ing)$|(?:k|r|ro)$|!"
         ),
         looks_like="a rule for the dice",

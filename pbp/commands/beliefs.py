@@ -10,6 +10,7 @@ from pbp.game.names import fold
 from pbp.game.related import gist
 from pbp.game.requests import Request
 from pbp.game.sheet import SLOTS, Belief, Event, Sheet, Slot, handle
+from pbp.game.sheet_secrets import WaitingChange
 from pbp.game.table import Table
 from pbp.game.values import Characters, Text, between
 from pbp.game.verbs import verb
@@ -88,6 +89,11 @@ def claim(
     """
     sheet = table.actor(Sheet)
     slot = slot or _slot_meant(sheet, event, reason, table.prose)
+    if _is_being_replaced(table, slot):
+        raise Refusal(
+            f"Your new {slot} belief is not on the sheet yet, so this would claim the old one. "
+            "Send [[reveal sheet]] first."
+        )
     deed = _deed(table, sheet, slot, event, reason)
     for other in _claims(table, sheet, slot):
         if other.is_about(deed.belief):
@@ -152,6 +158,16 @@ def _award_belief(
     claimed.grant(table, glory, dice, reason)
     if asked != event:
         table.tell(who.audience, "beliefs.rejudged", claim=claimed, asked=asked)
+
+
+def _is_being_replaced(table: Table, slot: Slot) -> bool:
+    """Whether the author wrote a new belief for this slot in private, and it is still waiting."""
+    return any(
+        waiting.member == table.author.key
+        and waiting.command.verb == belief.name
+        and fold(str(waiting.command.arguments.get("slot", ""))) == slot
+        for waiting in table.state.read_all(WaitingChange).values()
+    )
 
 
 def _empty_slot(sheet: Sheet, declaration: str) -> Slot:

@@ -260,3 +260,13 @@ def test_a_receipt_has_the_command_to_make_a_hero_once(new_game):
     game = new_game("bretwalda")
     game.mail("Ann", "[[create]]")
     assert game.sent("ann", "receipt")[-1].text.count("[[create ") == 1
+
+
+def test_a_claim_does_not_fall_on_the_old_belief_while_the_new_one_waits(bretwalda):
+    bretwalda.post("Bob", "[[belief world: The wood gives]]")
+    bretwalda.mail("Bob", "[[whisper qm: Hm.]]")
+    private = bretwalda.sent("bob")[-1]
+    bretwalda.mail("Bob", "[[worldview: Old gods walk]] [[claim world]]", replying_to=private)
+    assert "would claim the old one" in bretwalda.sent("bob")[-1].text
+    bretwalda.mail("Bob", "[[reveal sheet]] [[claim world]]", replying_to=private)
+    assert "claims the world belief “Old gods walk”" in bretwalda.sent("bob")[-1].text

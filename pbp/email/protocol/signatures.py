@@ -31,7 +31,7 @@ MAX_HEAD_BYTES = 100_000
 MAX_FIELDS = 500
 MAX_SIGNATURE_BYTES = 4_096
 _LONG_GAP = re.compile(rb"\s{40}")
-_SPACES = re.compile(rb"  +")
+_SPACES = re.compile(rb"[ \t]{2,}")
 
 _ALGORITHMS = (b"rsa-sha256", b"ed25519-sha256")
 _SINGLE = (b"from", b"subject", b"content-type", b"content-transfer-encoding")
@@ -84,11 +84,8 @@ class Verifier:
         """One signature of a loaded mail, if it is valid."""
         names = signed_names(tags)
         body = message.body
-        head_form, _, body_form = tags.get(b"c", b"").partition(b"/")
-        if body_form == b"relaxed":
-            message.body = _relaxed(body)
-            if message.body.strip():  # the two forms differ over an empty body
-                tags = tags | {b"c": head_form + b"/simple"}
+        if tags.get(b"c", b"").endswith(b"/relaxed"):
+            message.body = _SPACES.sub(b" ", body)
         # This is `verify(idx)` without its test of `x=` against today's date.
         valid = b"from" in names and unless_malformed(
             message.verify_sig, tags, names.copy(), field, self.find_key
@@ -158,11 +155,6 @@ def speaks_for(signer: str, domain: str) -> bool:
         return False
     owner = _public_suffixes().privatesuffix(domain)
     return owner is not None and f".{signer}".endswith(f".{owner}")
-
-
-def _relaxed(body: bytes) -> bytes:
-    """A body with its spaces as RFC 6376 (3.4.4) has them. dkimpy takes ten times as long."""
-    return _SPACES.sub(b" ", body.replace(b"\t", b" ")).replace(b" \r\n", b"\r\n")
 
 
 def _is_ambiguous(head: bytes) -> bool:

@@ -57,11 +57,11 @@ def roll(table: Table, dice: Annotated[str, Free(_dice, verbatim=True)]) -> None
         )
     attempt = Attempt.plain(table, expressions[0].notation)
     if not attempt.call and "#" not in dice:
-        _refuse_a_called_rolls_dice(table, expressions[0].notation)
+        _refuse_if_meant_for_a_call(table, expressions[0].notation)
     attempt.throw(expressions)
 
 
-def _refuse_a_called_rolls_dice(table: Table, notation: str) -> None:
+def _refuse_if_meant_for_a_call(table: Table, notation: str) -> None:
     """Refuse plain dice that match an open call's check, since they would not answer the call."""
     for owed in rolls_owed(table, table.author):
         if owed.thread != table.thread:

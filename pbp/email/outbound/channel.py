@@ -30,7 +30,7 @@ def deliver_by_mail(tx: Transaction, notifications: Sequence[Notification]) -> N
                 # so that a bounce cannot resend the old words
                 tx.outbox.forget_sent_about(each.post)
                 for mail in tx.outbox.unsent_about(each.post):
-                    if mail.raw and (mail.post == each.post or _quotes_the_story(tx, mail)):
+                    if mail.raw and (mail.post == each.post or _is_a_receipt_with_quotes(tx, mail)):
                         _rewrite(tx, mail)
     _queue_relays(tx, [n for n in notifications if isinstance(n, Relay) and _is_wanted(tx, n)])
 
@@ -100,12 +100,12 @@ def _queue_notice(tx: Transaction, notice: Notice) -> None:
     mailer.queue(notice.reader, draft, Envelope(mail_origin(notice.origin), topic="notices"))
 
 
-def _quotes_the_story(tx: Transaction, mail: Outbound) -> bool:
+def _is_a_receipt_with_quotes(tx: Transaction, mail: Outbound) -> bool:
     post = tx.ledger.post(mail.post) if mail.kind == "receipt" and mail.post else None
-    return bool(post and any(map(_is_a_copy, post.entries)))
+    return bool(post and any(map(_quotes_story, post.entries)))
 
 
-def _is_a_copy(entry: Entry) -> bool:
+def _quotes_story(entry: Entry) -> bool:
     return any(note.quotes_story for note in entry.notes)
 
 
@@ -116,7 +116,7 @@ def _without_quotes(tx: Transaction, post: Post) -> Post:
         blank = {"text": tx.phrase("threads.ask_again", verb=entry.verb), "pictures_of": None}
         return entry.with_notes([note.model_copy(update=blank) for note in entry.notes])
 
-    parts = (emptied(p) if isinstance(p, Entry) and _is_a_copy(p) else p for p in post.parts)
+    parts = (emptied(p) if isinstance(p, Entry) and _quotes_story(p) else p for p in post.parts)
     return replace(post, parts=tuple(parts))
 
 

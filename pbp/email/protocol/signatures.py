@@ -31,7 +31,8 @@ MAX_HEAD_BYTES = 100_000
 MAX_FIELDS = 500
 MAX_SIGNATURE_BYTES = 4_096
 _LONG_GAP = re.compile(rb"\s{40}")
-_SPACES = re.compile(rb"[ \t]{2,}")
+_SPACES = re.compile(rb"   *")  # a pattern that starts with fixed bytes is found 30 times faster
+_BARE_LINE_FEED = re.compile(rb"\n(?<!\r\n)")
 
 _ALGORITHMS = (b"rsa-sha256", b"ed25519-sha256")
 _SINGLE = (b"from", b"subject", b"content-type", b"content-transfer-encoding")
@@ -85,7 +86,7 @@ class Verifier:
         names = signed_names(tags)
         body = message.body
         if tags.get(b"c", b"").endswith(b"/relaxed"):
-            message.body = _SPACES.sub(b" ", body)
+            message.body = _SPACES.sub(b" ", body.replace(b"\t", b" "))
         # This is `verify(idx)` without its test of `x=` against today's date.
         valid = b"from" in names and unless_malformed(
             message.verify_sig, tags, names.copy(), field, self.find_key
@@ -118,7 +119,7 @@ def load(raw: bytes, kind: Callable[[bytes], Any]) -> Any:
     if not message or len(message.headers) > MAX_FIELDS:
         return None
     # dkimpy would make a list of the body's lines, which for a photo fills the memory.
-    message.body = raw[len(head) :].replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+    message.body = _BARE_LINE_FEED.sub(b"\r\n", raw[len(head) :])
     present = Counter(name.lower() for name, _ in message.headers)
     return message if present[b"from"] and all(present[name] < 2 for name in _SINGLE) else None
 

@@ -7,18 +7,16 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from email.header import Header
 from email.message import Message
-from email.policy import compat32
+from email.policy import SMTP
 from email.utils import format_datetime, formataddr
 from urllib.parse import quote
 
 from pbp.email.protocol.wire import wire_address
 from pbp.refusal import Refusal
 
-# The newer policies take several times as long, and encode a long Message-ID, which loses the
-# thread in Outlook.
-_POLICY = compat32.clone(linesep="\r\n", max_line_length=998)
+_LONGEST_LINE = 998
 _FOLD = "\n "
-_LONGEST_WORD = 900  # a line may hold 998 characters
+_LONGEST_WORD = 900
 _UNPRINTABLE = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
 _ID_PUNCTUATION = "!\"#$%&'()*+,/:;=?@[\\]^`{|}"
 _HEADER_NAME = re.compile(r"(?!content-)[a-z][a-z0-9-]{0,60}", re.IGNORECASE | re.ASCII)
@@ -82,7 +80,9 @@ def compose(
     for name, value in (*fields.items(), *body.items()):
         mail[name] = value
     mail.set_payload(body.get_payload())
-    return mail.as_bytes(policy=_POLICY)
+    # A field is folded again only if it must be. That is slow, and would encode a long Message-ID,
+    # which loses the thread in Outlook.
+    return mail.as_string(maxheaderlen=_LONGEST_LINE, policy=SMTP).encode("ascii")
 
 
 def _one_line(text: str) -> str:

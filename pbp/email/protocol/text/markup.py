@@ -269,7 +269,8 @@ def _restyled(setting: _Setting, tag: str, css: str) -> _Setting:
 
 def _check_nesting(html: str) -> None:
     """Refuse HTML that is nested too deeply, since parsing time grows as tags times depth."""
-    if html.count("<") <= MAX_HTML_DEPTH:
+    closing = html.count("</")
+    if max(html.count("<") - closing, closing) <= MAX_HTML_DEPTH:
         return
     unclosed: Counter[str] = Counter()
     depth = work = 0

@@ -5,6 +5,7 @@ from email.message import Message
 from email.parser import BytesFeedParser
 from email.policy import Compat32
 from email.utils import collapse_rfc2231_value
+from functools import lru_cache
 from itertools import count
 from typing import Any, cast
 
@@ -32,9 +33,14 @@ _NO_FIELD = re.compile(rb"(?m)^(?![!-9;-~]+:|[ \t]).*\n?")
 
 class _Policy(Compat32):
     def header_fetch_parse(self, name: str, value: str) -> str:
-        """Read raw bytes as UTF-8, and cut a field that would take quadratic time to parse."""
-        value = ";".join(value[:MAX_FIELD].split(";")[:MAX_PARAMETERS])
-        return charsets.decode(value.encode(errors="surrogateescape"), None)
+        return _readable(value[:MAX_FIELD])
+
+
+@lru_cache(maxsize=32)  # a part's Content-Type is asked for many times
+def _readable(value: str) -> str:
+    """Read raw bytes as UTF-8, and cut a field that would take quadratic time to parse."""
+    value = ";".join(value.split(";")[:MAX_PARAMETERS])
+    return charsets.decode(value.encode(errors="surrogateescape"), None)
 
 
 class Part(Message):

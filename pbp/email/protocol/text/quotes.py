@@ -31,7 +31,7 @@ _FOOTER = re.compile(
 _VOTE = re.compile(r"\[[xX]\]")
 _GROUPWISE = re.compile(r">>> .{10,200} >>>\s*")
 _BRACKET_PUSHED_DOWN = re.compile(r">[^<>]{0,30}[:：]\s*")
-_MAY_INTRODUCE = (":", "：", "@", "--", "==", "__", "——", "wrote")
+_MAY_INTRODUCE = re.compile(":|：|@|--|==|__|——|wrote")
 # Clients that make plain text from HTML may run an introduction on from the line before.
 _RUN_ON = re.compile(
     r"(?<=[^\s>*-]) {0,8}(?=-{4,12} ?\w[\w ]{5,40}-{4,12} ?\w{2,12} ?:)"
@@ -104,7 +104,7 @@ def _set_apart(text: str, pattern: re.Pattern[str], line: str, anywhere_before: 
 
 
 def _part_run_on(line: str) -> str:
-    if ("----" in line or " On " in line) and not _MARKED.match(line):
+    if not _MARKED.match(line) and ("----" in line or " On " in line):
         return _RUN_ON.sub("\n", line)
     return line
 
@@ -160,10 +160,7 @@ class _Splitter:
         self.subject = subject
         self.marked = _marked_lines(lines)
         self.old = self.marked.copy()
-        text = "\n".join(lines)
-        hints = [hint for hint in _MAY_INTRODUCE if hint in text]
-        hinted = {at for hint in hints for at, line in enumerate(lines) if hint in line}
-        self.may_introduce = hinted - _lines_in_commands(text)
+        self.in_commands = _lines_in_commands("\n".join(lines))
         self.quotes_ours = False
         self.last_closing = -1
         for at, line in enumerate(lines):
@@ -201,7 +198,7 @@ class _Splitter:
 
     def _introduction(self, at: int, floor: int) -> Introduction | None:
         """The introduction to a quote that is recognised at this line, unless it may be story."""
-        if at not in self.may_introduce:
+        if at in self.in_commands or not _MAY_INTRODUCE.search(self.lines[at]):
             return None
         found = self._candidate(at, floor)
         if found is None or found.certain:

@@ -27,7 +27,7 @@ _LETTERS = {
 }
 _ORNATE = re.compile(f"[\u0300-\u036f'’ʼ{''.join(_LETTERS)}]")
 _NOT_OWN = re.compile(r" (?:of|the|son|daughter) |['’]s |[,(]", re.I)
-_NOT_WORD = re.compile(r"[^\w\s]|_")
+_NOT_WORD = re.compile(r"[^\w\s]")
 
 
 class Misspelt(Refusal):
@@ -42,7 +42,7 @@ def fold(name: str) -> str:
     """A name without its case, accents or punctuation: `Ælfstan's` is `aelfstans`."""
     if name.isascii() and name.isalnum():
         return name.lower()
-    return " ".join(_NOT_WORD.sub(_space, plainly(name)).split())
+    return " ".join(_NOT_WORD.sub(_space, plainly(name)).replace("_", " ").split())
 
 
 def plainly(text: str) -> str:

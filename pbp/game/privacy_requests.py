@@ -24,7 +24,7 @@ _IN_A_LABEL = re.compile(
     re.I | re.X,
 )
 _HIDDEN_ROLL = re.compile(
-    r"(?<!\S)[/!](?:b|blind|g|gm|p|priv|private|s|self|secret|h|hidden)r(?:oll)?\s+(?=\d*d[\d%f])",
+    r"[/!](?<!\S.)(?:b|blind|g|gm|p|priv|private|s|self|secret|h|hidden)r(?:oll)?\s+(?=\d*d[\d%f])",
     re.I,
 )
 _IN_BRACKETS = re.compile(rf"[(\[]\s?{_QM_ONLY}", re.I)
@@ -35,7 +35,7 @@ def privacy_request(ruleset: Ruleset, parts: Sequence[Part], names: Iterable[str
     """The words that seem to ask for privacy, if any do. `names` are those who could be meant."""
     prose = "".join(part if isinstance(part, str) else " " for part in parts)
     has_prose = bool(prose.strip())
-    if has_prose and (found := _in_prose(tuple(names)).search(prose) or _HIDDEN_ROLL.search(prose)):
+    if has_prose and (found := _in_prose(prose, names) or _HIDDEN_ROLL.search(prose)):
         return " ".join(prose[found.start() :].split("\n\n")[0].split())[:80]
     commands = (part.text for part in parts if isinstance(part, Typed) and not part.fault)
     return next((text for text in commands if _asks(ruleset, text, has_prose=has_prose)), None)
@@ -79,9 +79,16 @@ def _is_unknown_request(ruleset: Ruleset, text: str) -> bool:
     return False
 
 
+def _in_prose(prose: str, names: Iterable[str]) -> re.Match[str] | None:
+    """Find the first prose that is addressed privately to someone, such as “To the QM:”."""
+    set_apart, before_colon = _patterns(tuple(names))
+    found = set_apart.search(prose), before_colon.search(prose, 0, prose.rfind(":") + 1)
+    return min(filter(None, found), key=re.Match.start, default=None)
+
+
 @lru_cache(maxsize=16)
-def _in_prose(names: tuple[str, ...]) -> re.Pattern[str]:
-    """Build the pattern for prose that is addressed privately to someone, such as “To the QM:”.
+def _patterns(names: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Build the patterns for a request that opens a line or a bracket, and for one in mid-line.
 
     Only members and their characters count, so “To the horse:” is story.
     """
@@ -91,14 +98,18 @@ def _in_prose(names: tuple[str, ...]) -> re.Pattern[str]:
     anyone = rf"{hushed}[\s,-]+(?:(?:to|for|with)\s+)?{who} | (?:to|for)\s+{who}\s+(?:only|alone)"
     just_for = rf"(?:just|only)\s+(?:to|for)\s+{who}"
     the_qm = rf"(?:(?:just|only)\s+)?(?:to|for)\s+{_QM} | {_QM_ONLY}"
-    return re.compile(
+    set_apart = re.compile(
         rf"""(?: ^[^\S\n]*[*_\#=~-]{{0,40}}[ ]? | [(\[{{<«‹] \s? ) (?: ooc \W{{1,3}} )?
              (?: (?:{anyone} | {the_qm} | {just_for} | {_HUSH} | {who}(?:\s+only|,?\s+{_HUSH}))
                  [ ]?[*_=~-]{{0,40}} \s? (?:[:)\]}}>»] | \s[—–-]\s | $)
                | whisper \s+ (?:to\s+)? (?!to\b)[^\s:]+ \s? : )
-           | [(\[{{<«‹] \s? (?:to|for) \s+ {who} \s? :
-           | \b (?:just|only) \s+ for \s+ {_QM} \s? :
-           | \[ hide \]
-           | (?: (?<=[.!?”"]\s) | \bp\.?s\b\W{{1,3}} ) (?:{anyone} | {the_qm}) \s? :""",
+           | \[ hide \]""",
         re.I | re.M | re.X,
     )
+    before_colon = re.compile(
+        rf"""[(\[{{<«‹] \s? (?:to|for) \s+ {who} \s? :
+           | \b (?:just|only) \s+ for \s+ {_QM} \s? :
+           | (?: (?<=[.!?”"]\s) | \bp\.?s\b\W{{1,3}} ) (?:{anyone} | {the_qm}) \s? :""",
+        re.I | re.X,
+    )
+    return set_apart, before_colon

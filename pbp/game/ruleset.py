@@ -80,3 +80,8 @@ class Ruleset:
     def vocabulary(self) -> dict[str, "Verb"]:
         aliases = {alias: verb for verb in self.verbs for alias in verb.aliases}
         return aliases | {verb.name: verb for verb in self.verbs}
+
+    @cached_property
+    def first_words(self) -> frozenset[str]:
+        """The first word of each name in the vocabulary."""
+        return frozenset(name.split()[0] for name in self.vocabulary)

@@ -31,8 +31,8 @@ _SETTLING = ("approve", "deny")
 _PLAIN_BY_THEMSELVES = (*LOOKING, "attack", "argue", "check", "save", "done", "create", "ooc")
 _ASKING = ("what", "whats", "who", "whos", "whose", "how", "is")
 _SINGLE = re.compile(r"(?<![\[\]!])\[([^\[\]\n]{2,300})\](?![(\[\]])")
-_LINE = re.compile(r"^[^\S\n]*(\S.{0,300}?)[^\S\n]*$", re.M)
-_LAST_SENTENCE = re.compile(r"(?<=[.!?] )([^.!?\n]{4,60}\.?)$", re.M)
+_LINE = re.compile(r"^[^\S\n]*(\S(?:.{0,299}\S)?)[^\S\n]*$", re.M)
+_LAST_SENTENCE = re.compile(r"[.!?] ([^.!?\n]{4,60}\.?)$", re.M)
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,11 @@ def bracketed(table: Table, parts: Sequence[Part], *, has_pictures: bool) -> lis
 
 def _suspects(table: Table, parts: Sequence[Part], *, is_short: bool) -> Iterator[_Suspect]:
     """Yield the stretches of prose that may be commands, in order and without overlaps."""
-    openers = {name.split()[0] for name in table.ruleset.vocabulary} | PREFIXES.keys()
+    openers = table.ruleset.first_words.union(PREFIXES)
 
     def opens_as_one(text: str) -> bool:
-        return is_short or fold(text[:20]).removeprefix("i ").partition(" ")[0] in openers
+        first = fold(text[:20]).removeprefix("i ").partition(" ")[0]
+        return bool(text) and (is_short or first in openers)
 
     for at, part in enumerate(parts):
         if not isinstance(part, str):
@@ -82,12 +83,12 @@ def _suspects(table: Table, parts: Sequence[Part], *, is_short: bool) -> Iterato
         for found in sorted([*singles, *lines, *_LAST_SENTENCE.finditer(part)], key=re.Match.start):
             is_single = found.re is _SINGLE
             is_whole = is_single or found.end() < len(part) or at == len(parts) - 1
-            text = found[1].strip()
-            if found.start() < reached or not is_whole or "[" in text or not opens_as_one(text):
+            text, start = found[1].strip(), found.start(1 if found.re is _LAST_SENTENCE else 0)
+            if start < reached or not is_whole or "[" in text or not opens_as_one(text):
                 continue
             reached, quoted = found.end(), text[0] in "\"“'‘«*_"
             is_set_apart = not quoted and found.re is not _LAST_SENTENCE
-            yield _Suspect(at, *found.span(), text, is_set_apart)
+            yield _Suspect(at, start, found.end(), text, is_set_apart)
 
 
 def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracketed | None:

@@ -19,7 +19,11 @@ _WRITTEN_WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]"
 
 def search_words(text: str) -> list[str]:
     """The words of a text, without case or accents. A Chinese character is a word by itself."""
-    return _WRITTEN_WITHOUT_SPACES.sub(r" \g<0> ", fold(text)).split()
+    return _spaced(text).split()
+
+
+def _spaced(text: str) -> str:
+    return _WRITTEN_WITHOUT_SPACES.sub(r" \g<0> ", fold(text))
 
 
 def mentions(words: Sequence[str], *texts: str | None) -> bool:
@@ -42,7 +46,7 @@ def texts_of(entry: Entry) -> list[str | None]:
 
 def add(db: Connection, post: int, prose: str, entries: Iterable[Entry]) -> None:
     texts = [prose, *(text for entry in entries for text in texts_of(entry) if text)]
-    words = " ".join(search_words(" ".join(texts)))
+    words = _spaced(" ".join(texts))
     db.exec_driver_sql("INSERT INTO post_words (rowid, words) VALUES (?, ?)", (post, words))
 
 

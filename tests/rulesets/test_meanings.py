@@ -170,6 +170,10 @@ def test_a_command_without_its_brackets_is_never_published_without_a_word(bretwa
         assert not bretwalda.post("Ann", story).post.entries
 
 
+def test_brackets_with_only_spaces_in_them_are_story(bretwalda):
+    assert "[  ] Rope" in bretwalda.post("Ann", "[  ] Rope")
+
+
 def test_a_vote_in_plain_words(bretwalda):
     assert "outside the command" in bretwalda.refused("qm", "[[ballot: Way? [ ] Ford [ ] Hill]]")
     bretwalda.qm("[ ] Ford\n[ ] Hill\n[[ballot: Way?]]")

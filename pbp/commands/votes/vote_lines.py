@@ -30,6 +30,8 @@ _ANY_BOX = (
 )
 """Matches anything that may be a vote's box. A line that starts so is counted or reported."""
 _MAY_VOTE = re.compile(_ANY_BOX)
+_PART_OF_A_BOX = re.compile(r"[☐☒☑✓✔✅\[\]［【({⟨]")
+"""Every box has one of these characters, and they are much quicker to look for."""
 _MISSHAPEN = re.compile(rf"[-–—−\s]*+(?:{_ANY_BOX})")
 _MID_LINE = re.compile(rf"(?:{_TICKED}|: \[#?\d{{1,3}}%?\])\s*\S")
 _TALLY_HEAD = re.compile(r"\W{0,4}(?:#####|(?:adhoc|scheduled) vote count\b|vote tally\b)", re.I)
@@ -64,7 +66,7 @@ class VoteLines:
 
 def has_marker(prose: str) -> bool:
     """Whether prose has anything that may be a vote's box. This is only a quick first test."""
-    return _MAY_VOTE.search(prose) is not None
+    return bool(_PART_OF_A_BOX.search(prose) and _MAY_VOTE.search(prose))
 
 
 def read_votes(

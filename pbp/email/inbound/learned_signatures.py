@@ -45,7 +45,7 @@ class Closing:
         self._memory = tx.facts[self._fact] or _Memory()
         # Digits are ignored, so a machine's numbered notices count as one mail and teach no
         # signature.
-        self._text = _digest(re.sub(r"\d+", "", str(parts)[: 5 * LONGEST]))
+        self._text = _digest(re.sub(r"\d", "", str(parts)[: 5 * LONGEST]))
         *earlier, last = parts or [""]
         lines = last.split("\n") if isinstance(last, str) else []
         # After a command, skip the first line, which is the rest of the line that the command is

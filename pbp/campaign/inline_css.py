@@ -4,11 +4,13 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from pbp.regex import Regex
+
 if TYPE_CHECKING:
     from css_inline import CSSInliner
 
-_STYLE_BLOCK = re.compile(r"<style\b.*?</style>", re.S)
-_DECLARATION = re.compile(r"(:[^:;{}!]+)(?=[;}])")
+_STYLE_BLOCK = Regex(r"<style\b.*?</style>", re.S)
+_DECLARATION = Regex(r"(:[^:;{}!]+)(?=[;}])")
 
 
 def inlined(html: str) -> str:

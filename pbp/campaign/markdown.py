@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup, escape
 
 from pbp.game.ledger import Entry
+from pbp.regex import Regex
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 # Posts are cleaned of this character, so no one can type a slot.
 SLOT = "\ufffc"
-SLOTS = re.compile(rf"{SLOT}(\d+){SLOT}")
-_EXAMPLE = re.compile(r"\[\[[^\[\]\n]*\]\]")
-_PARAGRAPH_END = re.compile(r"\n[ \t]*\n\s*?(?=^[^\n]*\S)", re.M)
-_BARE_LINK = re.compile(r"://|www\.", re.I)
-_INLINE_MARKS = re.compile(r"[*_`~\[<\\&]|://|www\.")
-_BLOCK_MARKS = re.compile(r"\n(?:[\s#>+\d-]|(?<=\s\n)|[*_][*_ \t]*(?:\s|$)|```|~~~|[|:][ |:]*-)")
-_TABLE_RULE = re.compile(r"^ *\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$", re.M)
+SLOTS = Regex(rf"{SLOT}(\d+){SLOT}")
+_EXAMPLE = Regex(r"\[\[[^\[\]\n]*\]\]")
+_PARAGRAPH_END = Regex(r"\n[ \t]*\n\s*?(?=^[^\n]*\S)", re.M)
+_BARE_LINK = Regex(r"://|www\.", re.I)
+_INLINE_MARKS = Regex(r"[*_`~\[<\\&]|://|www\.")
+_BLOCK_MARKS = Regex(r"\n(?:[\s#>+\d-]|(?<=\s\n)|[*_][*_ \t]*(?:\s|$)|```|~~~|[|:][ |:]*-)")
+_TABLE_RULE = Regex(r"^ *\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$", re.M)
 MAX_MARKDOWN = 100_000
 """The most characters of one post that are parsed as Markdown. The rest is shown as typed."""
 WRAPPED_AT = 60

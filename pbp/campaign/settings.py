@@ -22,6 +22,7 @@ from pbp.game.names import choose, fold
 from pbp.game.sheet import Name
 from pbp.game.state import explain
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 FILE = "campaign.toml"
 NO_MAIL = {"address": "no-mailbox@pbp.invalid", "qm": "no-address@pbp.invalid"}
@@ -29,8 +30,8 @@ NO_MAIL = {"address": "no-mailbox@pbp.invalid", "qm": "no-address@pbp.invalid"}
 
 M = TypeVar("M", bound=Settings)
 
-_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*")
-_SECONDS = re.compile(r"(?<=:\d\d):\d\d")
+_ADDRESS = Regex(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*")
+_SECONDS = Regex(r"(?<=:\d\d):\d\d")
 
 
 def mail_address(typed: str) -> str:

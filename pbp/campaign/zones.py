@@ -9,6 +9,7 @@ import tzdata
 
 from pbp.game.names import fold, nearest
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 # Someone who says EST means the clock on the wall, which changes in summer.
 _SHORT_NAMES = {
@@ -30,8 +31,8 @@ _SHORT_NAMES = {
     "Pacific/Auckland": "nzst nzdt",
 }
 _BY_SHORT_NAME = {name: zone for zone, names in _SHORT_NAMES.items() for name in names.split()}
-_FILLER = re.compile(r"\b(?:us|standard|daylight|summer|time|zone)\b")
-_OFFSET = re.compile(r"(?:gmt|utc?)?(?P<sign>[-+])(?P<hours>\d\d??)(?:[:.]?(?P<minutes>\d\d))?")
+_FILLER = Regex(r"\b(?:us|standard|daylight|summer|time|zone)\b")
+_OFFSET = Regex(r"(?:gmt|utc?)?(?P<sign>[-+])(?P<hours>\d\d??)(?:[:.]?(?P<minutes>\d\d))?")
 _PART_HOURS = {"+5:30": "Asia/Kolkata", "+5:45": "Asia/Kathmandu", "+9:30": "Australia/Darwin"}
 _DASHES = str.maketrans("−–—", "---", " ")
 

@@ -1,6 +1,5 @@
 """The game's verbs as shell commands, each made from the verb's own definition."""
 
-import re
 import shlex
 from contextlib import suppress
 from dataclasses import replace
@@ -28,8 +27,9 @@ from pbp.game.splitting import Typed, cleaned
 from pbp.game.verbs import Form, Param, Verb
 from pbp.posting.shell import post_from_shell
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
-_DASHED = re.compile(r"[-–—]+(?P<name>[^\W\d][\w-]*)\S*")
+_DASHED = Regex(r"[-–—]+(?P<name>[^\W\d][\w-]*)\S*")
 
 
 def command_named(ctx: click.Context, name: str) -> click.Command:

@@ -17,10 +17,11 @@ from pbp.game.table import Table
 from pbp.game.values import Reads, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 S = TypeVar("S", bound=Sheet)
 
-_PREAMBLE = re.compile(
+_PREAMBLE = Regex(
     r"^(?:(?:an?|my|new|me|myself|player|character|char|hero|pc|sheet|please|one)(?:,? +|$))*"
     r"(?:(?:called|named) +)?",
     re.I,

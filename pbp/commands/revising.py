@@ -19,11 +19,12 @@ from pbp.game.table import Table
 from pbp.game.values import NUMBER, Passage, Reads
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 LOOK_BACK = 50
 """How many of an author's posts are searched for their last one with words in it."""
 
-_NUMBER_AND_WORDS = re.compile(r"(?is)(?:(?:post )?#?(?P<number>\d+),?\s+)?(?P<words>\S+\s.+)")
+_NUMBER_AND_WORDS = Regex(r"(?is)(?:(?:post )?#?(?P<number>\d+),?\s+)?(?P<words>\S+\s.+)")
 
 
 def _own_post(table: Table, words: str) -> Post:

@@ -1,6 +1,5 @@
 """Plain dice."""
 
-import re
 from typing import Annotated
 
 from pbp.commands.attempts import Attempt
@@ -17,10 +16,11 @@ from pbp.game.table import Table
 from pbp.game.values import LINE, Free
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
-_ADDS_A_WORD = re.compile(r"[-+] ?[^\W\d]{2}")
-_ENDS_SECRETLY = re.compile(rf"(?:\bsecret(?:ly)?|\d\S* (?:{SECRETLY}))$")
-_HINTS_AT_SECRECY = re.compile(
+_ADDS_A_WORD = Regex(r"[-+] ?[^\W\d]{2}")
+_ENDS_SECRETLY = Regex(rf"(?:\bsecret(?:ly)?|\d\S* (?:{SECRETLY}))$")
+_HINTS_AT_SECRECY = Regex(
     rf"{SECRETLY}|\b(?:secret|blind|hidden|private)\b|\b(?:blindly|whispered)$"
 )
 

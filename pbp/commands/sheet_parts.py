@@ -1,11 +1,10 @@
 """Picking one part out of a sheet, for someone who asks only for `hp` or `inventory`."""
 
-import re
-
 from pbp.game.names import fold
+from pbp.regex import Regex
 
 _MONEY = ("money", "silver", "gold", "purse", "coins", "pennies", "cash", "wealth", "funds")
-_COINS_CARRIED = re.compile(
+_COINS_CARRIED = Regex(
     r"(?i)\b(?:penny|pennies|pence|coins?|shillings?|marks|purse|silver$|gold$)\b"
 )
 

@@ -8,7 +8,6 @@ factor  = ["+" | "-"] (pool | number | "(" sum ")" | choice) ["adv" | "dis"]
 choice  = ("max" | "min") "(" sum "," sum ")"
 """
 
-import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Literal
@@ -21,30 +20,31 @@ from pbp.dice.pool_notation import COUNT, as_target, read_pool, with_edge
 from pbp.dice.scanner import SIDES, Scanner, fold, number, tidy
 from pbp.dice.tail import EDGE, read_tail
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 __all__ = ["Expression", "looks_like_dice", "parse"]
 
 _BEFORE_DICE = r"(?:[-+*/x()\d ]|(?:max|min)(?= ?\())*"
-_CHOICE = re.compile(r"(?P<which>max|min) ?\(")
-_ATTEMPT = re.compile(rf"(?:[-+*/x()\d .,#]|{_CHOICE.pattern})*(?:d(?:{SIDES})|\dd(?![a-z]))")
-_FORMULA = re.compile(r"\{[^{}]*\}")
+_CHOICE = Regex(r"(?P<which>max|min) ?\(")
+_ATTEMPT = Regex(rf"(?:[-+*/x()\d .,#]|{_CHOICE.pattern})*(?:d(?:{SIDES})|\dd(?![a-z]))")
+_FORMULA = Regex(r"\{[^{}]*\}")
 # Not the comma of "to hit, then hide", nor that of 1,000.
-_NEXT_ROLL = re.compile(rf"(?:;|(?<!\d),|,(?!\d{{3}}))(?= ?(?![-+*/x ]){_BEFORE_DICE}d(?:{SIDES}))")
-_SOME_DICE = re.compile(rf"\b\d*d(?! )(?:{SIDES})")
+_NEXT_ROLL = Regex(rf"(?:;|(?<!\d),|,(?!\d{{3}}))(?= ?(?![-+*/x ]){_BEFORE_DICE}d(?:{SIDES}))")
+_SOME_DICE = Regex(rf"\b\d*d(?! )(?:{SIDES})")
 
-_UNREADABLE = re.compile("[\x80-\x9f\ufffd]")
+_UNREADABLE = Regex("[\x80-\x9f\ufffd]")
 
-_REPEAT = re.compile(r"(?P<times>\d+) ?(?P<mark>[x*#])")
-_SIGN = re.compile(r"[-+]")
+_REPEAT = Regex(r"(?P<times>\d+) ?(?P<mark>[x*#])")
+_SIGN = Regex(r"[-+]")
 # A dash before words opens a label, unless it is the minus of `1d20-str`.
-_PLUS_OR_MINUS = re.compile(
+_PLUS_OR_MINUS = Regex(
     rf"\+|-(?= ?[-+]?[( ]*(?:\d(?!\d*(?:st|nd|rd|th)\b)|d(?:{SIDES})|m(?:ax|in)\()|$)",
 )
-_MINUS_A_WORD = re.compile(r"-(?P<word>[a-z]\w*)")
-_TIMES_OR_OVER = re.compile(r"[*/]")
-_NUMBER = re.compile(r"\d+")
-_OPEN, _COMMA, _CLOSE = re.compile(r"\("), re.compile(","), re.compile(r"\)")
-_STUCK_ON = re.compile(r"(?<=\w)(?!vs|versus|dc|x ?\d)[^\W\d]\w*")
+_MINUS_A_WORD = Regex(r"-(?P<word>[a-z]\w*)")
+_TIMES_OR_OVER = Regex(r"[*/]")
+_NUMBER = Regex(r"\d+")
+_OPEN, _COMMA, _CLOSE = Regex(r"\("), Regex(","), Regex(r"\)")
+_STUCK_ON = Regex(r"(?<=\w)(?!vs|versus|dc|x ?\d)[^\W\d]\w*")
 
 
 def looks_like_dice(text: str) -> bool:

@@ -8,24 +8,25 @@ from pbp.dice.pool import FUDGE, Dice, Selection
 from pbp.dice.scanner import SIDES, Scanner, number
 from pbp.dice.tail import EDGE
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 _COMPARISON = r"(?P<sign>[<>] ?=|=[<>]|[<>=≥≤]) ?"
 _SPELLINGS = {"≥": ">=", "=>": ">=", "> =": ">=", "≤": "<=", "=<": "<=", "< =": "<="}
 
-COUNT = re.compile(rf"{_COMPARISON}(?P<face>-?\d+)")
-_DICE = re.compile(rf"(?:(?P<count>\d+) ?)?d(?P<sides>{SIDES})")
-_SIDELESS = re.compile(r"(?P<count>\d*)d(?![a-z])")
-_SELECTION = re.compile(r"(?P<kind>[kd][hl]|k(?= ?\d))(?: ?(?P<count>\d+)|(?![\w'’]))")
-_REROLL = re.compile(rf"(?P<kind>r[or]?) ?(?:{_COMPARISON})?(?P<face>-?\d+)")
-_EXPLOSION = re.compile(rf"!(?:(?: ?{_COMPARISON})?(?P<face>(?(sign)-?)\d+))?")
+COUNT = Regex(rf"{_COMPARISON}(?P<face>-?\d+)")
+_DICE = Regex(rf"(?:(?P<count>\d+) ?)?d(?P<sides>{SIDES})")
+_SIDELESS = Regex(r"(?P<count>\d*)d(?![a-z])")
+_SELECTION = Regex(r"(?P<kind>[kd][hl]|k(?= ?\d))(?: ?(?P<count>\d+)|(?![\w'’]))")
+_REROLL = Regex(rf"(?P<kind>r[or]?) ?(?:{_COMPARISON})?(?P<face>-?\d+)")
+_EXPLOSION = Regex(rf"!(?:(?: ?{_COMPARISON})?(?P<face>(?(sign)-?)\d+))?")
 # Some dice bots start a comment with “!”.
-_BANG_AND_WORDS = re.compile(
+_BANG_AND_WORDS = Regex(
     r"(?:(?<= )! ?|!(?=[a-z]{4}))(?!(?:vs|versus|dc|adv|dis)(?:adv)?(?:antage)?(?![a-z]))"
     r"(?=[^\W\d]|[\"“]|(?<= )\d)"
 )
-_SUM_GOES_ON = re.compile(r"(?: ?[-+*/] ?(?=[\d(]|d\d)| \)|[^\s#:,;])*")
-_COMPOUNDING = re.compile(r"!(?:(?: ?!)+|p\b)")
-_DISPUTED = re.compile(r"(?P<letter>[tlh]|(?<! )d) ?(?P<number>\d+)(?![a-z]{2})")
+_SUM_GOES_ON = Regex(r"(?: ?[-+*/] ?(?=[\d(]|d\d)| \)|[^\s#:,;])*")
+_COMPOUNDING = Regex(r"!(?:(?: ?!)+|p\b)")
+_DISPUTED = Regex(r"(?P<letter>[tlh]|(?<! )d) ?(?P<number>\d+)(?![a-z]{2})")
 
 
 def read_pool(scanner: Scanner) -> Dice | None:

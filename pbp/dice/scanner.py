@@ -6,11 +6,12 @@ from collections.abc import Callable
 
 from pbp.dice.limits import MAX_DIGITS
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 SIDES = r" ?(?:\d+|%)|f(?![a-z]{3})| f\b"
 """What follows the `d` of a die, in folded text."""
 
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
+_INVISIBLE = Regex(r"[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 _LOOKALIKES = {
     **{chr(ord(plain) + 0xFEE0): plain.lower() for plain in map(chr, range(0x21, 0x7F))},  # wide
     **{capital: capital.lower() for capital in string.ascii_uppercase},
@@ -56,10 +57,10 @@ class Scanner:
     def done(self) -> bool:
         return self.at == len(self.text)
 
-    def peek(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    def peek(self, pattern: Regex) -> re.Match[str] | None:
         return pattern.match(self.text, self.at + self.text.startswith(" ", self.at))
 
-    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    def take(self, pattern: Regex) -> re.Match[str] | None:
         if found := self.peek(pattern):
             self.at = found.end()
         return found

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from pbp.dice.scanner import SIDES, Scanner, number
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 _EDGE = r"(?P<edge>adv(?:antage)?|dis(?:adv(?:antage)?)?)(?![^\W\d]|['’]|-[a-z])"
 _VERSUS = r"(?:(?:vs?|versus|against)\.? ?(?:[ad]c|tn)|vs|v(?=[. ])|versus|dc|tn)\.?(?: ?[:=])? ?"
@@ -19,18 +20,18 @@ def _aside(pattern: str) -> str:
     return rf"(?:[-,;] ?)?(?P<open>\()?{pattern}(?(open)\))[.!]?"
 
 
-EDGE = re.compile(_aside(rf"(?:(?:with|at) )?{_EDGE}"))
-_TARGET_ASIDE = re.compile(_aside(_TARGET))
-_CLOSING_TARGET = re.compile(_aside(_TARGET) + "$")
-_MARK = re.compile(r"#|:(?! ?[-+] ?\d+$)")
-_PLURAL = re.compile(r"(?<= )(?:[a-z]{2,}(?<!ic)[^\Wsiu]s|[a-z]*men)\b")
+EDGE = Regex(_aside(rf"(?:(?:with|at) )?{_EDGE}"))
+_TARGET_ASIDE = Regex(_aside(_TARGET))
+_CLOSING_TARGET = Regex(_aside(_TARGET) + "$")
+_MARK = Regex(r"#|:(?! ?[-+] ?\d+$)")
+_PLURAL = Regex(r"(?<= )(?:[a-z]{2,}(?<!ic)[^\Wsiu]s|[a-z]*men)\b")
 _AFTER_WORDS = (
     _TARGET_ASIDE,
-    re.compile(_aside(rf"\b(?:with|at) {_EDGE}")),
-    re.compile(r"#(?!\d)|$"),
+    Regex(_aside(rf"\b(?:with|at) {_EDGE}")),
+    Regex(r"#(?!\d)|$"),
 )
 
-_LEADING_PUNCTUATION = re.compile(r"[-,;. ]*")
+_LEADING_PUNCTUATION = Regex(r"[-,;. ]*")
 _NUMERAL = r"(?:\d|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen)\b)"
 _END_OF_POOL = r"(?:best|worst|top|bottom|(?:high|low)(?:est|er)?|largest|biggest|smallest)"
 _ORDINAL = r"\d+(?:st|nd|rd|th)\b"
@@ -99,8 +100,8 @@ _MISTAKES = (
         cure="Write the whole sum first, in whole numbers, as in [[1d20+5 attack]].",
     ),
 )
-_STRAY_EDGE = re.compile(r"\b(?:adv|dis|disadv|disadvantage)\b(?![-'’])")
-_STRAY_EDGE_ON_ONE_DIE = re.compile(rf"\b{_EDGE}")
+_STRAY_EDGE = Regex(r"\b(?:adv|dis|disadv|disadvantage)\b(?![-'’])")
+_STRAY_EDGE_ON_ONE_DIE = Regex(rf"\b{_EDGE}")
 
 
 @dataclass

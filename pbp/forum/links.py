@@ -1,13 +1,14 @@
 """What a forum's web address says: the site, the thread, and the page or post within it."""
 
-import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
+
+from pbp.regex import Regex
 
 MAX_URL = 1_000
 DISCOURSE_TOPIC = r"/t/(?:\d*[^\d/?][^/?]*/)?(\d+)"
 _THREADS = [
-    re.compile(pattern)
+    Regex(pattern)
     for pattern in (
         r"[/?]threads/(?:[^/?&]*\.)?(\d+)(?:[/?&]|$)",  # XenForo
         r"[?&;](?:t|showtopic|threadid)=(\d+)",  # phpBB, vBulletin 3, old Invision
@@ -18,11 +19,9 @@ _THREADS = [
         r"/(\d+)-[^/?]*(?:/page\d+)?/?(?:\?|$)",  # vBulletin, with rewritten addresses
     )
 ]
-_PAGE = re.compile(r"[/?&;]page[-/=]?(\d{1,9})|/\d+-[^/?]*-(\d{1,4})\.html")
-_FIRST_POST = re.compile(
-    r"[?&;](?:start|st)=(\d{1,9})|topic[=,]\d+\.(\d{1,9})|t\d+-s?(\d{1,9})\.html"
-)
-_POST = re.compile(
+_PAGE = Regex(r"[/?&;]page[-/=]?(\d{1,9})|/\d+-[^/?]*-(\d{1,4})\.html")
+_FIRST_POST = Regex(r"[?&;](?:start|st)=(\d{1,9})|topic[=,]\d+\.(\d{1,9})|t\d+-s?(\d{1,9})\.html")
+_POST = Regex(
     r"(?:[#/]post-?|/posts/|[?&;](?:p|comment|postid)=|#p|[.#]msg|#(?:find)?[cC]omment-)(\d{1,15})\b"
     r"|/t/(?:\d*[^\d/?][^/?]*/)?\d+/(\d{1,9})"
 )
@@ -55,6 +54,6 @@ def read_link(url: str) -> PageLink:
     return PageLink(url, site, thread, offset, _number(_POST, f"{where}#{parts.fragment}"))
 
 
-def _number(pattern: re.Pattern[str], text: str) -> int | None:
+def _number(pattern: Regex, text: str) -> int | None:
     found = pattern.search(text)
     return int(found[found.lastindex or 0]) if found else None

@@ -17,18 +17,19 @@ from pbp.game.sheet import handle
 from pbp.game.table import Table
 from pbp.game.verbs import Form, Param, Verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 MAX_WORDS = 40
 
-_WORD = re.compile(r'"[^"]*"|\S+')
+_WORD = Regex(r'"[^"]*"|\S+')
 _TIDY = [
-    (re.compile(r"\b(?:vs\.?|versus|dc) ?(?=[-+]?\d)", re.I), "vs "),
-    (re.compile(r"\b(?:(?:with|at) )?(?:(dis)adv|(adv))(?:antage)?\b", re.I), r"\1\2"),
-    (re.compile(r"\bmod(?=[-+]\d)", re.I), "mod "),
-    (re.compile(r"(?<= )([-+]) (?=\d)"), r"\1"),
-    (re.compile(r"(?<=\w)=(?=\S)|\.(?=$| as )"), " "),
+    (Regex(r"\b(?:vs\.?|versus|dc) ?(?=[-+]?\d)", re.I), "vs "),
+    (Regex(r"\b(?:(?:with|at) )?(?:(dis)adv|(adv))(?:antage)?\b", re.I), r"\1\2"),
+    (Regex(r"\bmod(?=[-+]\d)", re.I), "mod "),
+    (Regex(r"(?<= )([-+]) (?=\d)"), r"\1"),
+    (Regex(r"(?<=\w)=(?=\S)|\.(?=$| as )"), " "),
 ]
-_ENDS_IN_ACTOR = re.compile(r"(.*)\sas\s+(\S.{0,80}?)\s*", re.I | re.S)
+_ENDS_IN_ACTOR = Regex(r"(.*)\sas\s+(\S.{0,80}?)\s*", re.I | re.S)
 
 
 class _Argument(NamedTuple):

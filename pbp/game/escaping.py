@@ -3,10 +3,12 @@
 import re
 from urllib.parse import quote
 
+from pbp.regex import Regex
+
 _LOOK_ALIKES = str.maketrans("[]［］【】", "⟨⟩⟨⟩⟨⟩")
-_BRACKETS = re.compile(r"\[(?P<figure>[-+]\d{1,3})\]|[\[\]［］]|【【+|】】+")
-_ROLLER = re.compile(r"^([^\S\n]*)(?=[/!][rw]|dice\+)", re.I | re.M)
-_MAY_ACT = re.compile(r"[\[\]［］【】/!+]")
+_BRACKETS = Regex(r"\[(?P<figure>[-+]\d{1,3})\]|[\[\]［］]|【【+|】】+")
+_ROLLER = Regex(r"^([^\S\n]*)(?=[/!][rw]|dice\+)", re.I | re.M)
+_MAY_ACT = Regex(r"[\[\]［］【】/!+]")
 
 
 def inert(text: str) -> str:

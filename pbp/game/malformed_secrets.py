@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from pbp.game.grammar import split_free_text
 from pbp.game.names import fold, nearest
+from pbp.regex import Regex
 
 HINTS = ("[", "(", "{", "/w", "!w", "/g", "whisper")
 """Every malformed secret contains one of these, once its text is in lower case."""
 
-_BOTCHED = re.compile(
+_BOTCHED = Regex(
     r"""\[(?P<tag>whisper|private|secret)(?:=[^\[\]]{0,80})?\]
       | \[(?P<named>whisper)\s+(?:to\s+)?[^\[\]\s:]+:?\]
       | (?P<open>\[|\(\(?|\{\{?)\s?(?:
@@ -22,9 +23,9 @@ _BOTCHED = re.compile(
       | ^[^\S\n]*(?:[/!]w(?:hisper)?\s | whisper\s+(?:to\s+)?[qgd]m\s?:)""",
     re.I | re.M | re.X,
 )
-_WHISPER_WITHIN = re.compile(r"\bwhisper(?:[\s,]++[^\s:,]++){1,4}\s?:|\[\s?whisper\b", re.I)
-_ONLY_NAMES = re.compile(r"(?:to )?[^ ,&]*+(?:(?: ?[,&] ?| and )[^ ,&]++)*")
-_SPOILER_END = re.compile(r"\[/spoiler\]", re.I)
+_WHISPER_WITHIN = Regex(r"\bwhisper(?:[\s,]++[^\s:,]++){1,4}\s?:|\[\s?whisper\b", re.I)
+_ONLY_NAMES = Regex(r"(?:to )?[^ ,&]*+(?:(?: ?[,&] ?| and )[^ ,&]++)*")
+_SPOILER_END = Regex(r"\[/spoiler\]", re.I)
 _BRACKET_PAIRS = {"[": "]", "(": ")", "{": "}"}
 
 

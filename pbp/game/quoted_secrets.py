@@ -4,13 +4,13 @@ No splitter finds every quote. Secret words are never in a mail whose reply is p
 refusal or a foe's figures may be, and each carries the tag.
 """
 
-import re
 from collections.abc import Sequence
 
 from pbp.game.splitting import Part, WithheldProse
+from pbp.regex import Regex
 
-_TAG = re.compile(r"private[\s>]+#\d")
-_PARAGRAPH_END = re.compile(r"(\n\s*\n)")
+_TAG = Regex(r"private[\s>]+#\d")
+_PARAGRAPH_END = Regex(r"(\n\s*\n)")
 
 
 def withhold_tagged(parts: Sequence[Part]) -> list[Part]:

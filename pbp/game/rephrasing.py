@@ -13,21 +13,22 @@ from pbp.game.table import Table
 from pbp.game.values import NUMBER_WORDS
 from pbp.game.verbs import Form, Param, Verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
-_FILLER = re.compile(
+_FILLER = Regex(
     r"(?<!\S)(?:the|an?|my|his|her|with|using|for|to|at|on|by|of|each|please|and(?= \d)|skill|roll"
     r"|check|test|save|saving|throw|points?|damage|hp|hit|belief|claim|number|again|now|nearest"
     r"|closest)(?!\S)",
     re.I,
 )
-_OPENS_A_REMARK = re.compile(
+_OPENS_A_REMARK = Regex(
     r"(?<!\S)(?:to|towards?|for|on|at|in|into|from|past|through|over|under|behind|up|down|around"
     r"|across|along|out|away|back|if|because|while|the|an?|my|his|her)(?!\S)",
     re.I,
 )
-_DIFFICULTY = re.compile(r"(?i)(?<!\S)(?:at )?(?:dc|tn|difficulty|target) ?(?=\d)")
-_LAST_NUMBER = re.compile(r"(?<=[^\W\d] )(?=\d+(?: hidden| privately)*$)")
-_WORD = re.compile(r"\S+")
+_DIFFICULTY = Regex(r"(?i)(?<!\S)(?:at )?(?:dc|tn|difficulty|target) ?(?=\d)")
+_LAST_NUMBER = Regex(r"(?<=[^\W\d] )(?=\d+(?: hidden| privately)*$)")
+_WORD = Regex(r"\S+")
 
 
 def readable(table: Table, command: Command) -> Command | None:

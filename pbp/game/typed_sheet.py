@@ -9,19 +9,20 @@ from pbp.game.names import fold
 from pbp.game.sheet import Sheet
 from pbp.game.values import at_commas
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Sheet)
 
-_MARKUP = re.compile(r"\[/?(?:b|i|u|size|color|center|font|list)(?:=[^\]]*)?\]|\*\*|^#+\s", re.I)
-_RULE = re.compile(r"[-=_*~—–\s]{3,}")
-_BULLET = re.compile(r"(?:[-*•–·]|\[\*\])\s*")
-_LABELLED = re.compile(r"([^:=：]{1,40}?)\s*[:=：]\s*(.*)")
-_FIGURE_WITHOUT_COLON = re.compile(r"([^\W\d][^\d:=]{0,39}?) (?:[-–—] )?([-+]?\d.*)")
-_OWNER = re.compile(r"^\w[\w ]{0,60}['’]s? ")
+_MARKUP = Regex(r"\[/?(?:b|i|u|size|color|center|font|list)(?:=[^\]]*)?\]|\*\*|^#+\s", re.I)
+_RULE = Regex(r"[-=_*~—–\s]{3,}")
+_BULLET = Regex(r"(?:[-*•–·]|\[\*\])\s*")
+_LABELLED = Regex(r"([^:=：]{1,40}?)\s*[:=：]\s*(.*)")
+_FIGURE_WITHOUT_COLON = Regex(r"([^\W\d][^\d:=]{0,39}?) (?:[-–—] )?([-+]?\d.*)")
+_OWNER = Regex(r"^\w[\w ]{0,60}['’]s? ")
 _MINUS = str.maketrans("−–", "--")
-_TITLE = re.compile(r"\b(?:sheet|ruleset|character|campaign)\b", re.I)
-_NUMBER = re.compile(r"[-+]?\d{1,9}")
+_TITLE = Regex(r"\b(?:sheet|ruleset|character|campaign)\b", re.I)
+_NUMBER = Regex(r"[-+]?\d{1,9}")
 
 
 @dataclass

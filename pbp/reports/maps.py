@@ -16,12 +16,13 @@ from pbp.game.verbs import verb
 from pbp.posting.old_pictures import asked_for
 from pbp.posting.pictures import MAX_PICTURE_BYTES, weight
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.store import views
 from pbp.store.search_index import mentions, search_words
 from pbp.store.tables import Picture
 
 FOLDER = "maps"
-_PADDING = re.compile(r"^(?:(?:of|the|please)\b\s*)+|\bplease\W*$", re.I)
+_PADDING = Regex(r"^(?:(?:of|the|please)\b\s*)+|\bplease\W*$", re.I)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from pbp.game.sheet import LONGEST_NAME
 from pbp.game.table import Table
 from pbp.game.verbs import Form, Verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.rulesets.things import Lot, lot, parts, singular, without_article
 
 T = TypeVar("T")
@@ -18,9 +19,9 @@ T = TypeVar("T")
 LONGEST_KIND = LONGEST_NAME - len(" 999")
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-_STARTS_AS_A_NAME = re.compile(r"((?:\d+ |an? |the )?)([^\W\d]+)(?= [^\W\d]+(?: |$))")
-_ENDS_IN_A_FIGURE = re.compile(r"\S ([^\W\d]{2,}) [-+]?d?\d\S*$")
-_NO_PART_OF_A_NAME = re.compile(r"\dd\d|\+| -\d")
+_STARTS_AS_A_NAME = Regex(r"((?:\d+ |an? |the )?)([^\W\d]+)(?= [^\W\d]+(?: |$))")
+_ENDS_IN_A_FIGURE = Regex(r"\S ([^\W\d]{2,}) [-+]?d?\d\S*$")
+_NO_PART_OF_A_NAME = Regex(r"\dd\d|\+| -\d")
 
 
 def clauses(table: Table, text: str, one_kind: Verb) -> list[dict[str, Any]]:

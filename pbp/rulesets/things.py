@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 from pbp.game.names import fold, unknown
 from pbp.game.values import NUMBER_WORDS, OUTSIDE_BRACKETS, Reads, at_commas, reader_for
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 LONGEST_THING = 200
 MEASURES = ("ft", "feet", "foot", "m", "metre", "meter", "yard", "lb", "handed")
@@ -15,13 +16,13 @@ MEASURES = ("ft", "feet", "foot", "m", "metre", "meter", "yard", "lb", "handed")
 
 _FIGURE = r"(?P<count>[1-9]\d{0,8}|[1-9]\d{0,2}(?:,\d{3}){1,2})"
 _COUNTED = [
-    re.compile(rf"{_FIGURE}(?: ?[x×])? (?P<item>\S.*)", re.I),
-    re.compile(rf"(?P<item>.*?\S)(?: [x×] ?|: ?){_FIGURE}", re.I),
-    re.compile(rf"(?P<item>.*?\S) ?[(\[][x×]?{_FIGURE}[)\]]", re.I),
+    Regex(rf"{_FIGURE}(?: ?[x×])? (?P<item>\S.*)", re.I),
+    Regex(rf"(?P<item>.*?\S)(?: [x×] ?|: ?){_FIGURE}", re.I),
+    Regex(rf"(?P<item>.*?\S) ?[(\[][x×]?{_FIGURE}[)\]]", re.I),
 ]
 _MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000}
 _PLURALS = [
-    (re.compile(pattern, re.I), singular)
+    (Regex(pattern, re.I), singular)
     for pattern, singular in (
         (r"(?:(?<=kni)|(?<=wi))ves$", "fe"),
         (r"(?:(?<=l)|(?<=ar|ie|oa|ea))ves$", "f"),
@@ -32,19 +33,19 @@ _PLURALS = [
     )
 ]
 
-_AND = re.compile(rf"((?:^| )(?:and|&) ){OUTSIDE_BRACKETS}", re.I)
+_AND = Regex(rf"((?:^| )(?:and|&) ){OUTSIDE_BRACKETS}", re.I)
 _SETS = (
     "flint and steel, flint and tinder, needle and thread, mortar and pestle, pen and ink, "
     "quill and ink, block and tackle, ball and chain, hook and line, hand and a half"
 )
-_UNIT = re.compile(
+_UNIT = Regex(
     r"(?i)^(?:flask|bottle|vial|phial|jar|pot|dose|coil|length|piece|stick|loaf|pair|set)s? of "
     r"| (?:flask|bottle|vial)s?$"
 )
 _COLOURS = ("black", "white", "grey", "red", "blue", "green", "yellow", "brown", "purple")
 # Where the noun of a name ends: `sword` in `Sword of Osric`, and `men` in `men-at-arms`.
-_AFTER_NOUN = re.compile(r" ?[:(\[,]| (?:of|with|from|for|at|in|on|called|named|-) |-at-", re.I)
-_CONTENTS = re.compile(r"(?: of | with |, |: | ?[(\[])\d.*", re.I)
+_AFTER_NOUN = Regex(r" ?[:(\[,]| (?:of|with|from|for|at|in|on|called|named|-) |-at-", re.I)
+_CONTENTS = Regex(r"(?: of | with |, |: | ?[(\[])\d.*", re.I)
 
 
 Things = Annotated[str, Reads(reader_for(str, "things").read, greedy=True)]

@@ -17,10 +17,11 @@ from pbp.game.table import Table
 from pbp.game.values import Reads, characters
 from pbp.game.verbs import Form, Verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
-_JOINING = re.compile(r"(?i)^(?:on|for|upon)\b|(?: (?:to|for|an?|make|must))+$")
-_WHO_COMES_LAST = re.compile(r"(?i)(.+) (?:from|for|by) (.+)")
-_TERMS = re.compile(r"(?i)(?: (?:(?:mod )?[-+]\d+|mod \d+|adv|dis))+$")
+_JOINING = Regex(r"(?i)^(?:on|for|upon)\b|(?: (?:to|for|an?|make|must))+$")
+_WHO_COMES_LAST = Regex(r"(?i)(.+) (?:from|for|by) (.+)")
+_TERMS = Regex(r"(?i)(?: (?:(?:mod )?[-+]\d+|mod \d+|adv|dis))+$")
 
 
 @dataclass

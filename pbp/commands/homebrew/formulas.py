@@ -12,6 +12,7 @@ from typing import Any
 from pbp.dice.scanner import fold as plain_signs
 from pbp.game.names import fold, plainly, unknown
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 MAX_LENGTH = 300
 MAX_DEPTH = 30
@@ -23,9 +24,9 @@ Values = Mapping[str, int | tuple[int, ...]]
 
 KEYWORDS = ("and", "or", "not", "if", "else")
 _NAME = rf"(?!(?:{'|'.join(KEYWORDS)})\b)[^\W\d]\w*"
-_NAME_OF_WORDS = re.compile(rf"\b{_NAME}(?: {_NAME})*")
+_NAME_OF_WORDS = Regex(rf"\b{_NAME}(?: {_NAME})*")
 _AS_IN_PYTHON = {"//?": "//", "(?<![<>=!])=(?!=)": "==", "≥": ">=", "≤": "<=", r"\b0+(?=\d)": ""}
-_DICE = re.compile(r"\b\d*d(?:\d+|%)(?!\w)|\b\d+df\b")
+_DICE = Regex(r"\b\d*d(?:\d+|%)(?!\w)|\b\d+df\b")
 _ALLOWED = "Use whole numbers, names, + - * / %, comparisons, and, or, not, if and else."
 
 

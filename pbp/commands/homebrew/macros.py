@@ -19,11 +19,12 @@ from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 MAX_MACROS = 100
 
-_NAME = re.compile(r"[^\W\d][\w'’-]{0,39}")
-_USE = re.compile(r"(?i)(?:(?:roll|r|dice) )?(?P<name>[^\W\d][\w'’]*(?:-[^\W\d]+)*)(?P<rest>.*)")
+_NAME = Regex(r"[^\W\d][\w'’-]{0,39}")
+_USE = Regex(r"(?i)(?:(?:roll|r|dice) )?(?P<name>[^\W\d][\w'’]*(?:-[^\W\d]+)*)(?P<rest>.*)")
 _SAVING = (
     r"save (?:(?:a |the )?(?:roll|macro) )?(?P<roll>\d*d[\d%f].*) as (?P<name>\S+)",
     r"save (?:(?:roll|macro|as) )?(?P<name>[^\s:=]+)(?: as |[ :=]+)(?P<roll>\d*d[\d%f].*)",

@@ -21,11 +21,12 @@ from pbp.game.table import Table
 from pbp.game.values import Passage, Reads
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 MAX_TABLES = 200
 LONGEST_NAME = 60
 
-_ROLL_ON = re.compile(
+_ROLL_ON = Regex(
     r"(?i)(?:roll )?(?:on |for )?(?:the )?(?:table )?(?P<name>.+?)(?: table)?(?P<mod> [-+]\d+)?"
 )
 

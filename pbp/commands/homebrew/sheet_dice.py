@@ -9,11 +9,12 @@ from pbp.dice.notation import Expression, parse
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
-_BRACES = re.compile(r"\{([^{}]*)\}(?=( ?d[\d%f{])?)", re.I)
-_ADDED = re.compile(r" ?[-+−–] ?\{[^{}]*\}(?! ?(?:[*/]|d[\d%f{]))", re.I)
-_NO_DICE = re.compile(r"(?:^|[-+]) ?0 ?d[\d%f][^-+#:, ]*", re.I)
-_LABEL = re.compile("[#:]")
+_BRACES = Regex(r"\{([^{}]*)\}(?=( ?d[\d%f{])?)", re.I)
+_ADDED = Regex(r" ?[-+−–] ?\{[^{}]*\}(?! ?(?:[*/]|d[\d%f{]))", re.I)
+_NO_DICE = Regex(r"(?:^|[-+]) ?0 ?d[\d%f][^-+#:, ]*", re.I)
+_LABEL = Regex("[#:]")
 
 
 class NoDice(Refusal):

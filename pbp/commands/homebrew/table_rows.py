@@ -16,6 +16,7 @@ from pbp.game.names import fold, unknown
 from pbp.game.state import Record
 from pbp.game.values import MAX_LINE
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 MAX_ROWS = 1_000
 MAX_DEPTH = 5
@@ -23,12 +24,12 @@ MAX_ROLLS = 50
 """The most rolls that one use of a table may set off."""
 ENDLESS = 10**15
 
-BRACES = re.compile(r"\{([^{}]*)\}")
+BRACES = Regex(r"\{([^{}]*)\}")
 _RANGE = r"(-?\d{1,9})(?: ?(?:[-–—]|to) ?(-?\d{1,9})| ?(\+|or more)| ?(or less))?"
-_NUMBERED = re.compile(rf"{_RANGE}(?: ?[:.)|=] ?| (?:[-–—] )?)(\S.*)", re.I)
-_HEADING = re.compile(r"(?:dice:? |roll:? )?(\d*d(?:\d+|%|f)[\d+*d!khl-]*)(?: ?[|:].*)?", re.I)
-_RULE = re.compile(r"[-=|:_ ]*")
-_BULLET = re.compile(r"^[-*•] ")
+_NUMBERED = Regex(rf"{_RANGE}(?: ?[:.)|=] ?| (?:[-–—] )?)(\S.*)", re.I)
+_HEADING = Regex(r"(?:dice:? |roll:? )?(\d*d(?:\d+|%|f)[\d+*d!khl-]*)(?: ?[|:].*)?", re.I)
+_RULE = Regex(r"[-=|:_ ]*")
+_BULLET = Regex(r"^[-*•] ")
 
 
 class TableRow(BaseModel):

@@ -15,9 +15,10 @@ from pbp.game.table import Table
 from pbp.game.values import NUMBER_WORDS, Passage, Text, at_commas
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 _COUNTS = {"a": 1, "an": 1, "the": 1} | NUMBER_WORDS
-_COUNTED = re.compile(rf"(\d[\d,]{{0,12}}|{'|'.join(_COUNTS)})\s+(?:x\s+)?(\S.*)", re.I)
+_COUNTED = Regex(rf"(\d[\d,]{{0,12}}|{'|'.join(_COUNTS)})\s+(?:x\s+)?(\S.*)", re.I)
 
 
 @dataclass(frozen=True)

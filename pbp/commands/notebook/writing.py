@@ -21,8 +21,9 @@ from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
-_ASKS_FOR_PRIVACY = re.compile(rf"{SECRETLY}|^(?:secret|private|hidden)\b|\bhidden$")
+_ASKS_FOR_PRIVACY = Regex(rf"{SECRETLY}|^(?:secret|private|hidden)\b|\bhidden$")
 _NAMED: tuple[Section, ...] = ("lore", "clock", "condition", "loot")
 
 

@@ -15,9 +15,10 @@ from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 # The inner braces of {1d20+{dex}} and of {{pool}d6} hold a sheet's value, and stay as they are.
-_BRACES = re.compile(
+_BRACES = Regex(
     r"(?P<formula>(?<=[\w)}][-+*d])\{[^{}]*\}(?=[^{}]*(?:\{[^{}]*\}[^{}]*)*\})|\{[^{}]*\}(?=d\d))"
     r"|\{(?=\{[^{}]*\}d\d)|\{+|\}+"
 )

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from pbp.game.values import NUMBER_WORDS
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 DAY = timedelta(days=1)
 FURTHEST = timedelta(days=366)
@@ -30,22 +31,22 @@ WORDS = (*WEEKDAYS, *MONTHS, *_DAYS_AHEAD, *_HOURS, "minutes", "hours", "days", 
 """The words of times, for spelling suggestions."""
 
 _NUMBERS = {"a": 1, "an": 1, "next": 1} | NUMBER_WORDS
-_FILLER = re.compile(
+_FILLER = Regex(
     r"\b(?:in|within|for|by|until|till?|to|before|due|on|at|the|this|end|of|and|more|another"
     r"|o['’]?clock)\b|[,+]"
 )
-_AMOUNT = re.compile(
+_AMOUNT = Regex(
     rf"(?:(?P<figure>\d{{1,6}}(?:\.\d+)?)[ -]?|(?P<word>{'|'.join(_NUMBERS)}) )"
     r"(?P<unit>m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:(?:ee)?ks?)?)(?![a-z]) ?"
 )
-_CLOCK = re.compile(
+_CLOCK = Regex(
     r"(?<![\w./:-])(?P<hour>\d\d?)(?=[:.]\d| ?[ap]\.?m\b)(?:[:.](?P<minute>\d\d))?"
     r"(?: ?(?P<half>[ap])\.?m\b\.?)?(?!\S)"
 )
 _DATES = [
-    re.compile(r"(?P<year>\d{4})-(?P<month>\d\d?)-(?P<day>\d\d?)"),
-    re.compile(r"(?P<day>\d\d?)(?:st|nd|rd|th)? ?(?P<month>[a-z]{3,})(?: (?P<year>\d{4}))?"),
-    re.compile(r"(?P<month>[a-z]{3,}) (?P<day>\d\d?)(?:st|nd|rd|th)?(?: (?P<year>\d{4}))?"),
+    Regex(r"(?P<year>\d{4})-(?P<month>\d\d?)-(?P<day>\d\d?)"),
+    Regex(r"(?P<day>\d\d?)(?:st|nd|rd|th)? ?(?P<month>[a-z]{3,})(?: (?P<year>\d{4}))?"),
+    Regex(r"(?P<month>[a-z]{3,}) (?P<day>\d\d?)(?:st|nd|rd|th)?(?: (?P<year>\d{4}))?"),
 ]
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from pbp.game.names import plainly
+from pbp.regex import Regex
 
 Reason = Literal[
     "quoted",
@@ -34,9 +35,9 @@ Reason = Literal[
 """Why a vote is not counted. Each has its words in templates/notes/ballots.txt."""
 
 _TYPOGRAPHY = str.maketrans("‘’ʼ–—−", "'''---", '"“”„')
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_THOUSANDS = Regex(r"(?<=\d),(?=\d{3}\b)")
 # Punctuation is kept where it is part of a figure, as in 1.5, 2-3 and -1, and so are # and %.
-_PUNCTUATION = re.compile(r"(?<=\d)[-.,:/](?=\d)|(?<!\w)-(?=\d)|[#%]|(\W|_)")
+_PUNCTUATION = Regex(r"(?<=\d)[-.,:/](?=\d)|(?<!\w)-(?=\d)|[#%]|(\W|_)")
 
 
 class Marker(BaseModel):

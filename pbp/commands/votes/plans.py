@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from pbp.commands.votes.choices import Choice, wording
 from pbp.commands.votes.voters import Voter
+from pbp.regex import Regex
 
-_PLAN = re.compile(r"(?P<proposed>(?:base|proposed) )?plan(?P<colon> ?: ?| )(?P<name>.+)", re.I)
+_PLAN = Regex(r"(?P<proposed>(?:base|proposed) )?plan(?P<colon> ?: ?| )(?P<name>.+)", re.I)
 
 
 @dataclass

@@ -13,19 +13,20 @@ from typing import Any, NamedTuple
 
 from pbp.email.protocol import charsets
 from pbp.email.protocol.limits import MAX_FIELD
+from pbp.regex import Regex
 
 _MOST_ADDRESS_FIELDS = 20
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
-_FOLD = re.compile(r"\n[ \t]+")
-_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,128}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,10}")
+_FOLD = Regex(r"\n[ \t]+")
+_ADDRESS = Regex(r"[\w.!#$%&'*+/=?^`{|}~-]{1,128}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,10}")
 _ENCODED_WORD = r"=\?[\w*:.-]+\?[bqBQ]\?[ ->@-~]*\?="
-_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_ENCODED_WORDS = Regex(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
+_CONTROLS = Regex(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _BRACKETS_AS_COMMENT = str.maketrans("[]", "()")
 _parse_field: Any = HeaderRegistry()
 
-MESSAGE_ID = re.compile(r"<[^<>\s]{1,900}>")
+MESSAGE_ID = Regex(r"<[^<>\s]{1,900}>")
 
 
 class NamedAddress(NamedTuple):

@@ -4,7 +4,6 @@ Anyone can write a list's headers. All that is read here is a claim, until `is_v
 that the list signed it.
 """
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,15 +17,16 @@ from pbp.email.protocol.text import mime
 from pbp.email.protocol.text.footers import without_footers
 from pbp.email.protocol.text.subjects import topic
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 if TYPE_CHECKING:  # settings import this file, and DKIM is slow to load
     from pbp.email.protocol.signatures import Signature
 
 # Google Groups signs as googlegroups.com, and seals as google.com.
 _SEALERS = {"googlegroups.com": "google.com"}
-_TAG = re.compile(r"\[[^\[\]]{1,60}\] ?")
-_TAGS = re.compile(rf"^(?:{_TAG.pattern})+")
-_ROBOT = re.compile(r"-(?:bounces|confirm|join|leave|owner|request)(?:\+.*)?|\+.*")
+_TAG = Regex(r"\[[^\[\]]{1,60}\] ?")
+_TAGS = Regex(rf"^(?:{_TAG.pattern})+")
+_ROBOT = Regex(r"-(?:bounces|confirm|join|leave|owner|request)(?:\+.*)?|\+.*")
 
 
 @dataclass(frozen=True)

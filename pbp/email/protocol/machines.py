@@ -1,7 +1,6 @@
 """Mail that no person wrote: bounces, automatic replies, receipts."""
 
 import html
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -10,6 +9,7 @@ from pbp.email.protocol.headers import MESSAGE_ID, Headers, decoded
 from pbp.email.protocol.text import mime
 from pbp.email.protocol.text.subjects import SubjectLine
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 _REPORT_LENGTH = 50_000  # a report says what it has to say first; the returned mail follows
 _REASON_LENGTH = 200
@@ -37,20 +37,20 @@ _ROBOT_FIELDS = _FAILURE_FIELDS | {
 # People's mail can have either of these, but only a rule's own reply has both.
 _EXCHANGE_RULE_FIELDS = {"x-auto-response-suppress", "x-ms-exchange-inbox-rules-loop"}
 _ROBOT_VALUES = {
-    "auto-submitted": re.compile(r"(?i)(?!no\b)\w"),
-    "precedence": re.compile(r"(?i)auto|junk"),
-    "x-precedence": re.compile(r"(?i)auto|junk"),
-    "x-apple-action": re.compile(r"(?i)vacation"),
-    "x-post-messageclass": re.compile(r"(?i).*autorespon"),
-    "content-type": re.compile(r"(?i)multipart/report|message/(?:delivery-status|disposition-)"),
+    "auto-submitted": Regex(r"(?i)(?!no\b)\w"),
+    "precedence": Regex(r"(?i)auto|junk"),
+    "x-precedence": Regex(r"(?i)auto|junk"),
+    "x-apple-action": Regex(r"(?i)vacation"),
+    "x-post-messageclass": Regex(r"(?i).*autorespon"),
+    "content-type": Regex(r"(?i)multipart/report|message/(?:delivery-status|disposition-)"),
 }
 _ENVELOPE_FIELDS = ("return-path", "x-envelope-from", "envelope-from", "x-return-path")
-_DAEMON = re.compile(r"(?i)(?:^|[<\s\"])(?:mail(?:er)?[-_. ]?daemon|mail delivery s\w+)\b|^<>$")
-_POSTMASTER = re.compile(r"(?i)(?:^|[<\s])post_?master(?:@|>|$)")
-_NO_REPLY = re.compile(r"(?i)(?:^|[<\s])(?:no|do[-_.]?not)[-_.]?reply@")
+_DAEMON = Regex(r"(?i)(?:^|[<\s\"])(?:mail(?:er)?[-_. ]?daemon|mail delivery s\w+)\b|^<>$")
+_POSTMASTER = Regex(r"(?i)(?:^|[<\s])post_?master(?:@|>|$)")
+_NO_REPLY = Regex(r"(?i)(?:^|[<\s])(?:no|do[-_.]?not)[-_.]?reply@")
 
 # Some robots show what they are only in the subject. A person's reply, with "Re:", won't match.
-_AWAY_SUBJECT = re.compile(
+_AWAY_SUBJECT = Regex(
     r"(?i)\W{0,2}(?:auto(?:matic|mated)?[- ]?(?:reply|response|antwort)\b"
     r"|.{1,200}[(\[]auto(?:matic|mated)?[- ]?(?:reply|response)[)\]]$"
     r"|(?:auto|out of (?:the )?office(?: auto ?reply| reply)?|automatische antwort"
@@ -60,36 +60,36 @@ _AWAY_SUBJECT = re.compile(
     r"|odpowiedź automatyczna|автоматический ответ|自动回复|自動回覆|自動応答) ?[:：\]])"
 )
 # A person may head a mail "Out of office:", but only a mail server writes "Automatic reply:".
-_SERVERS_PREFIX = re.compile(
+_SERVERS_PREFIX = Regex(
     r"(?i)(?:automatic reply|automatische antwort|réponse automatique|respuesta automática"
     r"|resposta automática|risposta automatica|automatisch antwoord|auto-?reply) ?:"
 )
-_FAILURE_SUBJECT = re.compile(
+_FAILURE_SUBJECT = Regex(
     r"(?i)\W{0,2}(?:undeliver(?:able|ed)(?::|$| mail returned)|returned mail:|failure notice$"
     r"|(?:mail |message )?delivery (?:status notification|fail(?:ure|ed)(?::|$| noti| report))"
     r"|mail (?:delivery fail|system error|failure|could not be delivered)|non[- ]?delivery report"
     r"|(?:unzustellbar|non remis|no se puede entregar|non recapitabile|onbestelbaar) ?:"
     r"|permanent delivery failure|メール(?:エラー|送信エラー)|配信不能)"
 )
-_DELAY = re.compile(
+_DELAY = Regex(
     r"(?i)\(delay\)|delayed mail|delivery (?:is |has been )?delayed|warning message only"
     r"|warning: (?:could not send|message .{0,40}delayed)|will (?:keep|continue) (?:to )?try"
     r"|will retry|not yet been delivered|do not need to resend"
 )
-_FAILURE = re.compile(
+_FAILURE = Regex(
     r"(?i)\b5\d\d[ -]#?5\.\d{1,3}\.\d|\b55\d[ -]\w|user unknown|unknown (?:user|recipient)"
     r"|(?:could ?n[o']t|not|unable to) (?:be )?deliver|undeliverable|mailbox (?:is )?full"
     r"|delivery .{0,40}failed|did not reach|over quota|no such user|action: (?:failed|delayed)"
     r"|reached a limit for sending"
 )
-_RETURNED_HEADERS = re.compile(
+_RETURNED_HEADERS = Regex(
     r"(?im)^[> ]{0,4}(?:received: (?:from|by|\()|final-recipient:|return-path:|message-id:)"
 )
-_ACTION = re.compile(r"(?im)^action: *(\w+)")
-_DIAGNOSIS = re.compile(r"(?im)^diagnostic-code: *(?:[\w-]+; *)?(.+(?:\n[ \t].+){0,3})")
-_SMTP_REFUSAL = re.compile(r"\b5[0-7]\d[ -](?:#?5\.\d|[A-Za-z<]).*")
-_SMTP_STATUS = re.compile(r"\b5\d\d[ -]#?5\.\d{1,3}\.\d|(?:<<<|said:|SMTP)[^\n]{0,40}\b5[05]\d ")
-_ID_FIELD = re.compile(
+_ACTION = Regex(r"(?im)^action: *(\w+)")
+_DIAGNOSIS = Regex(r"(?im)^diagnostic-code: *(?:[\w-]+; *)?(.+(?:\n[ \t].+){0,3})")
+_SMTP_REFUSAL = Regex(r"\b5[0-7]\d[ -](?:#?5\.\d|[A-Za-z<]).*")
+_SMTP_STATUS = Regex(r"\b5\d\d[ -]#?5\.\d{1,3}\.\d|(?:<<<|said:|SMTP)[^\n]{0,40}\b5[05]\d ")
+_ID_FIELD = Regex(
     r"(?i)(?:message.?id|references|in-reply-to)[^<\n]{0,20}((?:[\s,]{0,20}<[^<>\s]{1,900}>)+)"
 )
 
@@ -160,7 +160,7 @@ def _is_list_notice(headers: Headers) -> bool:
     return "x-mlserver" in headers.fields and "x-mail-count" not in headers.fields
 
 
-def _fails_with(sign: re.Pattern[str], raw: bytes, headers: Headers) -> bool:
+def _fails_with(sign: Regex, raw: bytes, headers: Headers) -> bool:
     """Whether the body tells of a failure, and has this sign of a bounce above any command."""
     report = raw[headers.size : headers.size + _REPORT_LENGTH].decode("latin-1")
     if "@" not in report:

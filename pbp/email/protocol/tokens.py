@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-_OURS = re.compile(
-    r"<pbp\.(?P<token>\w+)(?:\.k(?P<key>[0-9a-f]{24}))?(?:\.c(?P<code>[0-9a-f]{24}))?@"
-)
+from pbp.regex import Regex
+
+_OURS = Regex(r"<pbp\.(?P<token>\w+)(?:\.k(?P<key>[0-9a-f]{24}))?(?:\.c(?P<code>[0-9a-f]{24}))?@")
 
 
 def message_id(token: str, key: str | None, domain: str, code: str | None = None) -> str:

@@ -3,9 +3,10 @@
 import re
 
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 _ATOMS = r"[^\x00-\x20\x7f-\x9f\ud800-\udfff()<>\[\]:;@\\,\"]+"
-_ADDRESS = re.compile(rf'({_ATOMS}|"[ !#-\[\]-~]+")@({_ATOMS}|\[[\w.:]+\])', re.ASCII)
+_ADDRESS = Regex(rf'({_ATOMS}|"[ !#-\[\]-~]+")@({_ATOMS}|\[[\w.:]+\])', re.ASCII)
 
 
 def wire_domain(domain: str) -> str:

@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from pbp.game.names import fold
 from pbp.game.sheet import Name, Sheet
 from pbp.game.table import Table
+from pbp.regex import Regex
 from pbp.rulesets.amounts import PlainDice
 from pbp.rulesets.attributes import ATTRIBUTES, Attribute
 from pbp.rulesets.bretwalda.house import HouseRules
@@ -18,7 +19,7 @@ BASE_HIT_POINTS = 8
 BASE_SAVE = 16
 
 # Matches a Talent that stops its holder being surprised, and not “no one escapes his ambush”.
-_GUARDS_AGAINST_SURPRISE = re.compile(
+_GUARDS_AGAINST_SURPRISE = Regex(
     r"""\b(?:never|not|cannot|cant) (?!\ fails|\ misses) (?:\ \w+){0,4}
         \ (?:surprised|ambushed|unawares)\b
     |   \b(?:never|not|cannot|cant) (?!\ fails|\ misses) (?:\ \w+){0,3}

@@ -8,6 +8,7 @@ from pbp.game.sheet import LONGEST_NAME
 from pbp.game.typed_sheet import FreeList, Line, TypedSheet
 from pbp.game.values import at_commas
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.rulesets.bretwalda.hero import BASE_HIT_POINTS, Hero
 from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.reading_scores import read_scores
@@ -22,14 +23,14 @@ SECTIONS = {
     "inventory": FreeList(("equipment", "gear", "items", "possessions")),
 }
 
-_AGED = re.compile(
+_AGED = Regex(
     r"(?P<name>.{1,200}?),? ?(?:\((?:aged?:? ?)?|\baged? )(?P<age>\d{1,4})(?:\)|$)"
     r"[ ,–—-]*(?P<epithet>.*)",
     re.I,
 )
-_OUT_OF = re.compile(r"(\d{1,9}) ?(?:/|(?:out )?of) ?(\d{1,9})", re.I)
-_LEVEL = re.compile(r"(?:[ ,:：=(\[|–—-]+(?:level |lvl )?\+?(\d{1,2})[)\]]?)?[ .|]*", re.I)
-_UNTRAINED = re.compile(r"(?: ?[:：=] ?| )\(?(?:[-−–]1|[-–—]+|untrained)\)?", re.I)
+_OUT_OF = Regex(r"(\d{1,9}) ?(?:/|(?:out )?of) ?(\d{1,9})", re.I)
+_LEVEL = Regex(r"(?:[ ,:：=(\[|–—-]+(?:level |lvl )?\+?(\d{1,2})[)\]]?)?[ .|]*", re.I)
+_UNTRAINED = Regex(r"(?: ?[:：=] ?| )\(?(?:[-−–]1|[-–—]+|untrained)\)?", re.I)
 
 
 def read_sheet(typed: TypedSheet, house: HouseRules) -> Hero:

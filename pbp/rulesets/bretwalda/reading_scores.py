@@ -5,12 +5,13 @@ import re
 from pbp.game.names import fold
 from pbp.game.typed_sheet import Figure, TypedSheet
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.rulesets.attributes import ATTRIBUTE_NAMES, ATTRIBUTES, Attribute
 from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.terms import GOLDEN_CHILD, SCORES
 
 # As in "16+2 ->18 [+3]". With a space before it and nothing after ("15 +2"), a sum is a modifier.
-_AFTER_SCORE = re.compile(
+_AFTER_SCORE = Regex(
     r"""(?:(?:\+\s?|\s\+\s|\s\+(?=\d\s?[-=→\[(]))(?P<raised>\d))?
         (?:\s?(?:[-—]+\s?>|=>?|→)\s?(?P<total>\d{1,9}))?
         (?:[\s,|/]*[\[(]?\s?(?:mod(?:ifier)?:?\s?)?

@@ -9,6 +9,7 @@ from pbp.game.names import choose, fold
 from pbp.game.typed_sheet import FreeList, Line, TypedSheet
 from pbp.game.values import MAX_LINE, at_commas
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.rulesets.attributes import ATTRIBUTE_NAMES, Attribute, attribute_called
 from pbp.rulesets.gritwit.attributes import IN_ORDER
 from pbp.rulesets.gritwit.classes import CLASSES
@@ -45,7 +46,7 @@ _FIGURES = {
 }
 _LISTS = ("skills", "specials", "followers", "inventory")
 
-_RANKED = re.compile(r"(.+?)[\s:：=(,–—-]*(?:rank\s*)?(\d+)(?:\s*(?:/|-?in-?)\s*6)?\)?", re.I)
+_RANKED = Regex(r"(.+?)[\s:：=(,–—-]*(?:rank\s*)?(\d+)(?:\s*(?:/|-?in-?)\s*6)?\)?", re.I)
 
 
 def read_sheet(typed: TypedSheet, house: GritWitHouse) -> Adventurer:

@@ -1,6 +1,5 @@
 """What a system's file may hold. Each value is checked here. `checking` sees that they agree."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -22,12 +21,13 @@ from pbp.game.house import checked
 from pbp.game.names import choose, fold
 from pbp.game.sheet import Name
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 MAX_PARTS = 200
 """The limit on each of: fields, names in a group, derived values, rolls, outcomes and tables."""
 LONGEST_NAME = 40
 
-_BARE_DICE = re.compile(r"(?:\+?\d+d[\d%F]+(?:![<>=]*\d*)?(?=\+|$))+")
+_BARE_DICE = Regex(r"(?:\+?\d+d[\d%F]+(?:![<>=]*\d*)?(?=\+|$))+")
 
 T = TypeVar("T")
 Kind = Literal["number", "meter", "text", "list", "group"]

@@ -8,18 +8,19 @@ from pbp.game.grammar import Command, split_free_text
 from pbp.game.names import fold, nearest
 from pbp.game.table import Table
 from pbp.game.verbs import Verb
+from pbp.regex import Regex
 from pbp.rulesets.meanings import blow_meant, roll_meant, turn_meant
 from pbp.rulesets.systems import characters, fights, marking
 from pbp.rulesets.systems.definition import RollRule, System, spoken
 from pbp.rulesets.systems.picking import choices
 from pbp.rulesets.systems.sheet import SystemSheet
 
-_DICE_AND_NAME = re.compile(r"(?i)(?:(?:roll|r|dice) )?(?P<dice>\d*d[\d%f]\w*) ?\+ ?(?P<rest>.+)")
-_TERM = re.compile(
+_DICE_AND_NAME = Regex(r"(?i)(?:(?:roll|r|dice) )?(?P<dice>\d*d[\d%f]\w*) ?\+ ?(?P<rest>.+)")
+_TERM = Regex(
     r"(?i)(?<!\S)(?:(?:vs\.?|versus|dc|mod|[-+]) ?[-+]?\d|as "
     r"|(?:with )?(?:dis|(?:dis)?adv(?:antage)?)\b)"
 )
-_ON_A_NUMBER = re.compile(
+_ON_A_NUMBER = Regex(
     r"(?i)(?:(?P<verb>use|pay|burn|add|heal|recover|restore|set) )?(?P<what>.+?)(?: as .+)?"
 )
 

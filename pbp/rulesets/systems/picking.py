@@ -1,6 +1,5 @@
 """The value that a player names for a roll: the `cool` of `move cool`."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -8,11 +7,12 @@ from pbp.game.names import Misspelt, choose, nearest, unknown
 from pbp.game.table import Table
 from pbp.game.values import listed
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.rulesets.systems.definition import LONGEST_NAME, RollRule, System, spoken
 from pbp.rulesets.systems.sheet import SystemSheet
 
-_JOINS = re.compile(r"\b(?:to|the|an?|my|for|on|at|in|into|with|over|if|up|down|across)\b")
-_STUCK_ON = re.compile(r"(.*[^\W\d])([-+]\d+)")
+_JOINS = Regex(r"\b(?:to|the|an?|my|for|on|at|in|into|with|over|if|up|down|across)\b")
+_STUCK_ON = Regex(r"(.*[^\W\d])([-+]\d+)")
 
 
 def choices(system: System, rule: RollRule, sheets: Iterable[SystemSheet] = ()) -> list[str]:

@@ -4,7 +4,6 @@ All of it is stored with the roll, the rule included. A ruling or an amendment r
 again under that rule, whatever has since become of the system or the sheet.
 """
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,10 +18,11 @@ from pbp.dice.roll import Modifier, Pool, Roll, Source
 from pbp.game.audience import QM_ONLY, Audience
 from pbp.game.table import Table
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.rulesets.systems.definition import RollOutcome, RollRule, spoken
 from pbp.rulesets.systems.sheet import Shift, SystemSheet, title
 
-_BONUS = re.compile(r"(.*[^-+*/ ]) ?([-+]) ?\{([^{}]*)\}")
+_BONUS = Regex(r"(.*[^-+*/ ]) ?([-+]) ?\{([^{}]*)\}")
 
 Thrown = list[tuple[int, int]]
 """Each die's sides, and what its source gave. A 0 is a die to be thrown again."""

@@ -8,6 +8,7 @@ from pbp.game.names import fold
 from pbp.game.typed_sheet import FreeList, Line, TypedSheet
 from pbp.game.values import at_commas
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.rulesets.systems.checking import COUNTERS
 from pbp.rulesets.systems.definition import LONGEST_NAME, System, max_of, spoken
 from pbp.rulesets.systems.sheet import SystemSheet, title
@@ -21,9 +22,9 @@ _VALUE = (
 )
 _NAME = r"(?P<name>[^\W\d][^\d:=：|,;+]{0,60}?)"
 _APART = r"(?:[ ,;|/·.]|and )*"
-_NAME_FIRST = re.compile(rf"{_APART}{_NAME}(?: ?[:=：|] ?| - | |(?=[-+])){_VALUE}{_APART}", re.I)
-_NUMBER_FIRST = re.compile(rf"{_APART}{_VALUE} {_NAME}(?:$|[,;] ?)", re.I)
-_VALUE_ALONE = re.compile(rf"{_VALUE}[ .,;|]*", re.I)
+_NAME_FIRST = Regex(rf"{_APART}{_NAME}(?: ?[:=：|] ?| - | |(?=[-+])){_VALUE}{_APART}", re.I)
+_NUMBER_FIRST = Regex(rf"{_APART}{_VALUE} {_NAME}(?:$|[,;] ?)", re.I)
+_VALUE_ALONE = Regex(rf"{_VALUE}[ .,;|]*", re.I)
 _NOTHING = ("", "none", "nothing", "none yet")
 _NAME_LABELS = ("name", "character", "character name")
 

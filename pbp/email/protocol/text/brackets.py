@@ -1,8 +1,8 @@
 """Finding commands by their double brackets, so that reading a mail never cuts one in two."""
 
-import re
+from pbp.regex import Regex
 
-COMMAND = re.compile(r"\[\[(?:[^\[\]]++|\[(?!\[)|\](?!\]))*+\]\]")
+COMMAND = Regex(r"\[\[(?:[^\[\]]++|\[(?!\[)|\](?!\]))*+\]\]")
 
 
 def has_brackets(text: str) -> bool:

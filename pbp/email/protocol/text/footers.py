@@ -4,16 +4,16 @@ A reply can hold several, since some clients quote without marks. A passage with
 is never removed.
 """
 
-import re
+from pbp.regex import Regex
 
 LONGEST = 3_000
 """The most characters in a footer. groups.io's is long, as its links repeat the subject."""
 
-_RULE = re.compile(r"--|_{20,}")
+_RULE = Regex(r"--|_{20,}")
 # groups.io puts the same line above and below: one kind in plain text, another in HTML.
-_FENCED = re.compile(rf"(?ms)^((?:-=){{8,20}}-|_\._,_\._,_) *$(.{{1,{LONGEST}}}?)^\1 *$")
-_GROUPS_IO = re.compile(r"https?://\S{1,200}/g/|View/Reply Online")
-_PARAGRAPH = re.compile(r"(?m)(?:^[ \t]*\S.*\n?)+")
+_FENCED = Regex(rf"(?ms)^((?:-=){{8,20}}-|_\._,_\._,_) *$(.{{1,{LONGEST}}}?)^\1 *$")
+_GROUPS_IO = Regex(r"https?://\S{1,200}/g/|View/Reply Online")
+_PARAGRAPH = Regex(r"(?m)(?:^[ \t]*\S.*\n?)+")
 
 
 def without_footers(text: str, address: str, custom: str | None = None) -> str:

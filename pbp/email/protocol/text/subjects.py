@@ -1,11 +1,12 @@
 """What a mail's subject tells of the mail it may be quoting."""
 
-import re
 from typing import NamedTuple
 
+from pbp.regex import Regex
+
 # Re:, AW:, Fwd:, 回复: and the rest, perhaps behind a list's [tag].
-_PREFIXES = re.compile(r"(?:(?:\[[^\]]{0,40}\] ?)?[^\W\d]{1,4}(?:\[\d+\])? ?[:：] ?)++")
-_FORWARD = re.compile(r"(?i)\[?(?:fwd?|wg|tr|rv|enc|i|vb|vl|pd|doorst|转发|轉寄|転送) ?[:：]")
+_PREFIXES = Regex(r"(?:(?:\[[^\]]{0,40}\] ?)?[^\W\d]{1,4}(?:\[\d+\])? ?[:：] ?)++")
+_FORWARD = Regex(r"(?i)\[?(?:fwd?|wg|tr|rv|enc|i|vb|vl|pd|doorst|转发|轉寄|転送) ?[:：]")
 
 
 class SubjectLine(NamedTuple):

@@ -130,6 +130,7 @@ class Transaction:
         events, after_commit = list(self.events), list(self.after_commit)
         try:
             with self.session.begin_nested():
+                self.session.connection()  # set the savepoint now, not at the next ORM query
                 yield
         except Refusal:
             self.events, self.after_commit = events, after_commit

@@ -5,7 +5,7 @@ from email import message_from_bytes, policy
 
 import pytest
 
-from pbp.email.inbound import processing
+from pbp.email.inbound import processing, saved_mail
 from pbp.email.protocol.limits import MAX_BYTES
 from pbp.store.inbox import RawDelivery
 from pbp.store.tables import OutboundStatus
@@ -215,3 +215,14 @@ def test_the_receipt_names_an_attachment_that_is_not_passed_on(game):
 def test_a_count_wrapped_before_its_sign_still_rolls(game):
     game.mail("Ann", "I loose [[6d10\n>=8]] and go.")
     assert "6d10>=8 (" in game.sent("bob")[0].text
+
+
+def test_a_qms_story_that_is_sent_back_in_the_middle_of_a_batch_leaves_no_trace(game):
+    story = "Wolves come. [[1d20]] [[award Nobody dice 1]]"
+    letters = [game.letter("Ann", "I look. [[1d6]]"), game.letter("qm", story)]
+    saved_mail.receive(game.campaign, letters, trust=True)
+    processing.resolve(game.campaign)
+    with game.campaign.read() as tx:
+        assert tx.inbox.get(2).status == "refused"
+        assert tx.ledger.post(tx.ledger.last_post).prose == "I look."
+        assert tx.chain.length == 1

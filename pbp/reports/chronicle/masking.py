@@ -9,21 +9,25 @@ from markupsafe import Markup
 
 MASK = "[address hidden]"
 
-_AT = re.compile("@|＠|%40")
+_AT_SIGNS = ("@", "＠", "%40")
 _ADDRESS = re.compile(
     rf"""(?: (?:[\w.+%=-] | (?<=\w)(?:'|&\#39;)){{1,64}} | (?<=</em>) | (?<=</strong>) )
-         (?:{_AT.pattern}) (?:[\w-]{{1,63}}\.){{1,8}} [^\W\d_][\w-]{{1,62}}""",
+         (?:{"|".join(_AT_SIGNS)}) (?:[\w-]{{1,63}}\.){{1,8}} [^\W\d_][\w-]{{1,62}}""",
     re.X,
 )
 _TYPED_LINK = re.compile(r'<a href="(?P<target>[^"]*)"[^>]*>(?P<words>.*?)</a>', re.S)
 
 
 def without_addresses(html: str) -> str:
-    if not _AT.search(html):
+    if not _has_at_sign(html):
         return html
     return "\n".join(
-        _ADDRESS.sub(MASK, line) if _AT.search(line) else line for line in html.split("\n")
+        _ADDRESS.sub(MASK, line) if _has_at_sign(line) else line for line in html.split("\n")
     )
+
+
+def _has_at_sign(text: str) -> bool:
+    return any(sign in text for sign in _AT_SIGNS)
 
 
 def only_web_links(story: Markup) -> Markup:

@@ -11,7 +11,7 @@ from pbp.campaign.notifications import (
     Receipt,
     Relay,
 )
-from pbp.game.audience import OUTSIDER, Thread, may_see
+from pbp.game.audience import OUTSIDER, Reader, Thread, may_see
 from pbp.game.ledger import Post
 from pbp.game.members import Member
 from pbp.posting.housekeeping import concerns, is_all_housekeeping
@@ -49,7 +49,7 @@ def relay_to(
     return Relay(reader, thread, seen, pictures) if pictures or is_news(seen, reader) else None
 
 
-def is_news(seen: Post, reader: Member) -> bool:
+def is_news(seen: Post, reader: Reader) -> bool:
     return bool(seen.prose) or any(entry.is_news_to(reader) for entry in seen.entries)
 
 

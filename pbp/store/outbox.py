@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import and_, bindparam, case, delete, func, insert, or_, tuple_, update
 from sqlmodel import Session, col, select
@@ -26,6 +26,16 @@ _ANY_DUE = select(Outbound.id).where(_QUEUED, _READY).limit(1)
 _THREAD = select(col(Outbound.thread)).where(Outbound.token == bindparam("token"))
 _ADD = insert(Outbound)
 _MARK = update(Outbound).where(col(Outbound.id) == bindparam("number"))
+_REMOVE = delete(Outbound).where(col(Outbound.id).in_(bindparam("numbers")))
+
+
+class WaitingRelay(NamedTuple):
+    """One post that is due to one member, and has not yet been gathered into a mail."""
+
+    id: int
+    member: str
+    thread: Thread
+    post: int
 
 
 class Outbox:
@@ -74,23 +84,22 @@ class Outbox:
     def all_but_relays(self, now: datetime, most: int) -> list[Outbound]:
         return self.due(now, most, Outbound.kind != "relay")
 
-    def waiting(self, since: datetime, most: int | None = None) -> list[Outbound]:
+    def waiting(self, since: datetime, most: int | None = None) -> list[WaitingRelay]:
         """Return the waiting relays of each reader and thread that had one queued by `since`."""
         pair = (col(Outbound.member), col(Outbound.thread))
         ripe = select(*pair).where(_WAITING, col(Outbound.queued) <= since)
-        return self._having(_WAITING, tuple_(*pair).in_(ripe), most=most)
+        relays = select(Outbound.id, *pair, Outbound.post).where(_WAITING, tuple_(*pair).in_(ripe))
+        oldest = relays.order_by(col(Outbound.id)).limit(most)
+        return list(map(WaitingRelay._make, self._session.exec(oldest)))
 
-    def join(self, relays: Sequence[Outbound], token: str) -> None:
+    def join(self, relays: Sequence[WaitingRelay], token: str) -> None:
         """Merge these relays into one mail, which is kept in the last relay's row."""
         *earlier, last = relays
-        last.posts, last.token = [relay.post for relay in relays if relay.post], token
-        gone = delete(Outbound).where(col(Outbound.id).in_([relay.id for relay in earlier]))
-        self._session.connection().execute(gone)
-        for relay in earlier:
-            self._session.expunge(relay)
+        self.mark(last.id, posts=[relay.post for relay in relays], token=token)
+        self._session.connection().execute(_REMOVE, {"numbers": [relay.id for relay in earlier]})
 
-    def weight_of_pictures(self, relay: Outbound) -> int:
-        weight = select(func.sum(func.length(Picture.content))).where(Picture.post == relay.post)
+    def weight_of_pictures(self, post: int) -> int:
+        weight = select(func.sum(func.length(Picture.content))).where(Picture.post == post)
         return self._session.exec(weight).one() or 0
 
     def latest(self, most: int) -> list[Outbound]:

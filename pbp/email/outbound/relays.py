@@ -24,13 +24,15 @@ from pbp.game.scene import Scene, current_scene, revealed_scenes, scene_in
 from pbp.posting.notifying import is_news
 from pbp.posting.pictures import MAX_PICTURE_BYTES
 from pbp.store import views
-from pbp.store.outbox import BATCH_BYTES
+from pbp.store.outbox import BATCH_BYTES, WaitingRelay
 from pbp.store.tables import Outbound
 
 ROOM = MAX_HTML - 15_000
 """Bytes of posts in one mail. The rest is for its frame."""
 GATHERED_BYTES = BATCH_BYTES * 0.6
 """The most bytes of HTML and pictures gathered at once: about one batch, so each renders once."""
+READ_AHEAD = 150
+"""How many relays have their posts read together. Gathering may stop long before the last."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class _Body:
 class _Page:
     """The relays that will make one mail, with the bytes of their HTML and of their pictures."""
 
-    relays: list[Outbound] = field(default_factory=list)
+    relays: list[WaitingRelay] = field(default_factory=list)
     size: int = 0
     weight: int = 0
 
@@ -70,13 +72,12 @@ class RelayWriter:
         self._seen: dict[tuple[int, Thread, str], _Body | None] = {}
         self._past_scene = cache(partial(_past_scene, tx))
 
-    def gather(self, waiting: Sequence[Outbound]) -> None:
+    def gather(self, waiting: Sequence[WaitingRelay]) -> None:
         """Join the relays that wait for one reader in one thread, into as few mails as will do.
 
         A mail's posts are settled before it is sent. If it were repeated with more in it, a mail
         client would know its Message-ID and drop it.
         """
-        self._posts.read(relay.post for relay in waiting if relay.post)
         room = GATHERED_BYTES
         for page in self._pages(waiting):
             self._tx.outbox.join(page.relays, secrets.token_hex(8))
@@ -107,13 +108,15 @@ class RelayWriter:
         )
         return self._mailer.compose(mail, draft, envelope)
 
-    def _pages(self, waiting: Sequence[Outbound]) -> Iterator[_Page]:
+    def _pages(self, waiting: Sequence[WaitingRelay]) -> Iterator[_Page]:
         """Group waiting relays into pages, each of which will be one mail.
 
         Full pages come first.
         """
         filling: dict[tuple[str, Thread], _Page] = defaultdict(_Page)
-        for relay in waiting:
+        for at, relay in enumerate(waiting):
+            if at % READ_AHEAD == 0:
+                self._posts.read(each.post for each in waiting[at : at + READ_AHEAD])
             try:
                 alone = self._page_of(relay)
             except Exception:  # it goes alone, and the fault is reported when it is composed
@@ -125,20 +128,23 @@ class RelayWriter:
             filling[key].add(alone)
         yield from filling.values()
 
-    def _page_of(self, relay: Outbound) -> _Page:
+    def _page_of(self, relay: WaitingRelay) -> _Page:
         reader, thread = self._tx.member(relay.member), thread_now(self._tx, relay.thread)
-        if not (body := self._body(relay.post or 0, reader, thread)):
+        if not (body := self._body(relay.post, reader, thread)):
             return _Page([relay])
-        weight = self._tx.outbox.weight_of_pictures(relay) if body.post.has_pictures else 0
+        weight = self._tx.outbox.weight_of_pictures(relay.post) if body.post.has_pictures else 0
         return _Page([relay], body.size, weight)
 
     def _body(self, number: int, reader: Member, thread: Thread) -> _Body | None:
         """Render a post for a reader, or return None if it would tell them nothing."""
-        if (key := (number, thread, reader.key)) not in self._seen:
-            post, body = self._posts.seen_by(reader, number), None
-            if post and may_see(reader, thread.audience):
+        if not may_see(reader, thread.audience):
+            return None
+        viewer = self._posts.viewpoint(reader, number)
+        if (key := (number, thread, viewer.key)) not in self._seen:
+            post, body = self._posts.seen_by(viewer, number), None
+            if post:
                 seen = post.in_threads(thread.__eq__)
-                if is_news(seen, reader) or pictures_in(self._tx, seen, reader, thread):
+                if is_news(seen, viewer) or pictures_in(self._tx, seen, viewer, thread):
                     body = self._rendered(_as_told(seen), thread)
             self._seen[key] = body
         return self._seen[key]

@@ -4,12 +4,12 @@ import secrets
 from collections.abc import Iterable
 from functools import cached_property
 
-from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
-from pbp.store.tables import Address, ReplyKey, SeenSignature
+from pbp.store import sql
+from pbp.store.tables import Address, ReplyKey
 
-_SEE = insert(SeenSignature).prefix_with("OR IGNORE")
+_SEE = "INSERT OR IGNORE INTO seen_signature (fingerprint) VALUES (?)"
 
 
 class AddressBook:
@@ -68,7 +68,7 @@ class AddressBook:
     def first_sight(self, fingerprints: Iterable[str]) -> bool:
         """Note a mail's signatures, and say whether all of them are new."""
         db = self._session.connection()
-        added = [db.execute(_SEE, {"fingerprint": each}).rowcount for each in set(fingerprints)]
+        added = [sql.execute(db, _SEE, each).rowcount for each in set(fingerprints)]
         return all(added)
 
 

@@ -6,17 +6,13 @@ from functools import cache
 from typing import Any, Generic, Self, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import bindparam, delete, insert
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
-from pbp.store.tables import FactRow
+from pbp.store import sql
 
 T = TypeVar("T")
 
-_NAMED = col(FactRow.name) == bindparam("name")
-_GET = select(FactRow.value).where(_NAMED)
-_SET = insert(FactRow).prefix_with("OR REPLACE")
-_FORGET = delete(FactRow).where(_NAMED)
+_SET = "REPLACE INTO fact (name, value) VALUES (?, ?)"
 
 
 @dataclass(frozen=True)
@@ -38,16 +34,16 @@ class Facts:
         self._db = session.connection()
 
     def __getitem__(self, fact: Fact[T]) -> T | None:
-        stored = self._db.scalar(_GET, {"name": fact.name})
+        stored = sql.scalar(self._db, "SELECT value FROM fact WHERE name = ?", fact.name)
         adapter: TypeAdapter[T] = _adapter(fact.holds)
         return adapter.validate_python(json.loads(stored)) if stored else None
 
     def __setitem__(self, fact: Fact[T], value: T | None) -> None:
         if value is None:
-            self._db.execute(_FORGET, {"name": fact.name})
+            sql.execute(self._db, "DELETE FROM fact WHERE name = ?", fact.name)
         else:
             plain = _adapter(fact.holds).dump_python(value, mode="json", exclude_defaults=True)
-            self._db.execute(_SET, {"name": fact.name, "value": json.dumps(plain)})
+            sql.execute(self._db, _SET, fact.name, json.dumps(plain))
 
 
 _adapter: Any = cache(TypeAdapter)

@@ -12,13 +12,12 @@ from sqlmodel import Session, col, select
 
 from pbp.game.ledger import Entry, Post, Trail
 from pbp.game.state import Fields, State
-from pbp.store import search_index, trail_index
+from pbp.store import search_index, sql, trail_index
 from pbp.store.tables import Address, EntryRow, PostRow, RecordRow
 from pbp.store.views import stored_posts
 
 _OF_KIND = col(RecordRow.kind) == bindparam("kind")
 _WITH_KEY = col(RecordRow.key) == bindparam("key")
-_RECORD = select(RecordRow.fields).where(_OF_KIND, _WITH_KEY)
 _RECORDS = (
     select(RecordRow.key, RecordRow.fields)
     .where(_OF_KIND, col(RecordRow.key).between(bindparam("first"), bindparam("last")))
@@ -28,14 +27,15 @@ _SAVE = insert(RecordRow).on_conflict_do_update(
     index_elements=["kind", "key"], set_={"fields": insert(RecordRow).excluded.fields}
 )
 _REMOVE = delete(RecordRow).where(_OF_KIND, _WITH_KEY)
-_FINGERPRINT = select(PostRow.fingerprint).where(PostRow.key == bindparam("key"))
 _RECENT = col(PostRow.at) > bindparam("since")
 _COUNT_RECENT = (
     select(PostRow.author, func.count())
     .where(col(PostRow.author).in_(select(Address.member)), _RECENT)
     .group_by(PostRow.author)
 )
-_ADD_POST, _ADD_ENTRY = insert(PostRow), insert(EntryRow)
+_ADD_POST = insert(PostRow)
+_ADD_ENTRY = "INSERT INTO entry (id, post, verb, entry) VALUES (?, ?, ?, ?)"
+_RECORD = "SELECT fields FROM record WHERE kind = ? AND key = ?"
 
 
 class Ledger:
@@ -51,7 +51,7 @@ class Ledger:
         self._last_entry: int = self._db.scalar(select(func.max(EntryRow.id))) or 0
 
     def record(self, kind: str, key: str) -> Fields | None:
-        fields = self._db.scalar(_RECORD, {"kind": kind, "key": key})
+        fields = sql.scalar(self._db, _RECORD, kind, key)
         return json.loads(fields) if fields else None
 
     def records(self, kind: str, prefix: str = "") -> Mapping[str, Fields]:
@@ -81,7 +81,7 @@ class Ledger:
         self.in_play.append(entry)
 
     def entry(self, number: int) -> Entry | None:
-        if stored := self._db.scalar(select(EntryRow.entry).where(EntryRow.id == number)):
+        if stored := sql.scalar(self._db, "SELECT entry FROM entry WHERE id = ?", number):
             return Entry.model_validate_json(stored)
         return next((entry for entry in self.in_play if entry.id == number), None)
 
@@ -112,8 +112,7 @@ class Ledger:
         parts = to_json([part if isinstance(part, str) else part.id for part in post.parts])
         row = {**vars(post), "key": key, "fingerprint": fingerprint, "parts": parts.decode()}
         self._db.execute(_ADD_POST, row)
-        if self.in_play:
-            self._db.execute(_ADD_ENTRY, [_entry_row(entry, post.id) for entry in self.in_play])
+        sql.execute_many(self._db, _ADD_ENTRY, [_entry_row(each, post.id) for each in self.in_play])
         search_index.add(self._db, post.id, post.prose, post.entries)
         trail_index.add(self._db, self.in_play)
         if self._recent_posts is not None:
@@ -122,7 +121,7 @@ class Ledger:
 
     def fingerprint_of(self, key: str) -> str | None:
         """Return the fingerprint of the post that was played under this key, if there is one."""
-        stored: str | None = self._db.scalar(_FINGERPRINT, {"key": key})
+        stored: str | None = sql.scalar(self._db, "SELECT fingerprint FROM post WHERE key = ?", key)
         return stored
 
     def nth_latest_post(self, author: str, nth: int, since: datetime) -> datetime | None:
@@ -140,6 +139,5 @@ class Ledger:
         return self._db.scalar(latest.offset(nth - 1).limit(1), recent)
 
 
-def _entry_row(entry: Entry, post: int) -> dict[str, object]:
-    stored = entry.model_dump_json(exclude_defaults=True)
-    return {"id": entry.id, "post": post, "verb": entry.verb, "entry": stored}
+def _entry_row(entry: Entry, post: int) -> tuple[sql.Value, ...]:
+    return entry.id, post, entry.verb, entry.model_dump_json(exclude_defaults=True)

@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 
 from pbp.game.ledger import Entry
 from pbp.game.names import fold
+from pbp.store import sql
 
 _WRITTEN_WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 
@@ -47,7 +48,7 @@ def texts_of(entry: Entry) -> list[str | None]:
 def add(db: Connection, post: int, prose: str, entries: Iterable[Entry]) -> None:
     texts = [prose, *(text for entry in entries for text in texts_of(entry) if text)]
     words = _spaced(" ".join(texts))
-    db.exec_driver_sql("INSERT INTO post_words (rowid, words) VALUES (?, ?)", (post, words))
+    sql.execute(db, "INSERT INTO post_words (rowid, words) VALUES (?, ?)", post, words)
 
 
 def rebuild(db: Connection) -> None:

@@ -4,16 +4,16 @@ import secrets
 from collections.abc import Iterator
 from functools import cached_property
 
-from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
 from pbp.dice.chain import GENESIS, Link
 from pbp.dice.seeded import SEED_BYTES
 from pbp.game.ledger import Post
+from pbp.store import sql
 from pbp.store.facts import Fact, Facts
 from pbp.store.tables import Epoch, LinkRow
 
-_ADD_LINK = insert(LinkRow)
+_ADD_LINK = "INSERT INTO link (number, link, head) VALUES (?, ?, ?)"
 _BROKEN = Fact("chain.broken", bool)
 
 
@@ -81,8 +81,7 @@ class Chain:
                 link = link.model_copy(update={"after_break": True})
                 self.ends_in_break, self._facts[_BROKEN] = False, None
             self.length, self.head = link.number, link.hash(self.head)
-            row = {"number": link.number, "link": link.model_dump_json(), "head": self.head}
-            self._db.execute(_ADD_LINK, row)
+            sql.execute(self._db, _ADD_LINK, link.number, link.model_dump_json(), self.head)
 
     def mark_break(self) -> None:
         """Mark a break in the chain of rolls, since some may be missing after a restore."""

@@ -8,11 +8,12 @@ from zlib import crc32
 from sqlalchemy import Connection
 
 from pbp.game.ledger import Change, Entry, Trail
+from pbp.store import sql
 
 
 def add(db: Connection, entries: Iterable[Entry]) -> None:
-    if rows := [(mark, entry.id) for entry in entries for mark in set(_marks_left(entry))]:
-        db.exec_driver_sql("INSERT INTO trail_mark (mark, entry) VALUES (?, ?)", rows)
+    rows = [(mark, entry.id) for entry in entries for mark in set(_marks_left(entry))]
+    sql.execute_many(db, "INSERT INTO trail_mark (mark, entry) VALUES (?, ?)", rows)
 
 
 def rebuild(db: Connection) -> None:

@@ -5,6 +5,17 @@ class Refusal(Exception):
     """Something cannot be done. The message names the cause and how to put it right."""
 
 
+class ForTheQM(Refusal):
+    """No rule does what was asked, but a QM could. If a player mailed it, it is passed on.
+
+    The player is then shown only the `hint`.
+    """
+
+    def __init__(self, problem: str = "", hint: str = "") -> None:
+        super().__init__(f"{problem} {hint}".strip())
+        self.hint = hint
+
+
 def in_words(problem: Exception) -> str:
     """Any failure as a sentence, since no user sees a traceback."""
     if isinstance(problem, Refusal):

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from pbp.commands.glossary import meaning_of
+from pbp.game.grammar import Command
 from pbp.game.members import Role
-from pbp.game.names import choose, fold
+from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.related import related
 from pbp.game.table import Table
 from pbp.game.verbs import Verb, verb
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 
 FIRST_COMMANDS = 8
 
@@ -29,7 +31,9 @@ class VerbHelp(NamedTuple):
 def help_(table: Table, command: str = "") -> None:
     """List the commands, or explain one. “help all” gives a line on each.
 
-    [[help]] [[help whisper]] [[help all]]
+    It also explains the game's own words.
+
+    [[help]] [[help whisper]] [[help glory]] [[help all]]
     """
     vocabulary = table.ruleset.vocabulary
     mine = {name: verb for name, verb in vocabulary.items() if verb.by <= table.author.role}
@@ -50,14 +54,27 @@ def help_(table: Table, command: str = "") -> None:
 
 
 def _explain(table: Table, topic: str, mine: dict[str, Verb]) -> None:
-    """Explain the command with this name, or else offer those that have to do with the topic."""
-    try:
-        table.reply("help.one", verb=VerbHelp.of(mine[choose("command", topic, mine)]))
-    except Refusal:
-        alike = related(table.ruleset, topic, table.author.role)
-        if not alike or fold(topic) in table.ruleset.vocabulary:
-            raise
+    """Explain a command or a word of the game, or else offer the commands that come nearest."""
+    meaning = meaning_of(table, topic)
+    if named := nearest(topic, mine, cutoff=1):
+        table.reply("help.one", verb=VerbHelp.of(mine[named]))
+    elif meaning:
+        table.reply("help.term", meaning=meaning)
+    elif fold(topic) in table.ruleset.vocabulary:
+        raise Refusal(f"Only the QM can use “{topic}”.")
+    elif alike := related(table.ruleset, topic, table.author.role):
         table.reply("help.related", topic=topic, verbs=list(map(VerbHelp.of, alike)))
+    elif meant := nearest(topic, mine, cutoff=0.75):
+        raise Misspelt(f"There is no command called “{topic}”.", topic, meant)
+    else:
+        raise ForTheQM(f"There is no command called “{topic}”.", "[[help]] lists every command.")
+
+
+def term_alone(table: Table, text: str) -> list[Command]:
+    """Read `classes` as asking what they are, and `rules` as asking for help of some kind."""
+    if meaning_of(table, text):
+        return [Command(help_, frozenset(), text)]
+    return [Command(help_, frozenset(), "")] if fold(text) == "rules" else []
 
 
 def crib(table: Table) -> list[tuple[str, str]]:

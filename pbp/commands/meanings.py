@@ -7,11 +7,14 @@ from pbp.commands.calls.call import Ask, Call
 from pbp.commands.sheet_parts import PARTS
 from pbp.game.arguments import look_up
 from pbp.game.audience import EVERYONE, may_see, with_qm
-from pbp.game.grammar import JUST_WRITE_IT, Command, split_free_text
+from pbp.game.engine import try_out
+from pbp.game.grammar import Command, split_free_text
+from pbp.game.ledger import Entry
 from pbp.game.names import EVERYONE_WORDS, Misspelt, fold, nearest
 from pbp.game.sheet import SLOTS
+from pbp.game.splitting import Typed
 from pbp.game.table import Table
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 
 _ANY_ROLL = ("roll", "r", "dice")
 _FILLER = ("for", "a", "an", "my", "the", "it", "that", "call", "saving", "throw", "skill")
@@ -30,7 +33,7 @@ _ON_THE_SHEET = re.compile(
 )
 _IN_OTHER_WORDS = {
     "help": "how do i play|what can i (?:do|type)",
-    "status": "what do i (?:owe|do)(?: now| next)?|what (?:now|next)|whats next|to ?do",
+    "status": "what do i (?:owe|do)(?: now| next)?|what(?: now|s? next)|to ?do|turn|deadline",
     "sheet": "who ?am ?i",
     "round": "whose (?:turn|go)(?: is it)?|whos (?:up|next)|is it my turn|turn order",
     "recap": "what happened|what did i miss|catch (?:me )?up|story so far",
@@ -47,7 +50,7 @@ _GIFTS = (
 _NOT_A_THING = r"(?! .*\b(?:xp|experience|glory|shame|levels?|grit|wit|skills?|talents?|health)\b)"
 _USED_UP = "oil|potion|torch|torche|ration|bandage|salve|scroll|candle|flask|vial|bottle|dose"
 _THE_FIGHT = re.compile(
-    r"(?:(?:show|hows|how is|how goes) )?(?:the )?(?:fight|combat|battle|initiative)(?: going)?"
+    r"(?:(?:show|hows|how is|how goes) )?(?:the )?(?:fight|combat|battle|init\w*)(?: going| list)?"
 )
 _LAST_RESORTS = {
     "show|view|see": "sheet",
@@ -172,6 +175,23 @@ def belief_alone(table: Table, text: str) -> list[Command]:
     return [Command(table.ruleset.vocabulary["belief"], frozenset(), f": {text}")]
 
 
+def whisper_without_verb(table: Table, text: str) -> list[Command]:
+    """Offer `Bob: run` its verb. It is not sent, since it may be a line for Bob to say."""
+    name, words = split_free_text(text)
+    slip = slip_for_a_name(table, name) if words and len(name.split()) == 1 else None
+    if slip and fold(slip.meant) == fold(name):
+        raise Misspelt("A name is not a command.", name, f"whisper {name}")
+    return []
+
+
+def retire_by_name(table: Table, text: str) -> list[Command]:
+    """Read `retire Edith` as retiring her."""
+    name, reason = split_free_text(text)
+    retire = table.ruleset.vocabulary["retire"]
+    is_named = _is_a_character(table, name.strip())
+    return [Command(retire, frozenset(), reason and f": {reason}", {}, name.strip())] * is_named
+
+
 def whisper_without_colon(table: Table, text: str) -> list[Command]:
     """Offer `whisper Bob run` its colon. It is not sent, since it may be about Bob, to the QM."""
     name, *words = text.split() or [""]
@@ -191,8 +211,10 @@ def last_resorts(table: Table, text: str) -> list[Command]:
             continue
         if name != "sheet" or _is_a_character(table, found[1]):
             return [Command(verb, frozenset(), found[1])]
-    if using := re.fullmatch(r"(?i)use ([^:#]+)", text):
-        raise Refusal(f"If it is used up, send [[drop {using[1]}]]. {JUST_WRITE_IT}")
+    if (fewer := re.fullmatch(r"(\D+?) ?- ?(\d+)", text)) and "drop" in table.ruleset.vocabulary:
+        drop = Command(table.ruleset.vocabulary["drop"], frozenset(), f"{fewer[2]} {fewer[1]}")
+        if isinstance(try_out(table, Typed(text, command=drop)), Entry | ForTheQM):
+            return [drop]
     return []
 
 

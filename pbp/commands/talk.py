@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Annotated
 
 from pbp.game.audience import EVERYONE, QMS, audience_key, with_qm
+from pbp.game.grammar import Command, split_free_text
 from pbp.game.names import QM_NAMES, find, fold
 from pbp.game.table import Table
 from pbp.game.values import Passage, Reads, listed
@@ -78,3 +79,12 @@ def note(table: Table, *, words: Passage) -> None:
     """
     kind = "talk.note" if table.by_qm else "talk.own_note"
     table.reply(kind, words=words, secret=True, category="speech")
+
+
+def note_with_a_title(table: Table, text: str) -> list[Command]:
+    """Read `note Miller: he limps` as one note. A player's name may be meant to address it."""
+    title, words = split_free_text(text)
+    is_a_title = words and not title.lower().startswith(("to ", "for "))
+    if not is_a_title or any(fold(each.name) == fold(title) for each in table.members()):
+        return []
+    return [Command(note, frozenset(), f": {text}")]

@@ -10,17 +10,18 @@ from pbp.game import sheet_secrets
 from pbp.game.arguments import Parsed, look_up, parse_command, verb_of
 from pbp.game.audience import EVERYONE, QM_ONLY, with_qm
 from pbp.game.dry_run import trial_table
-from pbp.game.grammar import may_be_secret, read_command
+from pbp.game.grammar import read_command
 from pbp.game.invocation import Invocation
 from pbp.game.ledger import Entry
-from pbp.game.meaning import SEND_TO_THE_TABLE, meant_by, where_to_send, with_advice
+from pbp.game.meaning import meant_by
 from pbp.game.members import Member, Presence, Role
 from pbp.game.prefixes import HIDING
+from pbp.game.refusing import SEND_TO_THE_TABLE, refuse
 from pbp.game.scene import as_it_is_now
 from pbp.game.splitting import Part, Typed, Unbracketed, WithheldProse
 from pbp.game.table import Table
 from pbp.game.verbs import Verb
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 
 MAX_FOLLOW_UPS = 1_000
 
@@ -142,7 +143,7 @@ def _enter(
     except Refusal as refusal:
         moved = table.thread != thread and table.thread.is_private
         table.thread = thread
-        _refuse(table, refusal, secret=secret or moved)
+        refuse(table, refusal, partial(_refusal_of, table), secret=secret or moved)
     _check_dice_were_shown(entry)
     entries = [entry] if command is not None or entry.notes or entry.changes else []
     if entries:
@@ -173,12 +174,12 @@ def _obey(table: Table, command: Typed | Invocation) -> None:
     _check_rights(table, verb, prefixes)
     if verb.roll:
         _check_may_roll_more(table)
-    if table.dry_run and verb.reaches_outside:
-        return
     if hidden := not prefixes.isdisjoint(HIDING):
         table.hide(QM_ONLY if "blind" in prefixes else with_qm(table.author.key))
     table.overruling = "" if "overrule" in prefixes else None
     table.invocation, values = parse()
+    if table.dry_run and verb.reaches_outside:
+        return
     is_private = hidden or (table.thread.is_private and not table.invocation.released)
     if is_private and not (verb.roll or verb.reaches_outside) and _must_wait(table, verb, hidden):
         return
@@ -219,7 +220,7 @@ def _check_rights(table: Table, verb: Verb, prefixes: frozenset[str]) -> None:
     # A forum reader's roll is let through here, since it may be joining a dice pool.
     if table.author.role < verb.by and not (verb.roll and verb.by is Role.PLAYER):
         who = "the QM" if verb.by is Role.QM else "members of the game"
-        raise Refusal(f"Only {who} can use “{verb.name}”.")
+        raise ForTheQM(f"Only {who} can use “{verb.name}”.")
     if "overrule" in prefixes and not table.by_qm:
         raise Refusal("Only the QM can overrule a limit.")
     if not prefixes.isdisjoint(HIDING) and (verb.public or not (verb.roll or table.by_qm)):
@@ -264,23 +265,6 @@ def _withhold(table: Table, part: WithheldProse) -> None:
 def _point_out(table: Table, part: Unbracketed) -> None:
     table.entry.aside = True
     table.reply("table.unbracketed", words=part.text, category="lookup")
-
-
-def _refuse(table: Table, refusal: Refusal, *, secret: bool) -> None:
-    table.state.abandon()
-    secret = secret or table.hidden_to != EVERYONE
-    table.hidden_to, table.follow_ups = EVERYONE, []
-    entry = table.entry
-    entry.refused, entry.notes, entry.draws, entry.relies_on = True, [], [], []
-    entry.character = entry.undoes = entry.rerules = None
-    entry.who = table.author.name
-    command = " ".join((entry.command or "").split())
-    reason = with_advice(refusal, command, partial(_refusal_of, table))
-    table.refusals += 1
-    secret = secret or may_be_secret(table.ruleset, command)
-    reason += where_to_send(table, reason) if secret else ""
-    audience = with_qm(table.author.key)
-    table.tell(audience, "table.refused", command=command, reason=reason, secret=secret)
 
 
 def _check_dice_were_shown(entry: Entry) -> None:

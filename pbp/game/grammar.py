@@ -12,7 +12,7 @@ from pbp.game.prefixes import HIDING, PREFIXES
 from pbp.game.related import offered, related
 from pbp.game.ruleset import Ruleset
 from pbp.game.verbs import Form, Verb
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 
 SECRETLY = (
     r"\b(?:secretly|privately|in (?:secret|private)|(?:secret|private)$"
@@ -104,9 +104,16 @@ def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
     for typed, cutoff in ((opening[0].strip(), 0.9), (opening[1], 0.75)):
         if meant := nearest(typed, [*known, *HIDING], cutoff):
             raise Misspelt(problem, typed, meant)
-    if alike := related(ruleset, split_free_text(text)[0], role):
-        problem += f" These come nearest. {offered(alike)}"
-    raise Refusal(f"{problem} [[help]] lists them all. {JUST_WRITE_IT}")
+    alike = related(ruleset, split_free_text(text)[0], role, least=2)
+    hint = f"These commands come nearest. {offered(alike)} " if alike else ""
+    raise ForTheQM(f"{problem} {JUST_WRITE_IT}", f"{hint}[[help]] lists every command.")
+
+
+def is_readable(ruleset: Ruleset, text: str) -> bool:
+    """Whether a command starts with a verb, or with dice."""
+    with suppress(Refusal):
+        return bool(read_command(ruleset, text[:200]))
+    return False
 
 
 def _in_usual_words(ruleset: Ruleset, text: str) -> str:
@@ -164,7 +171,6 @@ def may_be_secret(ruleset: Ruleset, text: str) -> bool:
     """Whether a refused command may hold private words. A misspelt whisper has free text."""
     if re.search(r"(?i)\bpriv", split_free_text(text[:200])[0]):  # such as a call made “privately”
         return True
-    with suppress(Refusal):
-        read_command(ruleset, text[:200])
+    if is_readable(ruleset, text):
         return is_private(ruleset, text)
     return bool(split_free_text(text)[1] or re.search(r"(?i)\b(?:secret|blind|w\w+r)\b", text))

@@ -25,6 +25,7 @@ Category = Literal[
     "hit",
     "miss",
     "fall",
+    "referral",
 ]
 """What sort of thing a note tells of, so that a digest can place it without knowing the rules.
 
@@ -33,6 +34,7 @@ it is. `held` is a command that waits for its turn. A `caption` only names the d
 an `answer` says which call they answer. `notebook` is words written there, and a `lookup` is a
 copy of older words for someone who asked, which only their receipt shows. A `byline` says whose
 early turn follows. A blow is a `hit`, a `miss` or, if it puts someone out of the fight, a `fall`.
+A `referral` tells the QMs of a command that no rule covers.
 """
 
 
@@ -142,7 +144,10 @@ class Entry(BaseModel):
 
     def is_news_to(self, reader: Reader) -> bool:
         """Whether this entry is worth a mail. Others' refused commands and a QM's admin are not."""
-        return self.author == reader.key if self.refused else bool(self.notes) and not self.is_admin
+        if self.refused:
+            is_referred = any(note.category == "referral" for note in self.notes)
+            return self.author == reader.key or (is_referred and reader.is_qm)
+        return bool(self.notes) and not self.is_admin
 
     def seen_by(self, reader: Reader) -> "Entry | None":
         """Return what this reader may see of the entry, if anything.

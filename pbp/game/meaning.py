@@ -10,19 +10,18 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pbp.game.audience import with_qm
-from pbp.game.grammar import HINTS_AT_SECRECY, Command, is_private, read_command, split_prefixes
+from pbp.game.grammar import HINTS_AT_SECRECY, Command, read_command, split_prefixes
 from pbp.game.names import Misspelt, fold
 from pbp.game.rephrasing import readable
 from pbp.game.splitting import Typed
 from pbp.game.table import Table
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 
 TryOut = Callable[[Typed], Refusal | None]
 """Runs a command with nothing kept, and gives its refusal if there is one."""
 
 MAX_SLIPS = 3
 LONGEST_SHOWN = 200
-SEND_TO_THE_TABLE = "Send it in reply to one of the table’s mails, and not to this one."
 
 _LEAD_IN = re.compile(
     r"\s*(?:please\s+)?(?:(?:i(?:['’]ll|\s+will)?|let\s+me|let['’]?s)\s+)?"
@@ -92,31 +91,27 @@ def _known_command(table: Table, typed: Typed, bare: str, *, has_lead_in: bool) 
     return None
 
 
-def with_advice(refusal: Refusal, text: str, try_out: TryOut) -> str:
-    """Why a command was refused and, if it was misspelt, the command that would run."""
+def with_advice(refusal: Refusal, text: str, try_out: TryOut) -> Refusal:
+    """Add to the refusal of a misspelt command the command that would run."""
     if not isinstance(refusal, Misspelt):
-        return str(refusal)
+        return refusal
+    is_the_verb = fold(text).startswith(fold(refusal.typed))
     slip: Refusal | None = refusal
     for _ in range(MAX_SLIPS):
         if not isinstance(slip, Misspelt):
             break
         if (mended := _mended(text, slip)) == text:
-            return refusal.problem
+            return Refusal(refusal.problem)
         text, slip = mended, try_out(Typed(mended))
     if slip:
         problem = slip.problem if isinstance(slip, Misspelt) else slip
-        return f"{refusal.problem} The nearest, “{refusal.meant}”, would not run either. {problem}"
+        nearest = f"The nearest, “{refusal.meant}”, would not run either. {problem}"
+        if is_the_verb and not hints_at_secrecy(text):  # so it may be no slip, but another word
+            return ForTheQM(hint=f"{refusal.problem} {nearest}")
+        return Refusal(f"{refusal.problem} {nearest}")
     if len(text) > LONGEST_SHOWN:
-        return str(refusal)
-    return f"{refusal.problem} Did you mean [[{text}]]?"
-
-
-def where_to_send(table: Table, advice: str) -> str:
-    """Say where a suggested command must go, when its refusal is moved to a private mail."""
-    suggested = re.findall(r"\[\[(.+?)\]\]", advice)
-    is_open = any(not is_private(table.ruleset, each) for each in suggested if each != "help")
-    is_moved = table.source == "mail" and not table.thread.is_private
-    return f" Is it for the table? {SEND_TO_THE_TABLE}" if is_open and is_moved else ""
+        return refusal
+    return Refusal(f"{refusal.problem} Did you mean [[{text}]]?")
 
 
 def _mended(text: str, slip: Misspelt) -> str:

@@ -16,6 +16,12 @@ from pbp.refusal import Refusal
 _QM = r"(?:the\s+)?(?:[qgd]ms?|(?:quest|game|dungeon)[ -]?master)"
 _HUSH = r"(?:private(?:ly)?|secret(?:ly)?|confidential|in\s+(?:private|secret)|pm|psst)"
 _QM_ONLY = rf"\b(?:{_QM}(?:['’]?s)?[\s-]+(?:eyes[\s-]+)?only|only\s+(?:for|to)\s+{_QM})\b"
+_CONFIDING = re.compile(
+    rf"""\b{_QM} \s? [,:—–-] \s{{0,4}} (?:this\s+is\s+)? (?:(?:just|strictly)\s+)?
+        (?: between\s+(?:us|ourselves|you\s+and\s+me) | in\s+(?:confidence|private) | privately
+          | for\s+your\s+eyes | do\s?n\W?o?t\s+tell )\b""",
+    re.I | re.X,
+)
 _IN_A_COMMAND = re.compile(
     rf"\b(?:{_HUSH}|hidden|hide|aside|only|spoiler|[qgd]m)\b|^(?:to|for|tell|msg|message)\b"
 )
@@ -83,7 +89,7 @@ def _in_prose(prose: str, names: Iterable[str]) -> re.Match[str] | None:
     """Find the first prose that is addressed privately to someone, such as “To the QM:”."""
     set_apart, before_colon = _patterns(tuple(names))
     found = set_apart.search(prose), before_colon.search(prose, 0, prose.rfind(":") + 1)
-    return min(filter(None, found), key=re.Match.start, default=None)
+    return min(filter(None, [*found, _CONFIDING.search(prose)]), key=re.Match.start, default=None)
 
 
 @lru_cache(maxsize=16)

@@ -15,8 +15,11 @@ _COMMON = (
 )
 
 
-def related(ruleset: Ruleset, words: str, role: Role) -> list[Verb]:
-    """Return the few verbs whose names, other wordings or help best match these words."""
+def related(ruleset: Ruleset, words: str, role: Role, *, least: int = 1) -> list[Verb]:
+    """Return the few verbs whose names, other wordings or help best match these words.
+
+    A word in a verb's summary scores 1, in a wording 2 and in its name 3. `least` is the pass mark.
+    """
     typed = fold(words[:200]).split()
     wanted, scores = gist(" ".join(typed)), Counter[str]()
     for verb in ruleset.verbs:
@@ -25,7 +28,7 @@ def related(ruleset: Ruleset, words: str, role: Role) -> list[Verb]:
     for word in filter(gist, typed):
         for name in {wording.verb for wording in ruleset.phrasebook.opening_with(word)}:
             scores[name] += 2
-    found = (ruleset.vocabulary.get(name) for name, score in scores.most_common() if score)
+    found = (ruleset.vocabulary.get(name) for name, score in scores.most_common() if score >= least)
     return [verb for verb in found if verb and verb.by <= role and verb.examples][:MOST_OFFERED]
 
 

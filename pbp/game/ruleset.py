@@ -45,6 +45,8 @@ class Ruleset:
     second_readings: Mapping[str, Meaning] = field(default_factory=dict)
     """By a verb's name, a function that reads the words after it when they do not fit its form."""
     phrasebook: Phrasebook = field(default_factory=Phrasebook)
+    glossary: Mapping[str, str] = field(default_factory=dict)
+    """What `help` says of the game's words. A key lists those that share an entry, with commas."""
     check_belief: Callable[["Table", Any, str, str], None] = lambda table, sheet, slot, words: None
     """Refuses a belief that the rules do not allow."""
     on_glory: Callable[["Table", Any], None] = lambda table, sheet: None

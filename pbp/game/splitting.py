@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pbp.game import malformed_secrets
-from pbp.game.grammar import Command, is_open_roll, is_private
+from pbp.game.grammar import Command, is_open_roll, is_private, read_command, split_free_text
 from pbp.game.ruleset import Ruleset
 from pbp.refusal import Refusal
 
@@ -45,6 +46,7 @@ _WHISPER_WITHIN = (
 _UNCLOSED_TAG = "This roll has no closing tag. Write it as [[2d6]]."
 
 _BRACKETS = re.compile(r"\[\[|［［|【【|\]\]+|］］|】】")
+_INNER = re.compile(r"\[\[([^\[\]]*)\]\]")
 _ROLL_LEFT_OPEN = re.compile(r"([^\[\]\n]*)\]?")
 _OTHER_WRAPPERS = re.compile(
     r"""\[(?:dice|roll)(?:=(?P<label>[^\[\]]{0,200}))?\]
@@ -141,7 +143,9 @@ def _bracketed(ruleset: Ruleset, text: str) -> list[_Span]:
             _mind_stray_closer(ruleset, text, at, start, spans)
         elif index in closer:
             nested = closer[index] > index + 1
-            spans.append(_closed(ruleset, text, start, marks[closer[index]][0], nested))
+            end = marks[closer[index]][0]
+            hushed = _whisper_with_rolls(ruleset, text, start, end) if nested else []
+            spans += hushed or [_closed(ruleset, text, start, end, nested)]
         elif (roll := _ROLL_LEFT_OPEN.match(text, start + 2)) and is_open_roll(ruleset, roll[1]):
             spans.append((start, roll.end(), Typed(roll[1].strip(), _UNCLOSED)))
         else:
@@ -170,6 +174,20 @@ def _closed(ruleset: Ruleset, text: str, start: int, end: int, nested: bool) -> 
     ):
         fault = _WHISPER_WITHIN
     return start, end + 2, Typed(command, fault)
+
+
+def _whisper_with_rolls(ruleset: Ruleset, text: str, start: int, end: int) -> list[_Span]:
+    """Read a whisper that has plain rolls inside it as the whisper, and then secret rolls."""
+    command = text[start + 2 : end]
+    rolls, words = _INNER.findall(command), _INNER.sub(r"(\1)", command).strip()
+    if _BRACKETS.search(words) or "[[" in split_free_text(command)[0]:
+        return []
+    with suppress(Refusal):
+        is_a_whisper = read_command(ruleset, words[:200]).verb.name == "whisper"
+        if is_a_whisper and all(is_open_roll(ruleset, each) for each in rolls):
+            secret = [(end + 2, end + 2, Typed(f"secret {each.strip()}")) for each in rolls]
+            return [(start, end + 2, Typed(words)), *secret]
+    return []
 
 
 def _mind_stray_closer(ruleset: Ruleset, text: str, at: int, end: int, spans: list[_Span]) -> None:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from pbp.commands.meanings import LOOKING
+from pbp.commands.votes.voters import awaiting
 from pbp.game.audience import EVERYONE
 from pbp.game.engine import try_out
 from pbp.game.grammar import Command, read_command, split_free_text
@@ -24,9 +25,11 @@ from pbp.game.table import Table
 from pbp.refusal import Refusal
 
 MAX_TRIED = 30
+LONGEST_VOTE = 120
 SIGN_OFF = 3
 """This many words beside a command count as a sign-off, and not as story."""
 
+_VOTING = re.compile(r"^(?:i vote|my vote is)(?: for| to| that| we)* | (?:gets my vote|please)$")
 _SETTLING = ("approve", "deny")
 _PLAIN_BY_THEMSELVES = (*LOOKING, "attack", "argue", "check", "save", "done", "create", "ooc")
 _ASKING = ("what", "whats", "who", "whos", "whose", "how", "is")
@@ -50,6 +53,8 @@ def bracketed(table: Table, parts: Sequence[Part], *, has_pictures: bool) -> lis
 
     A few words beside a picture, such as “The map”, are its caption.
     """
+    if not has_pictures and (vote := _as_a_vote(table, parts)):
+        return [vote]
     prose = sum(len(part.split()) for part in parts if isinstance(part, str))
     is_short = prose <= SIGN_OFF and not has_pictures
     suspects = list(islice(_suspects(table, parts, is_short=is_short), MAX_TRIED))
@@ -64,6 +69,17 @@ def bracketed(table: Table, parts: Sequence[Part], *, has_pictures: bool) -> lis
             case Unbracketed() as remark, _:
                 remarks.insert(0, remark)
     return [part for piece in pieces for part in piece if part] + remarks
+
+
+def _as_a_vote(table: Table, parts: Sequence[Part]) -> Typed | None:
+    """Read a post as a vote if its author owes one, and all that it says is one of the options."""
+    match parts:
+        case [str(text)] if len(text) <= LONGEST_VOTE and not table.thread.is_private:
+            said = _VOTING.sub("", fold(text))
+            offered = (each for ballot in awaiting(table, table.author) for each in ballot.offered)
+            chosen = next((each.words for each in offered if fold(each.words) == said), None)
+            return Typed(f"vote: {chosen}") if chosen and not table.by_qm else None
+    return None
 
 
 def _suspects(table: Table, parts: Sequence[Part], *, is_short: bool) -> Iterator[_Suspect]:
@@ -111,6 +127,8 @@ def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracke
         is_whole = readable(table, command) == command and not is_sentence
         if _is_secret(command, text) or (alone and (is_whole or (has_figure and not is_sentence))):
             return Typed(text, f"It looks like a command, though it has no [[ ]]. {tried}")
+        return None
+    if command.verb.name == "ooc":  # the table reads it either way
         return None
     if readable(table, command) != command:  # so that “Note the tracks” stays prose
         return None

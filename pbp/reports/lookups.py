@@ -191,12 +191,14 @@ def _texts(post: Post) -> Iterator[str | None]:
 
 def _excerpt(table: CampaignTable, post: Post, wanted: Sequence[str]) -> Excerpt:
     """The whole post or, in a search, the words around the first that was looked for."""
-    words = table.tx.campaign.templates.render("shell/post.txt", post=post).split()
+    text = table.tx.campaign.templates.render("shell/post.txt", post=post)
+    text = re.sub(r"\n\s+", "\n", re.sub(r"\[\[(.+?)\]\]", r"“\1”", text)).strip()
     if wanted:
+        words = text.split()
         hit = next((at for at, word in enumerate(words) if mentions(wanted[:1], word)), 0)
         start, end = max(0, hit - WORDS_AROUND), hit + WORDS_AROUND
-        words = ["…"] * (start > 0) + words[start:end] + ["…"] * (end < len(words))
-    return Excerpt(post.id, post.speaker, local(table, table.author, post.at), " ".join(words))
+        text = " ".join(["…"] * (start > 0) + words[start:end] + ["…"] * (end < len(words)))
+    return Excerpt(post.id, post.speaker, local(table, table.author, post.at), text)
 
 
 def _mentioning(wanted: Sequence[str], lore: list[NotebookPage]) -> list[NotebookPage]:

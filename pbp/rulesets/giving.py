@@ -8,7 +8,7 @@ from pbp.game.arguments import look_up
 from pbp.game.invocation import Invocation
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 
 COINS = {"penny", "pence", "coin", "silver", "piece", "sp", "sceatta"}
 
@@ -34,9 +34,9 @@ def paid_as_award(table: Table, things: str, reason: str) -> bool:
 def check_is_a_thing(things: str) -> None:
     """Refuse `take 3 damage` or `gain 2 xp`, which would otherwise be read as naming an item."""
     if _REWARD.fullmatch(things.strip()):
-        raise Refusal("Only the QM awards that. To ask for a belief’s reward, send [[claim]].")
-    if re.fullmatch(r"(?i)(?:\w+ )?(?:damage|harm|wounds?|hp|hit points?)", things.strip()):
-        raise Refusal("In this game the QM deals harm and healing. Say in your post what happens.")
+        raise ForTheQM("Only the QM awards that.", "To ask for a belief’s reward, send [[claim]].")
+    if re.fullmatch(r"(?i)(?:\w+ )?(?:damage|harm|wounds?|hp|hit points?|grit)", things.strip()):
+        raise ForTheQM("In this game the QM deals harm and healing.")
 
 
 def is_a_gift_of_the_qm(table: Table, to: list[Sheet]) -> bool:

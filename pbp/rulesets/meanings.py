@@ -4,12 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Literal
 
-from pbp.game.grammar import JUST_WRITE_IT, Command, split_free_text
+from pbp.game.grammar import Command, split_free_text
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.rephrasing import readable
 from pbp.game.table import Table
 from pbp.game.verbs import Verb
-from pbp.refusal import Refusal
 from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 
 Manner = Literal["any", "hand", "missile", "thrown", "unarmed"]
@@ -21,7 +20,8 @@ _BLOWS: dict[Manner, str] = {
     "thrown": "throw hurl",
     "unarmed": "punch kick smite wrestle grapple",
 }
-_OTHER_ACTIONS = ("defend", "dodge", "block", "parry", "guard", "wait", "aim", "reload")
+_WHOLE_ACTIONS = ("defend", "dodge", "guard")
+_MAY_BE_ACTIONS = ("block", "parry", "aim", "reload")
 _MAY_NEED_NO_DICE = ("look", "watch", "examine", "inspect", "push", "lie", "recall", "remember")
 _ENDS_THE_TURN = re.compile(r"(?:skip|end|pass|finish)(?: (?:my |the )?(?:turn|go))?|do nothing")
 _TERMS = re.compile(r"(?i) (?:vs|mod|as|adv|dis|[-+]?\d+)\b")
@@ -73,27 +73,31 @@ def offer_roll(text: str, rolls: Mapping[str, str]) -> None:
     """For a deed such as `climb the wall`, suggest a roll. `rolls` has the words for each."""
     head = split_free_text(text)[0]
     deed = opening_word(_BEFORE.sub("", head, count=1))[0]
+    named = _TERMS.split(head)[0]
     for roll, words in rolls.items():
-        if deed in words.split():
-            raise Misspelt(f"There is no roll called “{deed}”.", _TERMS.split(head)[0], roll)
+        # A number after the name may be a foe's, as in `look at wolf 1`.
+        if deed in words.split() and not head[len(named) :].strip().isdigit():
+            raise Misspelt(f"There is no roll called “{deed}”.", named, roll)
 
 
 def turn_meant(text: str, *, done: Verb, other_action: Verb) -> list[Command]:
     """In a fight: ending one's turn in other words, or a deed for which there is no command."""
     if _ENDS_THE_TURN.fullmatch(fold(text)):
         return [Command(done, frozenset(), "")]
-    if opening_word(text)[0] in _OTHER_ACTIONS and not split_free_text(text)[1]:
-        offered = f"{other_action.name}: I {text[0].lower()}{text[1:]}"
-        raise Misspelt("That has no command of its own, but it can be your action.", text, offered)
-    return []
+    deed = opening_word(text)[0]
+    if deed not in (*_WHOLE_ACTIONS, *_MAY_BE_ACTIONS) or split_free_text(text)[1]:
+        return []
+    action = Command(other_action, frozenset(), f": I {text[0].lower()}{text[1:]}")
+    if deed in _MAY_BE_ACTIONS:
+        problem = "That has no command of its own, but it can be your action."
+        raise Misspelt(problem, text, action.as_typed)
+    return [action]
 
 
-def refuse_plain_deed(text: str) -> None:
-    """Refuse deeds such as `rest`, which would otherwise be “corrected” to an unrelated command."""
-    if fold(text) == "level up":
-        raise Refusal("To spend experience on a skill, use “train”. [[help train]] says how.")
-    if (deed := opening_word(text)[0]) in ("sell", "rest", "look", "wait", "read", "talk"):
-        raise Refusal(f"There is no command called “{deed}”. {JUST_WRITE_IT}")
+def move_to_a_place(move: Verb, table: Table, text: str) -> list[Command]:
+    """Read `move to wolf 1` as saying where, although it has a number in it."""
+    is_a_place = re.fullmatch(r"(?i)(?:(?:up |over )?to|towards?|behind|beside) \D+ \d\d?", text)
+    return [Command(move, frozenset(), f": {text}")] if is_a_place else []
 
 
 def blow_meant(text: str) -> tuple[Manner, str] | None:

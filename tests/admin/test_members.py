@@ -4,5 +4,5 @@ def test_a_qms_crib_may_have_gaps_and_bare_commands(game):
     game.reopen()
     game.qm("[[player add Cy cy@players.test]]")
     (welcome,) = game.sent("cy", "welcome")
-    lines = [line.strip() for line in welcome.text.splitlines() if "[[" in line]
+    lines = [line.strip() for line in welcome.text.splitlines() if line.startswith("  [[")]
     assert lines == ["[[2d6]]  a = b", "[[help]]", "[[create]]"]

@@ -29,7 +29,7 @@ def test_a_broken_override_is_named(game):
 
 
 def test_the_welcome_has_a_five_line_crib(game):
-    assert game.welcomes["ann"].text.partition("Your results")[0].count("[[") == 5
+    assert game.welcomes["ann"].text.partition("When you need")[0].count("[[") == 5
 
 
 def test_other_files_can_still_import_from_one_that_is_partly_overridden(game):

@@ -27,6 +27,9 @@ MEANT = {
     "roll d20 secretly": "secret roll d20",
     "order guard the monk": "order: guard the monk",
     "quit the game": "leave",
+    "tell Tom: run": "whisper Tom: run",
+    "pause 2 weeks": "away 2 weeks",
+    "saving throw mental": "save mental",
     # These only look like another wording.
     "take backpack": "take backpack",
     "leave the room": "leave the room",
@@ -146,5 +149,5 @@ def test_someone_who_leaves_hears_who_is_told_and_is_asked_for_nothing(game):
     game.mail("Ann", "[[quit]]")
     mails = {mail.member: mail.text for mail in game.sent()}
     text = mails["ann"]
-    assert "other players get no mail" in text and "When you are ready" not in text
+    assert "The QM is told" in text and "When you are ready" not in text
     assert "bob" not in mails

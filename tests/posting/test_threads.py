@@ -136,6 +136,8 @@ UNKNOWN_FORMS = [
     "[[to qm]] kiwi",
     "(private to Bob: kiwi)",
     "(to the GM: kiwi)",
+    "Dear QM, just between us, is it kiwi?",
+    "GM: don't tell the others about kiwi",
     "[to QM: kiwi]",
     "<whisper qm: kiwi>",
     "«whisper qm: kiwi»",

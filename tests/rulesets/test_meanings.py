@@ -1,5 +1,7 @@
 """What untaught players and QMs type, under both rulebooks."""
 
+import re
+
 import pytest
 
 from pbp.posting.unsent import Unsent
@@ -53,6 +55,14 @@ def test_a_bretwalda_player_is_obeyed(bretwalda):
         "roll to persuade with wis": "WIS",
         "climb the wall vs 9": "Exert (climb the wall): 2d6",
         "check talk dc 9": "vs 9",
+        "check strength": "Exert: 2d6",
+        "check sneak adv": "Sneak (asking for a bonus): 2d6",
+        "check exert with oak staff": "Exert (with oak staff): 2d6",
+        "pennies -1": "1 gone, 11 left",
+        "help glory": "never spent",
+        "classes": "no classes",
+        "deadline": "You owe nothing",
+        "note Miller: he limps": "Miller: he limps",
         "hp": "HP: 18 of 18",
         "inventory": "Hammer",
         "my sheet": "Hammer",
@@ -117,7 +127,8 @@ def test_two_meanings_are_asked_about_and_nothing_is_rolled(bretwalda):
 def test_a_deed_is_offered_a_roll_and_never_a_command_that_only_looks_like_it(bretwalda, gritwit):
     advice = {
         "look around": "Did you mean [[check notice]]?",
-        "roll strength": "[[check exert str]]",
+        "roll charisma": "[[check talk cha]] or [[check lead cha]]",
+        "look at wolf 1": "write what you do",
         "level up": "[[help train]]",
         "rest": "write what you do",
     }
@@ -152,7 +163,7 @@ def test_a_turn_in_plain_words(bretwalda, who, command, result):
 
 def test_advice_in_a_fight_would_run(bretwalda):
     bretwalda.qm("[[foes Ketil hp 30]] [[fight]]", dice=[7, 8, 2])
-    refuse(bretwalda, "Bob", {"dodge": "[[act: I dodge]]", "attack Ketl": "[[attack Ketil]]"})
+    refuse(bretwalda, "Bob", {"parry": "[[act: I parry]]", "attack Ketl": "[[attack Ketil]]"})
     assert bretwalda.refused("Bob", "[[attack cuthbrt]]").endswith("Choose from: Ketil.")
 
 
@@ -177,7 +188,8 @@ def test_brackets_with_only_spaces_in_them_are_story(bretwalda):
 def test_a_vote_in_plain_words(bretwalda):
     assert "outside the command" in bretwalda.refused("qm", "[[ballot: Way? [ ] Ford [ ] Hill]]")
     bretwalda.qm("[ ] Ford\n[ ] Hill\n[[ballot: Way?]]")
-    assert "was posted as story" in bretwalda.post("Ann", "I vote Hill")
+    assert "is counted" not in bretwalda.post("Ann", "Hill folk are never to be trusted.")
+    assert "is counted in ballot #6: “Hill”" in bretwalda.post("Ann", "Hill gets my vote.")
     assert "is counted" in bretwalda.post("Ann", "vote Ford")
     assert "is counted" in bretwalda.post("Bob", "[[I vote Hill]]")
 
@@ -274,3 +286,45 @@ def test_a_claim_does_not_fall_on_the_old_belief_while_the_new_one_waits(bretwal
     assert "would claim the old one" in bretwalda.sent("bob")[-1].text
     bretwalda.mail("Bob", "[[reveal sheet]] [[claim world]]", replying_to=private)
     assert "claims the world belief “Old gods walk”" in bretwalda.sent("bob")[-1].text
+
+
+def test_a_roll_may_repeat_its_own_target_but_no_other_number(gritwit):
+    assert "vs 14 or under" in gritwit.post("Cy", "[[check dex 14]]")
+    refuse(gritwit, "Cy", {"check dex 12": "“12” does not belong", "check dex with advantge": "“"})
+
+
+def test_repeating_a_hidden_difficulty_does_not_confirm_it(bretwalda):
+    bretwalda.qm("[[call Cuthbert check notice vs 9 hidden]]")
+    right, wrong = (bretwalda.refused("Ann", f"[[check notice {n}]]") for n in (9, 8))
+    assert right.replace("9", "8") == wrong
+
+
+def test_a_roll_inside_a_whisper_is_rolled_in_secret(bretwalda):
+    post = bretwalda.post("Ann", "I yawn. [[whisper qm: I lift it [[check sneak]] softly]]").post
+    whisper, roll = post.entries
+    assert "I lift it (check sneak) softly" in whisper.notes[0].text and roll.rolls
+    assert whisper.thread == roll.thread and roll.thread.players == ("ann",)
+    assert post.prose == "I yawn."
+
+
+def test_dodging_is_the_turns_action(gritwit):
+    gritwit.qm("[[fight wolf]]")
+    gritwit.post("Cy", "[[walk to wolf 1]] [[dodge]]")
+    gritwit.qm("[[next]]")
+    gritwit.qm("[[next]]")
+    assert "Mira acts: I dodge" in gritwit.qm("[[search dodge]]")
+
+
+def test_a_character_is_retired_by_name_but_only_by_their_player(bretwalda):
+    assert "not your character" in bretwalda.refused("Ann", "[[retire Hild]]")
+    bretwalda.post("Ann", "[[retire Cuthbert]]")
+    assert bretwalda.sheet("Cuthbert").status == "retired"
+
+
+def test_every_command_that_the_glossary_offers_is_one_that_a_player_has(bretwalda, gritwit):
+    for game, who in ((bretwalda, "Ann"), (gritwit, "Cy")):
+        for terms in game.campaign.ruleset.glossary:
+            answer = game.post(who, f"[[help {terms.split(', ')[0]}]]").text
+            for command in re.findall(r"\[\[(.+?)\]\]", answer):
+                tried = game.attempt(who, f"[[{command}]]").text
+                assert "There is no" not in tried and "Only the QM" not in tried

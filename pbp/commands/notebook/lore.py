@@ -48,6 +48,11 @@ def _write_or_read(table: Table, name: str, words: str, *, replace: bool, npc: b
 
 
 def _write(table: Table, name: str, words: str, *, replace: bool, npc: bool) -> None:
+    if not name:
+        raise Refusal(
+            "Give the entry a name, as in [[lore Wantage: a market town]], or keep it for yourself "
+            "with [[note: your words]]."
+        )
     check_name(table, name)
     if table.acting_as:
         raise Refusal("A name with “as” in it needs double quotes around it.")

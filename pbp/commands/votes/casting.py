@@ -32,6 +32,8 @@ from pbp.game.values import Reads, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
+_LEAD_IN = re.compile(r"(?i)^(?:(?:for|to|that we|we|should|option(?= \d+$))(?: |$))+")
+
 
 def votes_in(ruleset: Ruleset, prose: str, *, wrapped: bool = False) -> VoteLines:
     if not has_marker(prose):
@@ -49,7 +51,8 @@ def vote_for(
 ) -> None:
     """Vote in the open ballot, as a line such as “[X] Take the ford” does.
 
-    Enough of an offered option to tell it from the others will do.
+    Enough of an offered option to tell it from the others will do, and so will its place in the
+    list.
 
     [[vote hill]] [[vote: Wait for dawn, and then cross]]
     """
@@ -57,13 +60,16 @@ def vote_for(
         raise Refusal("The QM has no vote, but settles a tie with “tiebreak”.")
     if table.thread.is_private:
         raise Refusal(table.phrase("threads.vote_in_private", {}))
-    typed = ": ".join(filter(None, [re.sub(r"(?i)^(for|to)( |$)", "", option), words]))
+    typed = ": ".join(filter(None, [_LEAD_IN.sub("", option), words]))
     if not (choices := read_votes(typed).choices or read_votes(f"[X] {typed}").choices):
         raise Refusal("Say what you vote for, as in [[vote: Take the ford]].")
-    offered = [each for period in _periods_at(table) for each in period.offered]
+    periods = _periods_at(table)
+    offered = [each for period in periods for each in period.offered]
     meant = {each.title: each for each in offered if is_part_of(typed, each.words)}
     if not meant and offered and typed.isdigit():
-        raise Refusal(f"Vote in the option’s own words, as in [[vote: {offered[0].words}]].")
+        meant = {each.title: each for n, each in enumerate(offered, 1) if str(n) == typed}
+        if not meant or len(periods) > 1:
+            raise Refusal(f"Vote in the option’s own words, as in [[vote: {offered[0].words}]].")
     _cast(table, VoteLines(list(meant.values()) if len(meant) == 1 else choices))
 
 

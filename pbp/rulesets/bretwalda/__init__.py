@@ -1,5 +1,7 @@
 """Bretwalda: heroes of early England, who roll 2d6 and want it high."""
 
+from functools import partial
+
 from pbp.game.ruleset import Ruleset
 from pbp.game.verbs import verbs_in
 from pbp.rulesets.bretwalda import (
@@ -14,10 +16,12 @@ from pbp.rulesets.bretwalda import (
     talents,
 )
 from pbp.rulesets.bretwalda.battle import actions, attacks, foes, initiative, opening, rounds
+from pbp.rulesets.bretwalda.glossary import GLOSSARY
 from pbp.rulesets.bretwalda.hero import Hero
 from pbp.rulesets.bretwalda.house import HouseRules
-from pbp.rulesets.bretwalda.meanings import fight_with_foes, meanings, move_to_a_place
+from pbp.rulesets.bretwalda.meanings import fight_with_foes, meanings, without_advantage
 from pbp.rulesets.bretwalda.owed import owed_by
+from pbp.rulesets.meanings import move_to_a_place
 
 RULESET = Ruleset(
     name="bretwalda",
@@ -31,7 +35,12 @@ RULESET = Ruleset(
         *verbs_in(foes, opening, attacks, actions, initiative, rounds),
     ),
     meanings=(meanings,),
-    second_readings={"fight": fight_with_foes, "move": move_to_a_place},
+    second_readings={
+        "fight": fight_with_foes,
+        "move": partial(move_to_a_place, actions.move),
+        **{name: partial(without_advantage, name) for name in ("check", "save", "attack")},
+    },
+    glossary=GLOSSARY,
     on_glory=advancement.gain_levels,
     owed_by=owed_by,
     turn_order=rounds.Initiative.of,

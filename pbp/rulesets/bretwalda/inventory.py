@@ -91,6 +91,7 @@ def pay(table: Table, things: Things, *, to: str = "", how: Text = "") -> None:
 
     [[pay 2 pennies to the ferryman]]
     """
+    check_is_a_thing(things)
     sheet = table.actor(Hero)
     if not (to or same_thing(things, sheet.inventory)) and (named := _PAYEE.fullmatch(things)):
         to, things = named["to"], named["sum"]

@@ -1,10 +1,12 @@
 """What is meant by `notice`, `shoot Ketil` or `bind Hild's wounds`."""
 
 import re
+from dataclasses import replace
 
 from pbp.commands.meanings import slip_for_a_name
 from pbp.game.grammar import Command, split_free_text
-from pbp.game.names import fold
+from pbp.game.names import Misspelt, fold
+from pbp.game.rephrasing import readable
 from pbp.game.table import Table
 from pbp.refusal import Refusal
 from pbp.rulesets.attributes import ATTRIBUTE_NAMES
@@ -23,7 +25,6 @@ from pbp.rulesets.meanings import (
     deed_meant,
     offer_roll,
     opening_word,
-    refuse_plain_deed,
     roll_meant,
     turn_meant,
 )
@@ -37,6 +38,11 @@ _OTHER_NAMES = {
     "persuasion": "talk",
     "diplomacy": "talk",
     "deception": "talk",
+    "intimidation": "talk",
+    "insight": "notice",
+    "survival": "hunt",
+    "history": "ken",
+    "religion": "pray",
     "awareness": "notice",
     "investigation": "notice",
     "lockpicking": "sneak",
@@ -56,10 +62,19 @@ _OTHER_NAMES = {
 }
 """What other games call the same skill or save."""
 _OTHER_NAME = re.compile(rf"(?i)^((?:\w+ ){{0,3}}?)({'|'.join(_OTHER_NAMES)})\b")
+_SKILLS_FOR = {
+    "str": ["exert"],
+    "con": ["exert", "toil"],
+    "dex": ["exert", "sneak"],
+    "int": ["ken", "craft"],
+    "wis": ["notice", "hunt"],
+    "cha": ["talk", "lead"],
+}
+"""The skills that may be meant by a check of an attribute alone."""
 _DEEDS = {
     "check notice": "listen look spot watch investigate examine inspect",
     "check sneak": "hide creep steal",
-    "check talk": "persuade convince bluff lie haggle negotiate bargain charm deceive",
+    "check talk": "persuade convince bluff lie haggle negotiate bargain charm deceive intimidate",
     "check hunt": "track forage",
     "check exert": "climb swim jump lift push",
     "check perform": "sing recite",
@@ -73,7 +88,6 @@ def meanings(table: Table, text: str) -> list[Command]:
         found = roll_meant(other[1] + _OTHER_NAMES[other[2].lower()] + text[other.end() :], _ROLLS)
     if not (found := found or deed_meant(table, text, _DEEDS)):
         offer_roll(text, _DEEDS)
-        refuse_plain_deed(text)
     return found
 
 
@@ -86,23 +100,31 @@ def fight_with_foes(table: Table, text: str) -> list[Command]:
     return [Command(begin, frozenset(), text[len(named) :], {"against": named.strip()})]
 
 
-def move_to_a_place(table: Table, text: str) -> list[Command]:
-    """Read `move to wolf 1` as saying where, although it has a number in it."""
-    is_a_place = re.fullmatch(r"(?i)(?:to|towards?|behind|beside) \D+ \d\d?", text)
-    return [Command(move, frozenset(), f": {text}")] if is_a_place else []
+def without_advantage(verb: str, table: Table, text: str) -> list[Command]:
+    """Read `check sneak adv` as the plain roll, with the request as its label for the QM.
+
+    These rules have no advantage, so the dice are the same whatever the QM decides.
+    """
+    if not (found := re.fullmatch(r"(?i)([^:#]+?) (?:with )?adv(?:antage)?", text)):
+        return []
+    plain = Command(table.ruleset.vocabulary[verb], frozenset(), found[1])
+    if labelled := readable(table, replace(plain, rest=f"{found[1]}: asking for a bonus")):
+        return [labelled]
+    raise Misspelt("Bretwalda has no advantage, but the QM can give a bonus.", text, found[1])
 
 
 def _saves_meant(text: str) -> list[Command]:
-    """Read `con save` as the save that the attribute belongs to. `con` alone is refused."""
+    """Read `con save` as the save that the attribute belongs to. `check con` needs a skill."""
     words = set(fold(text).split())
     rest = words - {"roll", "check", "test", "save", "saving", "throw", "a", "my", "for"}
     if len(rest) != 1 or (attribute := rest.pop()) not in ATTRIBUTE_NAMES:
         return []
     if words.isdisjoint({"save", "saving"}):
-        raise Refusal(
-            "In Bretwalda you roll a skill, and may name the attribute after it, as in "
-            f"[[check exert {attribute[:3]}]]. [[skills]] lists them."
-        )
+        skills = [f"{skill} {attribute[:3]}" for skill in _SKILLS_FOR[attribute[:3]]]
+        if len(skills) == 1 and words != {attribute}:
+            return [Command(check, frozenset(), skills[0])]
+        either = " or ".join(f"[[check {skill}]]" for skill in skills)
+        raise Refusal(f"In Bretwalda you roll a skill, such as {either}. [[skills]] lists them.")
     return [Command(save, frozenset(), n) for n, pair in SAVES.items() if attribute[:3] in pair]
 
 

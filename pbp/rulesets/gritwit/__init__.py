@@ -1,5 +1,7 @@
 """Grit and Wit: roll low, pools of Grit and Wit, Fights and Parleys."""
 
+from functools import partial
+
 from pbp.game.ruleset import Ruleset
 from pbp.game.verbs import verbs_in
 from pbp.rulesets.gritwit import (
@@ -20,9 +22,11 @@ from pbp.rulesets.gritwit import (
     turns,
     wounds,
 )
+from pbp.rulesets.gritwit.glossary import GLOSSARY
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.owed import owed_by
 from pbp.rulesets.gritwit.sheet import Adventurer
+from pbp.rulesets.meanings import move_to_a_place
 
 RULESET = Ruleset(
     name="gritwit",
@@ -37,7 +41,11 @@ RULESET = Ruleset(
         *verbs_in(muster, blows, turns, rounds, wounds, rulings),
     ),
     meanings=(meanings.meanings,),
-    second_readings={"skills": meanings.own_skills},
+    second_readings={
+        "skills": meanings.own_skills,
+        **{v.name: partial(move_to_a_place, v) for v in (turns.walk, turns.run, turns.shift)},
+    },
+    glossary=GLOSSARY,
     check_belief=beliefs.check_belief,
     on_set=wounds.die_at_the_limit,
     owed_by=owed_by,

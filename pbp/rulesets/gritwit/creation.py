@@ -28,6 +28,9 @@ def _class_and_name(table: Table, words: str) -> tuple[str, str]:
         typed = fold(" ".join(left[:length])).replace(" ", "-")
         if (class_ := ALSO_CALLED.get(typed, typed)) in CLASSES:
             return class_, without_preamble(" ".join(left[length:]))
+    name, comma, last = " ".join(left).rpartition(",")
+    if comma and (class_ := _class_and_name(table, last)[0]):
+        return class_, name
     return choose("class", " ".join(left), CLASSES) if left else "", ""
 
 

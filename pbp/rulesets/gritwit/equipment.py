@@ -7,7 +7,7 @@ from pbp.game.sheet import Sheet
 from pbp.game.table import Table
 from pbp.game.values import Characters, Reads, Text, between
 from pbp.game.verbs import verb
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 from pbp.rulesets.giving import (
     COINS,
     check_is_a_thing,
@@ -79,7 +79,7 @@ def take(table: Table, things: Things, *, reason: Text = "") -> None:
     sheet = check_ready(table, table.actor(Adventurer))
     taken = _lots(table, sheet, things)
     if not table.by_qm and any(each.is_silver for each in taken):
-        raise Refusal("Only the QM hands out silver. Say in your post what you take.")
+        raise ForTheQM("Only the QM hands out silver.")
     for each in taken:
         _add(sheet, each)
     _tell(table, sheet, "gritwit.took", lots=taken, reason=reason)
@@ -161,7 +161,7 @@ def _priced(table: Table, wanted: list[Gear]) -> tuple[list[Gear], int]:
         ):
             if meant := nearest(each.name, listed, cutoff=0.7):
                 raise Misspelt(f"“{each.name}” is not for sale.", each.name, meant)
-            raise Refusal(f"“{each.name}” is not for sale. [[prices]] lists what is.")
+            raise ForTheQM(f"“{each.name}” is not for sale.", "[[prices]] lists what has a price.")
         priced.append(Gear(name, each.quantity))
     return priced, sum(listed[each.name] * each.quantity for each in priced)
 

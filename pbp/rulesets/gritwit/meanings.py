@@ -20,7 +20,6 @@ from pbp.rulesets.meanings import (
     blow_meant,
     offer_roll,
     opening_word,
-    refuse_plain_deed,
     roll_meant,
     turn_meant,
 )
@@ -82,5 +81,4 @@ def meanings(table: Table, text: str) -> list[Command]:
     if unknown := _ANY_SKILL.fullmatch(text):
         raise Misspelt("That is no attribute, and no skill in play.", unknown["verb"], test.name)
     offer_roll(text, _DEEDS)
-    refuse_plain_deed(text)
     return []

@@ -98,7 +98,7 @@ def _add(table: Table, sheet: SystemSheet, things: list[Lot], to: str, how: str)
 
 def _remove(table: Table, sheet: SystemSheet, things: str, out_of: str, how: str) -> list[Lot]:
     """Take things off a sheet, and return them under the names that the sheet had for them."""
-    paid, dropped = [], []
+    paid, dropped, shown = [], [], []
     for thing, count in _lots(sheet, things):
         if number := sheet.number_called(thing):
             pay_openly(table, sheet, number, count, how)
@@ -110,7 +110,9 @@ def _remove(table: Table, sheet: SystemSheet, things: str, out_of: str, how: str
             raise Refusal(f"{sheet.name} has only {held}.")
         _recount(sheet, homes[held], held, lot(held).name, -count)
         dropped.append(Lot(lot(held).name, count))
-    if shown := [listing(*each) for each in dropped]:
+        left = lot(held).quantity - count
+        shown.append(f"{count} of {held}, leaving {left}" if left else listing(*dropped[-1]))
+    if shown:
         table.tell(sheet.audience, "system.dropped", name=sheet.name, things=shown, how=how)
     return paid + dropped
 

@@ -12,7 +12,7 @@ from pbp.game.names import fold, nearest, unknown
 from pbp.game.table import Table
 from pbp.game.values import NUMBER_WORDS, Reads, Text
 from pbp.game.verbs import verb
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 from pbp.rulesets.amounts import plain_dice, points
 from pbp.rulesets.systems.checking import COUNTERS
 from pbp.rulesets.systems.definition import spoken
@@ -168,7 +168,7 @@ def change(
     table: Table, sheet: SystemSheet, name: str, amount: str, sign: int, reason: str
 ) -> None:
     if name in COUNTERS and sign > 0 and not table.by_qm:
-        raise Refusal(f"Only the QM, or an outcome of a roll, gives {title(name)}.")
+        raise ForTheQM(f"Only the QM, or an outcome of a roll, gives {title(name)}.")
     sheet.bounds(name)  # refuses now, before any dice, if its maximum cannot be worked out
     total, rolls = points(table, amount, sheet.audience)
     _tell(table, sheet, sheet.add(name, sign * total), reason, rolls=rolls)

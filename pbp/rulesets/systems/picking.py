@@ -6,7 +6,7 @@ from contextlib import suppress
 from pbp.game.names import Misspelt, choose, nearest, unknown
 from pbp.game.table import Table
 from pbp.game.values import listed
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 from pbp.regex import Regex
 from pbp.rulesets.systems.definition import LONGEST_NAME, RollRule, System, spoken
 from pbp.rulesets.systems.sheet import SystemSheet
@@ -51,7 +51,10 @@ def _one(system: System, known: list[str], typed: str, is_open: bool) -> str:
     with suppress(Refusal):
         return choose("", name, known)
     if not is_open:
-        raise unknown("value to roll", typed, map(spoken, known))
+        if nearest(typed, known):
+            raise unknown("value to roll", typed, map(spoken, known))
+        hint = f"To roll now, choose from: {', '.join(map(spoken, known))}."
+        raise ForTheQM(f"There is no value to roll called “{typed}”.", hint)
     # Any name can be rolled untrained, but “latin to read it” is not a name.
     is_phrase = _JOINS.search(spoken(name)) or any(f"_{each}_" in f"_{name}_" for each in known)
     if is_phrase or not name.isidentifier() or len(name) > LONGEST_NAME:

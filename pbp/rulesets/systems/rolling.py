@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pbp.commands.attempts import Attempt
 from pbp.commands.homebrew.formulas import formula
+from pbp.commands.homebrew.sheet_dice import formulas_in
 from pbp.game.audience import EVERYONE, Audience
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text
@@ -64,7 +65,9 @@ def own_verb(
 def _example(system: System, rule: RollRule) -> str:
     known = choices(system, rule) or ["climbing"] * bool(rule.pick)
     picked = dict.fromkeys([*known[:1], *known[-1:]][: rule.picks])
-    target = " vs 10" if "vs" in rule.uses and not rule.vs else ""
+    # Players copy an example whole, so it has a difficulty only if the dice cannot do without one.
+    needs_target = not rule.vs and any("vs" in each.names for each in formulas_in(rule.dice))
+    target = " vs 4" if needs_target else ""
     return (" + ".join(map(spoken, picked)) + target).strip()
 
 

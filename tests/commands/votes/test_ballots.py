@@ -266,6 +266,7 @@ def test_an_offered_option_keeps_the_qms_wording(quest, pbp):
     assert option == {"option": "Hill", "voters": ["Ann"]}
 
 
-def test_a_bare_number_is_no_write_in(fork):
-    assert "own words" in fork.refused("Ann", "[[vote 2]]")
-    assert standings(fork) == {}
+def test_a_bare_number_is_an_options_place_and_never_a_write_in(fork):
+    assert "own words" in fork.refused("Ann", "[[vote 9]]")
+    fork.post("Ann", "[[vote 2]]")
+    assert list(standings(fork)) == ["Climb the hill"]

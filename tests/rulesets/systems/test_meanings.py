@@ -76,7 +76,7 @@ def test_a_roll_with_no_brackets_is_made_if_it_is_the_whole_post(game):
 
 def test_a_turn_is_ended_in_other_words(game):
     game.qm("[[fight wolf]]")
-    assert "[[done: I defend]]" in game.refused("Ann", "[[defend]]")
+    assert "[[done: I parry]]" in game.refused("Ann", "[[parry]]")
     assert "Up now: wolf" in game.post("Ann", "[[end my turn]]")
 
 

@@ -1,0 +1,27 @@
+"""Deeds that no rule covers, which would otherwise be “corrected” to an unrelated command."""
+
+import re
+
+from pbp.game.grammar import JUST_WRITE_IT, Command, split_free_text
+from pbp.game.names import fold
+from pbp.game.table import Table
+from pbp.refusal import ForTheQM
+
+_FOR_THE_QM = re.compile(
+    r"(?:(?:take an? )?(?:short|long) )?rest|sell|look|wait|read|talk|heal|reroll|sleep|ready|pass"
+)
+
+
+def plain_deed(table: Table, text: str) -> list[Command]:
+    """Leave to the QM a deed such as `rest`, which is no slip for `test`."""
+    head, vocabulary = split_free_text(text)[0].strip(), table.ruleset.vocabulary
+    words = fold(head)
+    if words == "level up":
+        hint = "[[help train]] says how to spend experience." if "train" in vocabulary else ""
+        raise ForTheQM("There is no command called “level up”.", hint)
+    if words.startswith("use ") and head == text and "drop" in vocabulary:
+        raise ForTheQM(JUST_WRITE_IT, f"If it is used up, send [[drop {head[4:]}]].")
+    deed = _FOR_THE_QM.match(words)
+    if deed and f"{words} ".startswith(f"{deed[0]} ") and deed[0] not in vocabulary:
+        raise ForTheQM(f"There is no command called “{deed[0]}”. {JUST_WRITE_IT}")
+    return []

@@ -1,0 +1,76 @@
+"""A player's command that no rule covers goes to the QM, and leaves the player at the table."""
+
+import pytest
+
+from tests.support.bretwalda import AELFSTAN, HILD
+
+
+@pytest.fixture
+def game(new_game):
+    game = new_game("bretwalda")
+    game.import_sheet("Ann", AELFSTAN)
+    game.import_sheet("Bob", HILD)
+    game.sent()
+    return game
+
+
+def is_private(mail):
+    return "A reply to this mail goes to everyone" not in mail.text
+
+
+@pytest.mark.parametrize(
+    "command", ["long rest", "surrender", "hp -5", "spend 1 glory", "help Hild", "award Hild xp 1"]
+)
+def test_it_reaches_the_qm_alone_and_changes_nothing(game, command):
+    before = game.sheet("Ann"), game.sheet("Bob")
+    game.mail("Ann", f"[[{command}]]")
+    receipt, relay = game.sent()
+    assert (receipt.member, relay.member) == ("ann", "qm")
+    assert f"“{command}” is for the QM to decide" in receipt.text and not is_private(receipt)
+    assert f"Ann asks for “{command}”" in relay.text
+    assert (game.sheet("Ann"), game.sheet("Bob")) == before
+
+
+def test_a_qm_who_takes_only_the_digest_gets_it_and_answers_by_reply(game):
+    game.qm("[[delivery digest]]")
+    game.mail("Ann", "I lie down. [[long rest]]")
+    (relay,) = game.sent("qm")
+    game.mail("qm", "You wake refreshed.", replying_to=relay)
+    assert [mail.member for mail in game.sent(kind="relay")] == ["ann"]
+
+
+def test_words_that_may_be_secret_are_left_out_of_the_public_receipt(game):
+    game.mail("Ann", "[[instinct: betray them at kiwi]] [[beleif goal: betray them at kiwi]]")
+    receipt, relay = game.sent()
+    assert not is_private(receipt) and "kiwi" not in receipt.text + receipt.html
+    assert "“instinct: …”" in receipt.text and "[[belief goal: your words]]" in receipt.text
+    assert is_private(relay) and "instinct: betray them at kiwi" in relay.text
+
+
+@pytest.mark.parametrize(
+    "command", ["Bob: kiwi", "wisper Bob: kiwi", "I have poisoned the kiwi: noticed?", "gm only: x"]
+)
+def test_a_command_whose_very_name_may_be_secret_is_answered_in_private(game, command):
+    game.mail("Ann", f"[[{command}]]")
+    mails = game.sent()
+    assert mails and all(is_private(mail) and mail.member != "bob" for mail in mails)
+
+
+def test_a_slip_is_corrected_without_troubling_the_qm(game):
+    game.mail("Ann", "[[chekc hunt]]")
+    (receipt,) = game.sent()
+    assert "Did you mean [[check hunt]]?" in receipt.text
+
+
+def test_the_qms_own_command_and_one_typed_in_the_shell_are_only_refused(game):
+    assert "There is no command called" in game.refused("Ann", "[[surrender]]", unknown=True)
+    assert game.sent("qm") == []
+    game.mail("qm", "[[surrender]]")
+    (receipt,) = game.sent()
+    assert "did not run" in receipt.text
+
+
+def test_a_retracted_post_takes_its_unsent_referral_with_it(game):
+    game.mail("Ann", "I give up. [[surrender]]")
+    game.post("Ann", "[[retract]]")
+    assert game.sent("qm") == []

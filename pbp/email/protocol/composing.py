@@ -14,9 +14,11 @@ from urllib.parse import quote
 from pbp.email.protocol.wire import wire_address
 from pbp.refusal import Refusal
 
-_LONGEST_LINE = 998
+# Fields are encoded and folded here, and then left as they are. Parsing them takes several times as
+# long, and encodes a long Message-ID, which loses the thread in Outlook.
+_POLICY = SMTP.clone(refold_source="none", header_factory=lambda name, value: value)
 _FOLD = "\n "
-_LONGEST_WORD = 900
+_LONGEST_VALUE = 900  # a line may hold 998 characters
 _UNPRINTABLE = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
 _ID_PUNCTUATION = "!\"#$%&'()*+,/:;=?@[\\]^`{|}"
 _HEADER_NAME = re.compile(r"(?!content-)[a-z][a-z0-9-]{0,60}", re.IGNORECASE | re.ASCII)
@@ -80,9 +82,7 @@ def compose(
     for name, value in (*fields.items(), *body.items()):
         mail[name] = value
     mail.set_payload(body.get_payload())
-    # A field is folded again only if it must be. That is slow, and would encode a long Message-ID,
-    # which loses the thread in Outlook.
-    return mail.as_string(maxheaderlen=_LONGEST_LINE, policy=SMTP).encode("ascii")
+    return mail.as_string(policy=_POLICY).encode("ascii")
 
 
 def _one_line(text: str) -> str:
@@ -100,7 +100,7 @@ def _encoded(name: str, text: str) -> str:
 
 def _unstructured(name: str, value: str) -> str:
     value = _one_line(value)
-    if _needs_encoding(value) or any(len(word) > _LONGEST_WORD for word in value.split()):
+    if _needs_encoding(value) or len(value) > _LONGEST_VALUE:
         return _encoded(name, value)
     return value
 
@@ -123,7 +123,7 @@ def _recipient(name: str, address: str) -> str:
 
 def _identifier(message_id: str) -> str:
     bare = message_id.strip().removeprefix("<").removesuffix(">")
-    return f"<{quote(bare, _ID_PUNCTUATION, errors='replace')[:_LONGEST_WORD]}>"
+    return f"<{quote(bare, _ID_PUNCTUATION, errors='replace')[:_LONGEST_VALUE]}>"
 
 
 def _text_part(subtype: str, text: str) -> Message:

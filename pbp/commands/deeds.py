@@ -3,19 +3,25 @@
 import re
 
 from pbp.game.grammar import JUST_WRITE_IT, Command, split_free_text
+from pbp.game.meaning import hints_at_secrecy
 from pbp.game.names import fold
 from pbp.game.table import Table
 from pbp.refusal import ForTheQM
 
 _FOR_THE_QM = re.compile(
-    r"(?:(?:take an? )?(?:short|long) )?rest|sell|look|wait|read|talk|heal|reroll|sleep|ready|pass"
+    r"(?:(?:take an? )?(?:short|long) )?rest|sell|look|wait|read|talk|heal|reroll|sleep|ready"
 )
+_SITTING_OUT = ("pass", "skip", "skip turn", "skip my turn", "skip this turn", "no action")
 
 
 def plain_deed(table: Table, text: str) -> list[Command]:
     """Leave to the QM a deed such as `rest`, which is no slip for `test`."""
     head, vocabulary = split_free_text(text)[0].strip(), table.ruleset.vocabulary
     words = fold(head)
+    if words in _SITTING_OUT and "done" in vocabulary and not table.by_qm:
+        return [Command(vocabulary["done"], frozenset(), "")]
+    if re.fullmatch(r"roll(?: [^\W\d]+)+", words) and not hints_at_secrecy(head):
+        raise ForTheQM("There are no dice in that.", "Plain dice are written as in [[2d6+1]].")
     if words == "level up":
         hint = "[[help train]] says how to spend experience." if "train" in vocabulary else ""
         raise ForTheQM("There is no command called “level up”.", hint)

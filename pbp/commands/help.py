@@ -1,5 +1,6 @@
 """Help, made from the verbs' own definitions."""
 
+import re
 from typing import NamedTuple
 
 from pbp.commands.glossary import meaning_of
@@ -12,6 +13,10 @@ from pbp.game.verbs import Verb, verb
 from pbp.refusal import ForTheQM, Refusal
 
 FIRST_COMMANDS = 8
+
+_ASKING = re.compile(
+    r"(?:whats|what (?:is|are|does)|explain|send me) (?:an? )?(.+?)(?: mean| for)?"
+)
 
 
 class VerbHelp(NamedTuple):
@@ -68,6 +73,12 @@ def _explain(table: Table, topic: str, mine: dict[str, Verb]) -> None:
         raise Misspelt(f"There is no command called “{topic}”.", topic, meant)
     else:
         raise ForTheQM(f"There is no command called “{topic}”.", "[[help]] lists every command.")
+
+
+def term_asked_about(table: Table, text: str) -> list[Command]:
+    """Read `what is glory?` as asking for help, and not for the sheet's figure."""
+    asked = _ASKING.fullmatch(fold(text))
+    return [Command(help_, frozenset(), asked[1])] if asked and meaning_of(table, asked[1]) else []
 
 
 def term_alone(table: Table, text: str) -> list[Command]:

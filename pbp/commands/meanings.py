@@ -35,7 +35,7 @@ _IN_OTHER_WORDS = {
     "help": "how do i play|what can i (?:do|type)",
     "status": "what do i (?:owe|do)(?: now| next)?|what(?: now|s? next)|to ?do|turn|deadline",
     "sheet": "who ?am ?i",
-    "round": "whose (?:turn|go)(?: is it)?|whos (?:up|next)|is it my turn|turn order",
+    "round": "whose (?:turn|go)(?: is it)?|whos (?:up|next)|is it my turn|(?:show )?turn order",
     "recap": "what happened|what did i miss|catch (?:me )?up|story so far",
 }
 _BELIEF = re.compile(rf"(?i)(?:(?:set|new|my) )*(?P<rest>(?:{'|'.join(SLOTS)}))(?: belief)?(?= ?:)")
@@ -71,7 +71,7 @@ def called_rolls(table: Table, text: str) -> list[Command]:
     for call in calls:
         for sheet in own:
             for ask in call.open_to(sheet.key, table.author.key):
-                if (terms := _terms_after(table, head, ask)) is not None:
+                if (terms := _terms_after(table, _less_number(head, call), ask)) is not None:
                     rest = " ".join([_topic_as_typed(table, ask), *terms]) + text[len(head) :]
                     whose = sheet.name if len(own) > 1 else None
                     verb = table.ruleset.vocabulary[ask.verb]
@@ -80,6 +80,11 @@ def called_rolls(table: Table, text: str) -> list[Command]:
     if len(found) > 1 and any(call.audience != EVERYONE for call in calls):
         table.hide(with_qm(table.author.key))  # asking which they mean would name a private call
     return list(found.values())
+
+
+def _less_number(head: str, call: Call) -> str:
+    """Leave a call's own number out of `roll for call #8`."""
+    return re.sub(rf"(?i)(?:#|(?<=call ))\s?{call.key}\b", "", head)
 
 
 def _terms_after(table: Table, head: str, ask: Ask) -> list[str] | None:
@@ -124,7 +129,8 @@ def other_names(table: Table, text: str) -> list[Command]:
             return [Command(vocabulary[name], frozenset(), "")]
     wanted = _ASKS_TO_SEE.sub("", _ASKED_OF_THE_SHEET.get(words, words), count=1)
     wanted = re.sub(r" (?:do i have|have i(?: got)?)(?: left)?$", "", wanted)
-    if wanted != words and wanted in LOOKING and wanted in vocabulary:
+    is_a_list = wanted == "skills" and wanted in vocabulary and vocabulary[wanted].aside
+    if wanted != words and (wanted in LOOKING or is_a_list) and wanted in vocabulary:
         return [Command(vocabulary[wanted], frozenset(), "")]
     if part := _ON_THE_SHEET.fullmatch(wanted):
         whose = part["whose"] if re.search(r"['’]", text) else part["who"]

@@ -98,13 +98,14 @@ _WORDINGS = [
     ("deadline due pending waiting", "", "status"),
     ("when whens", "(is)? (the|my)? (next)? deadline", "status"),
     ("help", "me|please", "help"),
+    ("help", "(me)? (to)? (make|create|build) (an?|my)? (character|hero)", "help create"),
     ("help", "(with)? (combat|fights|fighting)", "help attack"),
     ("help", r"(with|on|about|for) (?P<topic>.+)", "help {topic}"),
     ("how", r"(do i|to|can i) (?!play$)(?P<topic>.+)", "help {topic}"),
     (_SHOW, f"{_ALL} commands", "help"),
     # The character
     ("description appearance looks", "", "describe"),
-    ("describe set my", "(my)? (appearance|description)", "describe"),
+    ("describe set change my", "(my)? (appearance|description) (to)?", "describe"),
     ("describe", "me|myself|self|(my)? (character|hero)", "describe"),
     ("new set change update add my", f"(my)? (belief)? {_SLOT} (belief)? (to)?", "belief {slot}"),
     (_CREED, rf"{_SLOT}? (about .+)?", "belief {slot}"),
@@ -157,6 +158,7 @@ _WORDINGS = [
     (_SHOW, f"{_ALL} (shop|price list)", "prices"),
     ("retire", "(my)? (character|hero)", "retire"),
     # Votes
+    ("vote", r"(the)? same as (?P<voter>\S+)", "vote with {voter}"),
     ("change switch", r"(my)? vote (to)? (?P<option>.*)", "vote {option}"),
     ("revote", r"(?P<option>.*)", "vote {option}"),
     # Saved rolls

@@ -15,7 +15,7 @@ from pbp.game.table import Table
 from pbp.refusal import Refusal
 
 _WITH_A_THING = re.compile(r"(?i)(?P<roll>.+?) (?P<remark>(?:with|using) (?P<thing>[^\d:]+))")
-_WITH_A_NUMBER = re.compile(r"(?P<roll>\D+) \(?(?P<number>\d{1,3})%?\)?")
+_WITH_A_NUMBER = re.compile(r"(?P<roll>\D+?) (?:vs\.? )?\(?(?P<number>\d{1,3})%?\)?")
 
 
 def roll_with_a_thing(table: Table, text: str) -> list[Command]:

@@ -45,6 +45,7 @@ def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
         macros.saved_roll,
         macros.roll_to_save,
         meanings.called_rolls,
+        help.term_asked_about,
         meanings.other_names,
         revising.players_undo,
         roll_remarks.roll_with_a_thing,

@@ -28,6 +28,9 @@ _OPENS_A_REMARK = Regex(
 )
 _DIFFICULTY = Regex(r"(?i)(?<!\S)(?:at )?(?:dc|tn|difficulty|target) ?(?=\d)")
 _LAST_NUMBER = Regex(r"(?<=[^\W\d] )(?=\d+(?: hidden| privately)*$)")
+_AFTER_A_COMMA = Regex(r", ((?:[^\W\d]\S* )(?:[^-+\s]\S* )+[^-+\s]\S*)\s*$")
+"""Three words or more, with no modifier among them."""
+_TERMS = ("as", "with", "using", "vs", "dc", "advantage", "disadvantage")
 _WORD = Regex(r"\S+")
 
 
@@ -76,15 +79,25 @@ def _cuts(verb: Verb, free: Param, head: str) -> Iterator[tuple[str, str]]:
     """
     positional = [param for param in verb.params if param.form is Form.WORDS]
     takes_a_list = any(param.reads.greedy for param in positional)
+    may_be_a_list = takes_a_list and not (verb.roll or verb.aside)
+    if not (free.required or verb.private or may_be_a_list):
+        yield from _cut_at_a_comma(verb, head)
     if free.required and all(param.choices for param in positional):
         for word in list(_WORD.finditer(head))[len(positional) :][:1]:
             yield head[: word.start()], head[word.start() :].strip()
     elif not (free.required or verb.private) and (verb.roll or not takes_a_list):
-        terms = {*verb.spellings, *NUMBER_WORDS, "as", "with", "using", "advantage", "disadvantage"}
+        terms = {*verb.spellings, *NUMBER_WORDS, *_TERMS}
         for found in _OPENS_A_REMARK.finditer(head):
             remark = head[found.start() :].strip()
             if terms.isdisjoint(fold(remark).split()) and not re.search(r"\d", remark):
                 yield head[: found.start()], remark
+
+
+def _cut_at_a_comma(verb: Verb, head: str) -> Iterator[tuple[str, str]]:
+    if found := _AFTER_A_COMMA.search(head):
+        words = fold(found[1]).split()
+        if {*verb.spellings, *_TERMS}.isdisjoint(words) and words[0] != verb.name:
+            yield head[: found.start()], found[1]
 
 
 def _rearranged(command: Command, head: str) -> Iterator[Command]:

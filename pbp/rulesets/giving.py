@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from pbp.commands.beliefs import award
 from pbp.game.arguments import look_up
+from pbp.game.grammar import JUST_WRITE_IT
 from pbp.game.invocation import Invocation
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
@@ -14,6 +15,12 @@ COINS = {"penny", "pence", "coin", "silver", "piece", "sp", "sceatta"}
 
 
 _REWARD = re.compile(r"(?i)(?:(?P<amount>\d+) )?(?P<what>glory|xp|experience(?: dic?e)?)")
+_IDIOM = re.compile(
+    r"(?i)(?:(?:an?|the|my|first|second|last|next|short|long|quick|closer|deep) )*"
+    r"(?:cover|aim|rest|nap|break|seat|look|peek|swing|step|breath|turn|point|(?<=the )lead|charge"
+    r"|shelter|stock|part|chance|(?<=\w[td] )watch|^watch)"
+    r"(?: (?:at|behind|under|in|by|on|around|back|of|for|with)\b.*)?"
+)
 
 
 def paid_as_award(table: Table, things: str, reason: str) -> bool:
@@ -37,6 +44,12 @@ def check_is_a_thing(things: str) -> None:
         raise ForTheQM("Only the QM awards that.", "To ask for a belief’s reward, send [[claim]].")
     if re.fullmatch(r"(?i)(?:\w+ )?(?:damage|harm|wounds?|hp|hit points?|grit)", things.strip()):
         raise ForTheQM("In this game the QM deals harm and healing.")
+
+
+def check_is_not_an_idiom(things: str) -> None:
+    """Refuse `take cover` and the like, which would otherwise put “cover” on the sheet."""
+    if _IDIOM.fullmatch(things.strip()):
+        raise ForTheQM(f"That is a deed, and not a thing to carry. {JUST_WRITE_IT}")
 
 
 def is_a_gift_of_the_qm(table: Table, to: list[Sheet]) -> bool:

@@ -290,7 +290,11 @@ def test_a_claim_does_not_fall_on_the_old_belief_while_the_new_one_waits(bretwal
 
 def test_a_roll_may_repeat_its_own_target_but_no_other_number(gritwit):
     assert "vs 14 or under" in gritwit.post("Cy", "[[check dex 14]]")
-    refuse(gritwit, "Cy", {"check dex 12": "“12” does not belong", "check dex with advantge": "“"})
+    refuse(
+        gritwit,
+        "Cy",
+        {"check dex 12": "“12” does not belong", "check dex with advantge": "does not belong"},
+    )
 
 
 def test_repeating_a_hidden_difficulty_does_not_confirm_it(bretwalda):
@@ -328,3 +332,34 @@ def test_every_command_that_the_glossary_offers_is_one_that_a_player_has(bretwal
             for command in re.findall(r"\[\[(.+?)\]\]", answer):
                 tried = game.attempt(who, f"[[{command}]]").text
                 assert "There is no" not in tried and "Only the QM" not in tried
+
+
+@pytest.mark.parametrize("deed", ["take cover", "take a seat by the fire", "take first watch"])
+def test_a_deed_is_not_put_in_the_inventory(bretwalda, gritwit, deed):
+    refuse(bretwalda, "Ann", {deed: "That is a deed"})
+    refuse(gritwit, "Cy", {deed: "That is a deed"})
+
+
+def test_things_with_the_names_of_deeds_can_still_be_taken(bretwalda):
+    run(bretwalda, "Ann", {"take gold watch": "takes", "take 3 lead weights": "takes"})
+
+
+def test_words_after_a_comma_are_a_remark_unless_they_could_change_the_roll(bretwalda):
+    assert "(I am very quiet)" in bretwalda.post("Ann", "[[check sneak, I am very quiet]]")
+    refuse(bretwalda, "Ann", {"check sneak, I have some advantage": "There is no attribute"})
+    assert "+2 Ann" in bretwalda.post("Ann", "[[check sneak +2, it is very dark]]")
+
+
+def test_passing_outside_a_fight_is_the_post_that_was_owed(bretwalda, gritwit):
+    for game, who in ((bretwalda, "Ann"), (gritwit, "Cy")):
+        assert "no fight" in game.refused(who, "[[pass]]").lower()
+        game.qm("[[turn 48h]]")
+        assert "has nothing to add" in game.post(who, "[[pass]]")
+        assert "You owe a post" not in game.post(who, "[[status]]")
+
+
+def test_a_vote_with_its_reason_or_with_a_comrade_is_no_write_in(bretwalda):
+    bretwalda.qm("[ ] Take the ford\n[ ] Climb the hill\n[[ballot: Way?]]")
+    assert "“Take the ford”" in bretwalda.post("Bob", "[[vote: ford, because it is quick]]")
+    bretwalda.post("Ann", "[[vote the same as Hild]]")
+    assert "2 voters" in (tally := bretwalda.qm("[[tally]]")) and "Hild" not in tally

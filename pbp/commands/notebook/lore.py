@@ -9,7 +9,7 @@ from pbp.game.names import fold, nearest
 from pbp.game.table import Table
 from pbp.game.values import Passage, Text
 from pbp.game.verbs import verb
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 
 
 @verb(aside=True, aliases=("notebook", "who is"))
@@ -74,9 +74,10 @@ def _read(table: Table, name: str) -> None:
     if not (here or apart):
         listed, _ = look_up(table, "lore")
         if not (meant := nearest(name, (page.name for page in listed), cutoff=0.75)):
-            raise Refusal(
-                f"The notebook has nothing called “{name}”. [[lore]] lists what it has. To write "
-                "an entry, put a colon after its name: [[lore Wantage: a market town]]."
+            raise ForTheQM(
+                f"The notebook has nothing called “{name}”. To write an entry, put a colon after "
+                "its name: [[lore Wantage: a market town]].",
+                "[[lore]] lists what the notebook has.",
             )
         here, apart = look_up(table, "lore", pick=partial(called, meant))
     answer_in_parts(table, "notebook.entries", here, apart)

@@ -173,3 +173,13 @@ def _turns_of(table: Table, players: list[str]) -> list[Turn]:
     if not (still_open or missed):
         raise Refusal("No turn is open. Open one with [[turn 48h]].")
     return still_open or missed[-1:]
+
+
+def sat_out(table: Table) -> bool:
+    """Let a `done` outside a fight stand for the post that its author owes, if they owe one."""
+    turns = (turn for turn in table.state.read_all(Turn).values() if turn.thread == table.thread)
+    owes_a_post = any(table.author.key == m.key for turn in turns for m in turn.awaited(table))
+    if not owes_a_post or table.ruleset.turn_order(table):
+        return False
+    table.tell(EVERYONE, "pace.sat_out", who=table.author.name)
+    return True

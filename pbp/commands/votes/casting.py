@@ -25,14 +25,15 @@ from pbp.commands.votes.vote_lines import VoteLines, has_marker, read_votes
 from pbp.commands.votes.voters import fault_of, name_meant, without_number
 from pbp.game.audience import EVERYONE, with_qm
 from pbp.game.members import Member
-from pbp.game.names import fold
+from pbp.game.names import fold, matching
 from pbp.game.ruleset import Ruleset
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 
-_LEAD_IN = re.compile(r"(?i)^(?:(?:for|to|that we|we|should|option(?= \d+$))(?: |$))+")
+_REASON = re.compile(r"(?is),? (?:because|since) .*|, (?:as|before|so|please)\b.*")
+_LEAD_IN = re.compile(r"(?i)^(?:(?:for|to|that we|we|should|#\d+(?= )|option(?= \d+$))(?: |$))+")
 
 
 def votes_in(ruleset: Ruleset, prose: str, *, wrapped: bool = False) -> VoteLines:
@@ -61,16 +62,30 @@ def vote_for(
     if table.thread.is_private:
         raise Refusal(table.phrase("threads.vote_in_private", {}))
     typed = ": ".join(filter(None, [_LEAD_IN.sub("", option), words]))
+    typed = _voter_followed(table, typed) or typed
     if not (choices := read_votes(typed).choices or read_votes(f"[X] {typed}").choices):
         raise Refusal("Say what you vote for, as in [[vote: Take the ford]].")
     periods = _periods_at(table)
     offered = [each for period in periods for each in period.offered]
-    meant = {each.title: each for each in offered if is_part_of(typed, each.words)}
+    fitting = (
+        {each.title: each for each in offered if is_part_of(words, each.words)}
+        for words in (typed, _REASON.sub("", typed))
+    )
+    meant = next(filter(None, fitting), {})
     if not meant and offered and typed.isdigit():
         meant = {each.title: each for n, each in enumerate(offered, 1) if str(n) == typed}
         if not meant or len(periods) > 1:
             raise Refusal(f"Vote in the option’s own words, as in [[vote: {offered[0].words}]].")
     _cast(table, VoteLines(list(meant.values()) if len(meant) == 1 else choices))
+
+
+def _voter_followed(table: Table, typed: str) -> str | None:
+    """Return the player whom `vote with Hild` follows, by their own name or their character's."""
+    word, _, name = typed.partition(" ")
+    named = [(member.name, member.name) for member in table.members()]
+    named += [(hero.name, table.name_of(key)) for hero in table.heroes() for key in hero.players]
+    found = matching(name, named) if word.lower() == "with" else []
+    return found[0][1] if len({player for _, player in found}) == 1 else None
 
 
 def cast_votes(table: Table) -> None:

@@ -6,11 +6,12 @@ from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.table import Table
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 from pbp.rulesets.bretwalda.hero import Hero, hero, heroes
 from pbp.rulesets.giving import (
     COINS,
     check_is_a_thing,
+    check_is_not_an_idiom,
     comrade_called,
     is_a_gift_of_the_qm,
     paid_as_award,
@@ -67,6 +68,7 @@ def take(table: Table, things: Things, *, how: Text = "") -> None:
     [[take 12 arrows, rope]]
     """
     check_is_a_thing(things)
+    check_is_not_an_idiom(things)
     sheet = table.actor(Hero)
     taken = [add(sheet, item, count) for item, count in lots(things, sheet.inventory)]
     table.tell(sheet.audience, "bretwalda_heroes.took", sheet=sheet, things=taken, how=how)
@@ -80,6 +82,8 @@ def drop(table: Table, things: Things, *, how: Text = "") -> None:
     """
     check_is_a_thing(things)
     sheet = table.actor(Hero)
+    if same_thing(things, sheet.talent_names) and not same_thing(things, sheet.inventory):
+        raise ForTheQM("That is a Talent, and the QM says when it counts.")
     dropped = [(remove(sheet, item, count), count) for item, count in lots(things, sheet.inventory)]
     left = [(item, count, sheet.inventory.get(item, 0)) for item, count in dropped]
     table.tell(sheet.audience, "bretwalda_heroes.dropped", sheet=sheet, things=left, how=how)

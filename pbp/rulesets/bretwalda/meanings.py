@@ -1,11 +1,10 @@
 """What is meant by `notice`, `shoot Ketil` or `bind Hild's wounds`."""
 
 import re
-from dataclasses import replace
 
 from pbp.commands.meanings import slip_for_a_name
 from pbp.game.grammar import Command, split_free_text
-from pbp.game.names import Misspelt, fold
+from pbp.game.names import fold
 from pbp.game.rephrasing import readable
 from pbp.game.table import Table
 from pbp.refusal import Refusal
@@ -107,10 +106,8 @@ def without_advantage(verb: str, table: Table, text: str) -> list[Command]:
     """
     if not (found := re.fullmatch(r"(?i)([^:#]+?) (?:with )?adv(?:antage)?", text)):
         return []
-    plain = Command(table.ruleset.vocabulary[verb], frozenset(), found[1])
-    if labelled := readable(table, replace(plain, rest=f"{found[1]}: asking for a bonus")):
-        return [labelled]
-    raise Misspelt("Bretwalda has no advantage, but the QM can give a bonus.", text, found[1])
+    asking = Command(table.ruleset.vocabulary[verb], frozenset(), f"{found[1]}: asking for a bonus")
+    return [meant] if (meant := readable(table, asking)) else []
 
 
 def _saves_meant(text: str) -> list[Command]:

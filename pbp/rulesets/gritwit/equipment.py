@@ -11,6 +11,7 @@ from pbp.refusal import ForTheQM, Refusal
 from pbp.rulesets.giving import (
     COINS,
     check_is_a_thing,
+    check_is_not_an_idiom,
     comrade_called,
     is_a_gift_of_the_qm,
     paid_as_award,
@@ -76,6 +77,7 @@ def take(table: Table, things: Things, *, reason: Text = "") -> None:
 
     [[take iron key]] [[take 30 silver as Mirela: her share]]
     """
+    check_is_not_an_idiom(things)
     sheet = check_ready(table, table.actor(Adventurer))
     taken = _lots(table, sheet, things)
     if not table.by_qm and any(each.is_silver for each in taken):

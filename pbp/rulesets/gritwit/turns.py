@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pbp.commands.early import hold_for_turn
+from pbp.commands.pace.turns import sat_out
 from pbp.game.arguments import verb_of
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.invocation import Invocation
@@ -141,6 +142,8 @@ def done(table: Table, *, deed: Text = "") -> None:
 
     [[done]] [[done: I cast Witchlight]]
     """
+    if not deed and sat_out(table):
+        return
     if deed and (not (fray := Fray.latest(table)) or fray.over):
         raise Refusal(
             "No Fight or Parley is going on, so that needs no command. Write it in your post, and "

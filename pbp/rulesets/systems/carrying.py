@@ -7,7 +7,7 @@ from pbp.game.table import Table
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
-from pbp.rulesets.giving import is_a_gift_of_the_qm, paid_as_award
+from pbp.rulesets.giving import check_is_not_an_idiom, is_a_gift_of_the_qm, paid_as_award
 from pbp.rulesets.systems.definition import spoken
 from pbp.rulesets.systems.marking import (
     AnyName,
@@ -39,6 +39,7 @@ def take(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -
         meter, sign = health
         change(table, sheet, meter, marks.amount, sign, how)
         return
+    check_is_not_an_idiom(things)
     taken = _lots(sheet, things)
     for thing, count in taken:
         if name := sheet.number_called(thing):

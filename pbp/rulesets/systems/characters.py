@@ -34,6 +34,10 @@ def create(table: Table, name: str = "", *, sheet: Passage = "") -> None:
         assert issubclass(table.ruleset.sheet, SystemSheet)
         table.reply("system.blank", category="lookup", **table.ruleset.sheet.blank())
         return
+    if sheet and "," in name:  # the colon was a field's, as in `Odda, playbook: Driver`
+        name, sheet = "", f"{name}: {sheet}"
+    elif not sheet:
+        name, sheet = "", name
     typed, made = read_typed(table, f"{name}\n{_on_lines(sheet, name_first=not name)}".strip())
     if made.xp or made.glory:
         raise Refusal("Only the QM gives experience and Glory. Leave those lines out.")
@@ -131,6 +135,11 @@ def _on_lines(text: str, *, name_first: bool = False) -> str:
     if newline and ";" not in first:
         return text
     lines = " ".join([first, *rest.split("\n")]).split(";")
-    if name_first and len(pieces := at_commas(lines[0])) > 1 and pieces[1][-1].isdigit():
+    if name_first and len(pieces := at_commas(lines[0])) > 1 and _is_no_title(pieces[1]):
         lines[:1] = [pieces[0], ", ".join(pieces[1:])]
     return "\n".join(lines)
+
+
+def _is_no_title(words: str) -> bool:
+    """Whether what follows a name's comma is no part of it, as `Lady of Ely` or `Jr` may be."""
+    return words[-1].isdigit() or ":" in words or words.lower().startswith(("a ", "an "))

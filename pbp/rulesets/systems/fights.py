@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BaseModel
 
 from pbp.commands.homebrew.sheet_dice import NoDice, filled_from
+from pbp.commands.pace.turns import sat_out
 from pbp.dice.notation import parse
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.members import Role
@@ -215,6 +216,8 @@ def done(table: Table, *, how: Text = "") -> None:
 
     [[done]]
     """
+    if not how and sat_out(table):
+        return
     order, sheet = SimpleOrder.going_on(table), table.actor(Sheet)
     if not any(place.character == sheet.key and not place.done for place in order.line.places):
         raise Refusal(f"{sheet.name} has no turn to come in this round.")

@@ -92,3 +92,10 @@ def test_a_thing_is_gained_and_lost_but_a_misspelt_number_is_no_thing(game):
     for command in ("gain 2 chrams", "gain 2 health", "gain 3"):
         game.refused("Ann", f"[[{command}]]")
     assert game.sheet("Ann").words("pack") == ["sling", "10 stones", "silver key"]
+
+
+def test_a_name_ends_where_a_description_or_a_field_begins(new_game):
+    game = new_game("pbta")
+    assert "Rook joins" in game.post("Ann", "[[create Rook, playbook: The Driver]]")
+    assert "Playbook: The Driver" in game.post("Ann", "[[sheet]]")
+    assert "Rosa Finch joins" in game.post("Bob", "[[create: Rosa Finch, a mechanic]]")

@@ -4,6 +4,7 @@ import re
 from typing import Annotated, Literal
 
 from pbp.commands.early import EarlyTurn
+from pbp.commands.pace.turns import sat_out
 from pbp.game.audience import EVERYONE
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text, between
@@ -155,6 +156,8 @@ def done(table: Table) -> None:
 
     [[done]]
     """
+    if sat_out(table):
+        return
     fight, sheet = fighting(table)
     acted = has_acted(fight.spent(sheet.key))
     if sheet.key not in fight.up and acted and not table.state.get(EarlyTurn, sheet.key):

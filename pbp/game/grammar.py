@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from pbp.dice.notation import looks_like_dice
 from pbp.game.members import Role
@@ -87,6 +88,7 @@ def split_prefixes(text: str) -> tuple[frozenset[str], str]:
     return frozenset(prefixes), text
 
 
+@lru_cache(maxsize=32)  # each of a post's commands is read by several checks before it runs
 def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
     prefixes, text = split_prefixes(_in_usual_words(ruleset, text))
     opening = _OPENING.match(text)

@@ -21,7 +21,7 @@ Hook = Callable[["Table"], None]
 Meaning = Callable[["Table", str], list["Command"]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ruleset:
     name: str
     """The ruleset's name.

@@ -16,7 +16,7 @@ from pbp.store.database import StorageFault
 from pbp.store.inbox import MailSummary
 from pbp.store.tables import Inbound, InboundStatus
 
-BATCH = 50
+BATCH = 100
 BATCH_BYTES = 2_000_000
 MAX_ATTEMPTS = 3
 

@@ -20,7 +20,7 @@ SLOTS = Regex(rf"{SLOT}(\d+){SLOT}")
 _EXAMPLE = Regex(r"\[\[[^\[\]\n]*\]\]")
 _PARAGRAPH_END = Regex(r"\n[ \t]*\n\s*?(?=^[^\n]*\S)", re.M)
 _BARE_LINK = Regex(r"://|www\.", re.I)
-_INLINE_MARKS = Regex(r"[*_`~\[<\\&]|://|www\.")
+_INLINE_MARKS = Regex(r"\*|_|`|~|\[|<|\\|&|://|www\.")
 _BLOCK_MARKS = Regex(r"\n(?:[\s#>+\d-]|(?<=\s\n)|[*_][*_ \t]*(?:\s|$)|```|~~~|[|:][ |:]*-)")
 _TABLE_RULE = Regex(r"^ *\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$", re.M)
 MAX_MARKDOWN = 100_000
@@ -104,7 +104,7 @@ def _p(html: str) -> str:
 
 
 def unwrapped(text: str) -> str:
-    if _TABLE_RULE.search(text):
+    if "|" in text and _TABLE_RULE.search(text):
         return text
     first, *others = text.split("\n")
     pieces = [first]

@@ -36,7 +36,6 @@ _INVISIBLE = "\x00\xad\u200b\u2060\ufeff\ufffc"
 _BLANK_LINES = re.compile(r"\n\n\n+")
 _CLIENTS_OWN = re.compile("signature|pgp-keys|vcard|ms-tnef")
 _WRAPPED_COUNT = re.compile(r"\n(?=>=\d)")  # the end of 6d10>=8 is no quote
-_MARKERS = re.compile(f"{PICTURE.pattern}|{REACTION}")
 _CID = re.compile(r"cid:([^\s\"'<>)\]]+)")
 # Clients label files carelessly and senders falsely, so a picture is known by its first bytes.
 
@@ -170,7 +169,7 @@ class _Contents:
         return Body(
             text=mend_commands(_tidy(story)),
             signature=_tidy("\n\n".join(signoffs + self.signatures + footers)),
-            quoted=_MARKERS.sub("", "\n\n".join([quoted, *self.enclosed])).strip(),
+            quoted=_without_placeholders("\n\n".join([quoted, *self.enclosed])).strip(),
             pictures=tuple(picture for _, picture in files if picture),
             other_files=tuple(
                 part.filename
@@ -224,6 +223,10 @@ def _check_length(text: str) -> None:
         )
 
 
+def _without_placeholders(text: str) -> str:
+    return PICTURE.sub("", text).replace(REACTION, "")
+
+
 def _tidy(text: str) -> str:
-    lines = [line.rstrip() for line in _MARKERS.sub("", text).split("\n")]
+    lines = [line.rstrip() for line in _without_placeholders(text).split("\n")]
     return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()

@@ -31,7 +31,7 @@ _FOOTER = re.compile(
 _VOTE = re.compile(r"\[[xX]\]")
 _GROUPWISE = re.compile(r">>> .{10,200} >>>\s*")
 _BRACKET_PUSHED_DOWN = re.compile(r">[^<>]{0,30}[:：]\s*")
-_MAY_INTRODUCE = re.compile(":|：|@|--|==|__|——|wrote")
+_MAY_INTRODUCE = (":", "：", "@", "--", "==", "__", "——", "wrote")
 # Clients that make plain text from HTML may run an introduction on from the line before.
 _RUN_ON = re.compile(
     r"(?<=[^\s>*-]) {0,8}(?=-{4,12} ?\w[\w ]{5,40}-{4,12} ?\w{2,12} ?:)"
@@ -142,6 +142,14 @@ def _ends_address(above: list[str], line: str) -> bool:
     return unclosed and bool(_BRACKET_PUSHED_DOWN.fullmatch(line))
 
 
+def _hinted_lines(lines: list[str], marked: list[bool]) -> set[int]:
+    """The unmarked lines that have something which every introduction to a quote needs."""
+    unmarked = {at: line for at, line in enumerate(lines) if not marked[at]}
+    text = "\n".join(unmarked.values())
+    hints = [hint for hint in _MAY_INTRODUCE if hint in text]
+    return {at for hint in hints for at, line in unmarked.items() if hint in line}
+
+
 def _lines_in_commands(text: str) -> set[int]:
     """The lines that go on with a command begun above, such as a whisper or a sheet."""
     inside: set[int] = set()
@@ -160,7 +168,8 @@ class _Splitter:
         self.subject = subject
         self.marked = _marked_lines(lines)
         self.old = self.marked.copy()
-        self.in_commands = _lines_in_commands("\n".join(lines))
+        self.may_introduce = _hinted_lines(lines, self.marked)
+        self.may_introduce -= _lines_in_commands("\n".join(lines))
         self.quotes_ours = False
         self.last_closing = -1
         for at, line in enumerate(lines):
@@ -198,7 +207,7 @@ class _Splitter:
 
     def _introduction(self, at: int, floor: int) -> Introduction | None:
         """The introduction to a quote that is recognised at this line, unless it may be story."""
-        if at in self.in_commands or not _MAY_INTRODUCE.search(self.lines[at]):
+        if at not in self.may_introduce:
             return None
         found = self._candidate(at, floor)
         if found is None or found.certain:

@@ -93,8 +93,9 @@ def test_long_ids_go_out_as_they_came():
         "word " * 60 + "end",
         "猪" * 90,
         "x" * 1200,
+        "word " * 300 + "end",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_subjects_survive(subject):
     assert read_back(subject=subject)["Subject"] == subject

@@ -205,8 +205,10 @@ def explain(error: ValidationError) -> str:
 def _differences(
     kind: str, key: str, path: tuple[str, ...], before: Any, after: Any
 ) -> Iterator[Change]:
+    if before == after:
+        return
     if isinstance(before, dict) and isinstance(after, dict):
         for name in {**before, **after}:
             yield from _differences(kind, key, (*path, name), before.get(name), after.get(name))
-    elif before != after:
+    else:
         yield Change(kind=kind, key=key, path=path, before=before, after=after)

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from sqlalchemy import bindparam, func, insert, or_, update
 from sqlmodel import Session, col, select
 
+from pbp.store.database import driver
 from pbp.store.tables import Inbound, InboundStatus, RawMail
 
 HELD = (
@@ -29,6 +30,7 @@ FINISHED = (
 """The statuses of mail that will never be read again."""
 
 _NUMBERS = select(Inbound.digest, Inbound.id).where(col(Inbound.digest).in_(bindparam("digests")))
+_MAKE_ROOM = insert(RawMail).values(raw=func.zeroblob(bindparam("size")))
 _TIME_IS_UP = col(Inbound.not_before) <= bindparam("now")
 _READY = or_(col(Inbound.not_before).is_(None), _TIME_IS_UP)
 _DUE = (
@@ -77,8 +79,11 @@ class Inbox:
         ]
         db.execute(insert(Inbound).values(received=received), rows)
         numbers = dict(db.execute(_NUMBERS, {"digests": list(new)}).all())
-        raws = [{"inbound": numbers[digest], "raw": mail.raw} for digest, mail in new.items()]
-        db.execute(insert(RawMail), raws)
+        db.execute(_MAKE_ROOM, [{"inbound": numbers[d], "size": len(new[d].raw)} for d in new])
+        for digest, mail in new.items():
+            # As a parameter, SQLite would copy it twice, and a mail with photos is large.
+            with driver(db).blobopen(RawMail.__tablename__, "raw", numbers[digest]) as room:
+                room.write(mail.raw)
         return [numbers.pop(digest, None) for digest in digests]
 
     def find(self, raw: bytes) -> Inbound:

@@ -5,7 +5,7 @@ The tags can say where a player lives.
 
 import re
 from io import BytesIO
-from math import sqrt
+from math import ceil, sqrt
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ _TYPES = {
     "image/heic": re.compile(rb"....ftyp(?:hei[cxms]|hev[cx]|mif1)", re.DOTALL),
     "application/pdf": re.compile(rb"%PDF-"),
 }
+_STRIP = 64  # rows
 _PHOTOS = ("JPEG", "MPO", "HEIF")
 _HARMLESS = {
     *("adobe", "adobe_transform", "aspect", "background", "chromaticity", "dpi", "duration"),
@@ -68,7 +69,9 @@ def _cleaned(image: "Image", content: bytes, *, shrink: bool) -> bytes:
     if not is_photo and getattr(image, "is_animated", False):
         return content if _is_bare(image, content) else _saved(image, kind, save_all=True)
     pixels = PHOTO_PIXELS if is_photo else DRAWING_PIXELS
-    sized = _smaller(image, pixels) if shrink else image
+    sized = image
+    if shrink:
+        sized = _smaller(_heic_draft(image, content) if image.format == "HEIF" else image, pixels)
     forms = [content] if image.format != "HEIF" and _is_bare(image, content) else []
     if shrink or not forms:
         ImageOps.exif_transpose(sized, in_place=True)
@@ -99,6 +102,27 @@ def _smaller(image: "Image", pixels: int) -> "Image":
         return image
     smooth = image.convert("RGBA") if image.mode in ("1", "P") else image
     return smooth.resize(size, reducing_gap=1.0 if image.format in _PHOTOS else None)
+
+
+def _heic_draft(image: "Image", content: bytes) -> "Image":
+    """Load a HEIC at a half or a third of its size, as Pillow's `draft` does for a JPEG.
+
+    It is copied a strip at a time, since a whole copy of a phone's photo takes 50 to 200 MB.
+    """
+    from PIL import Image
+    from pillow_heif import open_heif
+
+    heic = open_heif(content, remove_stride=False)
+    decoded = memoryview(heic.data)
+    mode, stride, (width, height) = heic.mode, heic.stride, heic.size
+    factor = max(int(sqrt(width * height / PHOTO_PIXELS)), 1)
+    draft = Image.new(mode, (ceil(width / factor), ceil(height / factor)))
+    for top in range(0, height, rows := _STRIP * factor):
+        size = width, min(rows, height - top)
+        strip = Image.frombytes(mode, size, decoded[top * stride :], "raw", mode, stride)
+        draft.paste(strip.reduce(factor), (0, top // factor))
+    draft.info = image.info
+    return draft
 
 
 def _saved(image: "Image", kind: str | None, **options: Any) -> bytes:

@@ -4,7 +4,7 @@ from random import Random
 
 import pillow_heif
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageChops
 
 from pbp import images
 from pbp.campaign.notifications import Attachment
@@ -64,6 +64,18 @@ def test_an_iphones_heic_reaches_the_table_as_a_jpeg(game, by_mail):
     (relayed,) = game.sent("bob")[0].message.iter_attachments()
     assert (relayed.get_filename(), relayed.get_content_type()) == ("IMG_1.jpg", "image/jpeg")
     assert opened(relayed.get_content()).size == (8, 16) and HOME not in relayed.get_content()
+
+
+def test_a_heavy_heic_is_made_smaller_with_no_seams(small_limits):
+    pillow_heif.register_heif_opener()
+    whole = Image.blend(
+        Image.linear_gradient("L").resize((400, 300)), opened(noise("PNG", "L")), 0.2
+    )
+    whole = whole.convert("RGB").resize((403, 301))
+    whole.save(saved := BytesIO(), "HEIF", quality=90, enc_params={"preset": "ultrafast"})
+    clean = opened(images.without_tags(saved.getvalue(), shrink=True))
+    assert (clean.format, clean.size) == ("JPEG", (202, 151))
+    assert ImageChops.difference(clean, whole.reduce(2)).convert("L").getextrema()[1] < 25
 
 
 def test_a_damaged_heic_is_not_passed_on():

@@ -14,6 +14,7 @@ from pbp.campaign.notifications import (
 from pbp.game.audience import OUTSIDER, Reader, Thread, may_see
 from pbp.game.ledger import Post
 from pbp.game.members import Member
+from pbp.game.viewpoints import Viewpoints
 from pbp.posting.housekeeping import concerns, is_all_housekeeping
 from pbp.posting.submission import Submission
 
@@ -30,22 +31,23 @@ def notifications(
         yield from _receipts(submission, post, threads, sent)
     public = post.seen_by(OUTSIDER)
     yield PublicPost(public, () if sent.thread.is_private else pictures, submission.origin)
+    views = Viewpoints(post)
     for reader in tx.table().members():
         # Private words are relayed to those who take only the digest too.
         taken = (each for each in threads if each.is_private or reader.delivery == "each")
         for thread in taken if reader.key != post.author else ():
-            relay = relay_to(reader, thread, post, pictures if thread == sent.thread else ())
+            relay = relay_to(reader, thread, views, pictures if thread == sent.thread else ())
             if relay and concerns(tx.state, relay, post):
                 yield relay
 
 
 def relay_to(
-    reader: Member, thread: Thread, post: Post, pictures: Sequence[Attachment]
+    reader: Member, thread: Thread, views: Viewpoints, pictures: Sequence[Attachment]
 ) -> Relay | None:
     """Build a reader's relay of a post in one thread, or None if it would tell them nothing."""
     if not may_see(reader, thread.audience):
         return None
-    seen = post.seen_by(reader).in_threads(thread.__eq__)
+    seen = views.seen_in(thread, reader)
     return Relay(reader, thread, seen, pictures) if pictures or is_news(seen, reader) else None
 
 

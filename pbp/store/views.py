@@ -11,13 +11,14 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, func
 from sqlmodel import Session, col, select
 
-from pbp.game.audience import EVERYONE, OUTSIDER, Reader, may_see
+from pbp.game.audience import Reader, may_see
 from pbp.game.ledger import Change, Draw, Entry, Post
 from pbp.game.names import plainly
 from pbp.game.revisions import Revision, quoting_none_of, retracted_words
 from pbp.game.scene import SplitScene
 from pbp.game.sheet import Sheet
 from pbp.game.state import Fields, Record
+from pbp.game.viewpoints import Viewpoints
 from pbp.store import search_index
 from pbp.store.tables import EntryRow, Picture, PostRow, RecordRow
 
@@ -96,32 +97,22 @@ class SharedPosts:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._posts: dict[int, Post] = {}
-        self._insiders: dict[int, set[str]] = {}
+        self._posts: dict[int, Viewpoints] = {}
 
     def read(self, numbers: Iterable[int]) -> None:
         if unread := tuple(set(numbers) - self._posts.keys()):
             found = _as_they_stand(self._session.connection(), Span(numbers=unread))
-            for post in found:
-                self._posts[post.id], self._insiders[post.id] = post, _insiders(post)
+            self._posts |= {post.id: Viewpoints(post) for post in found}
 
     def viewpoint(self, reader: Reader, number: int) -> Reader:
         """Return `OUTSIDER` if that is shown the same of a post, or else the reader."""
-        post = self._posts.get(number)
-        if not post or post.has_pictures or reader.is_qm or reader.key in self._insiders[number]:
-            return reader
-        return OUTSIDER
+        views = self._posts.get(number)
+        # Pictures may have an audience of their own.
+        return views.of(reader) if views and not views.post.has_pictures else reader
 
     def seen_by(self, reader: Reader, number: int) -> Post | None:
-        post = self._posts.get(number)
-        return post and _seen(self._session, post, reader)
-
-
-def _insiders(post: Post) -> set[str]:
-    """The keys of those who ran a post's commands, or are in any of its private audiences."""
-    audiences = [post.thread.audience, *(note.audience for e in post.entries for note in e.notes)]
-    private = (audience for audience in audiences if audience != EVERYONE)
-    return {entry.author for entry in post.entries}.union(*private)
+        views = self._posts.get(number)
+        return _seen(self._session, views.post, reader) if views else None
 
 
 def _seen(session: Session, post: Post, reader: Reader) -> Post | None:

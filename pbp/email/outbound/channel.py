@@ -14,6 +14,7 @@ from pbp.email.protocol.reading import read
 from pbp.game.audience import EVERYONE, OUTSIDER, Reader
 from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
+from pbp.game.viewpoints import Viewpoints
 from pbp.posting.notifying import relay_to
 from pbp.store import views
 from pbp.store.tables import Outbound, OutboundStatus
@@ -126,7 +127,8 @@ def _rewrite(tx: Transaction, mail: Outbound) -> None:
     elif mail.kind == "receipt":
         reader, thread = tx.member(mail.member), thread_now(tx, mail.thread)
         post = (stored := as_revised(tx, mail, reader)) and _without_quotes(tx, stored)
-        if left := post and relay_to(reader, thread, post, pictures_in(tx, post, reader, thread)):
+        pictures = pictures_in(tx, post, reader, thread) if post else []
+        if left := post and relay_to(reader, thread, Viewpoints(post), pictures):
             queue_receipt(tx, Receipt(reader, thread, left.post, origin=answered_by(mail)), mail)
         else:
             mail.status, mail.raw = OutboundStatus.CLOSED, None

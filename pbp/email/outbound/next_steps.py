@@ -51,14 +51,27 @@ class NextSteps:
         return any(step.commands for step in self.steps)
 
 
+def debts_of(tx: Transaction, reader: Member, thread: Thread) -> list[Owed]:
+    """What a reader owes, as a mail in this thread may put it."""
+    thread = as_it_is_now(tx.state, thread)
+    return [*own_debts(tx.table(reader), thread), *_rulings(tx, reader, thread)]
+
+
 def next_steps(
-    tx: Transaction, reader: Member, thread: Thread, beside: Iterable[Post] = ()
+    tx: Transaction,
+    reader: Member,
+    thread: Thread,
+    beside: Iterable[Post] = (),
+    debts: list[Owed] | None = None,
 ) -> NextSteps:
-    """List what a mail asks of its reader, without repeating questions in the posts `beside` it."""
+    """List what a mail asks of its reader, without repeating questions in the posts `beside` it.
+
+    Pass the reader's `debts` if they are known already, since they are slow to work out in a fight.
+    """
     thread = as_it_is_now(tx.state, thread)
     entries = [entry for post in beside for entry in post.entries]
     shown = {str(entry.id) for entry in entries}
-    debts = [*own_debts(tx.table(reader), thread), *_rulings(tx, reader, thread)]
+    debts = debts_of(tx, reader, thread) if debts is None else debts
     is_guided = any(_guides_creation(entry, reader) for entry in entries)
     steps = [
         NextStep(

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Attachment
 from pbp.email.outbound.mailer import Envelope, Mailer
-from pbp.email.outbound.next_steps import next_steps
+from pbp.email.outbound.next_steps import debts_of, next_steps
 from pbp.email.outbound.sizes import MAX_HTML, size_as_sent
 from pbp.game.audience import OUTSIDER, Reader, Thread, may_see
 from pbp.game.ledger import Entry, Post
@@ -71,6 +71,7 @@ class RelayWriter:
         self._bodies: dict[tuple[int, Thread], list[_Body]] = defaultdict(list)
         self._seen: dict[tuple[int, Thread, str], _Body | None] = {}
         self._past_scene = cache(partial(_past_scene, tx))
+        self._debts = cache(lambda member, thread: debts_of(tx, tx.member(member), thread))
 
     def gather(self, waiting: Sequence[WaitingRelay]) -> None:
         """Join the relays that wait for one reader in one thread, into as few mails as will do.
@@ -91,7 +92,7 @@ class RelayWriter:
         bodies = [body for n in mail.posts or () if (body := self._body(n, reader, thread))]
         if not bodies:
             return None
-        last = bodies[-1].post
+        last, debts = bodies[-1].post, self._debts(reader.key, thread)
         is_custom = len(bodies) == 1 and self._tx.campaign.templates.overrides("mail/relay")
         draft = self._mailer.draft(
             "relay" if is_custom else "gathered",
@@ -100,7 +101,7 @@ class RelayWriter:
             scene=self._scene_of(last, thread),
             post=last,
             bodies=bodies,
-            next=next_steps(self._tx, reader, thread, (body.post for body in bodies)),
+            next=next_steps(self._tx, reader, thread, (body.post for body in bodies), debts),
         )
         envelope = Envelope(
             speaker=last.speaker if all(b.post.speaker == last.speaker for b in bodies) else None,

@@ -33,7 +33,12 @@ def _thread_field() -> Any:
     return Field(default=TABLE, sa_type=ThreadColumn, sa_column_kwargs={"server_default": ""})
 
 
-class FactRow(SQLModel, table=True):
+class _Row(SQLModel):
+    # A table's rows are never validated, so pydantic need not build their validators.
+    model_config = {"defer_build": True}
+
+
+class FactRow(_Row, table=True):
     __tablename__ = "fact"
 
     name: str = Field(primary_key=True)
@@ -43,7 +48,7 @@ class FactRow(SQLModel, table=True):
 # The game
 
 
-class RecordRow(SQLModel, table=True):
+class RecordRow(_Row, table=True):
     __tablename__ = "record"
     __table_args__ = (UniqueConstraint("kind", "key"),)
 
@@ -53,7 +58,7 @@ class RecordRow(SQLModel, table=True):
     fields: str
 
 
-class PostRow(SQLModel, table=True):
+class PostRow(_Row, table=True):
     __tablename__ = "post"
     __table_args__ = (Index("ix_post_author_at", "author", "at"),)
 
@@ -75,7 +80,7 @@ class PostRow(SQLModel, table=True):
     character: str | None = None
 
 
-class EntryRow(SQLModel, table=True):
+class EntryRow(_Row, table=True):
     __tablename__ = "entry"
 
     id: int = Field(primary_key=True)
@@ -84,7 +89,7 @@ class EntryRow(SQLModel, table=True):
     entry: str
 
 
-class Picture(SQLModel, table=True):
+class Picture(_Row, table=True):
     id: int = Field(default=None, primary_key=True)
     post: int = Field(foreign_key="post.id", index=True)
     name: str
@@ -96,7 +101,7 @@ class Picture(SQLModel, table=True):
 # The dice
 
 
-class Epoch(SQLModel, table=True):
+class Epoch(_Row, table=True):
     number: int = Field(primary_key=True)
     seed: bytes
     secret_seed: bytes
@@ -104,7 +109,7 @@ class Epoch(SQLModel, table=True):
     retired: bool = Field(default=False, index=True)
 
 
-class LinkRow(SQLModel, table=True):
+class LinkRow(_Row, table=True):
     __tablename__ = "link"
 
     number: int = Field(primary_key=True)
@@ -115,7 +120,7 @@ class LinkRow(SQLModel, table=True):
 # The mail
 
 
-class Address(SQLModel, table=True):
+class Address(_Row, table=True):
     id: int = Field(default=None, primary_key=True)
     address: str = Field(unique=True)
     member: str
@@ -123,14 +128,14 @@ class Address(SQLModel, table=True):
     """Whether this address has sent signed mail. If so, a reply key alone no longer proves it."""
 
 
-class ReplyKey(SQLModel, table=True):
+class ReplyKey(_Row, table=True):
     __tablename__ = "reply_key"
 
     member: str = Field(primary_key=True)
     key: str
 
 
-class SeenSignature(SQLModel, table=True):
+class SeenSignature(_Row, table=True):
     __tablename__ = "seen_signature"
 
     fingerprint: str = Field(primary_key=True)
@@ -160,7 +165,7 @@ class InboundStatus(StrEnum):
     ERASED = "erased"
 
 
-class Inbound(SQLModel, table=True):
+class Inbound(_Row, table=True):
     __table_args__ = (Index("ix_inbound_status_id", "status", "id"),)
 
     id: int = Field(default=None, primary_key=True)
@@ -189,7 +194,7 @@ class Inbound(SQLModel, table=True):
     """Who should read it, as its author answered when asked."""
 
 
-class RawMail(SQLModel, table=True):
+class RawMail(_Row, table=True):
     """The bytes of a received mail, which are emptied once it has been played or answered.
 
     They are kept apart from `Inbound`, since SQLite rewrites a whole row to change one column.
@@ -215,7 +220,7 @@ class OutboundStatus(StrEnum):
     CLOSED = "closed"
 
 
-class MailThread(SQLModel, table=True):
+class MailThread(_Row, table=True):
     """Gives a thread a number, which rides in the References of its mail."""
 
     __tablename__ = "mail_thread"
@@ -225,7 +230,7 @@ class MailThread(SQLModel, table=True):
     subject: str
 
 
-class Outbound(SQLModel, table=True):
+class Outbound(_Row, table=True):
     __table_args__ = (
         Index("ix_outbound_status_id", "status", "id"),
         Index("ix_outbound_member_kind", "member", "kind", "queued"),

@@ -7,8 +7,9 @@ from pbp.game.meaning import hints_at_secrecy
 from pbp.game.names import fold
 from pbp.game.table import Table
 from pbp.refusal import ForTheQM
+from pbp.regex import Regex
 
-_FOR_THE_QM = re.compile(
+_FOR_THE_QM = Regex(
     r"(?:(?:take an? )?(?:short|long) )?rest|sell|look|wait|read|talk|heal|reroll|sleep|ready"
 )
 _SITTING_OUT = ("pass", "skip", "skip turn", "skip my turn", "skip this turn", "no action")

@@ -1,6 +1,5 @@
 """Help, made from the verbs' own definitions."""
 
-import re
 from typing import NamedTuple
 
 from pbp.commands.glossary import meaning_of
@@ -11,12 +10,11 @@ from pbp.game.related import related
 from pbp.game.table import Table
 from pbp.game.verbs import Verb, verb
 from pbp.refusal import ForTheQM, Refusal
+from pbp.regex import Regex
 
 FIRST_COMMANDS = 8
 
-_ASKING = re.compile(
-    r"(?:whats|what (?:is|are|does)|explain|send me) (?:an? )?(.+?)(?: mean| for)?"
-)
+_ASKING = Regex(r"(?:whats|what (?:is|are|does)|explain|send me) (?:an? )?(.+?)(?: mean| for)?")
 
 
 class VerbHelp(NamedTuple):

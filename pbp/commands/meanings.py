@@ -15,10 +15,11 @@ from pbp.game.sheet import SLOTS
 from pbp.game.splitting import Typed
 from pbp.game.table import Table
 from pbp.refusal import ForTheQM, Refusal
+from pbp.regex import Regex
 
 _ANY_ROLL = ("roll", "r", "dice")
 _FILLER = ("for", "a", "an", "my", "the", "it", "that", "call", "saving", "throw", "skill")
-_ASKS_TO_SEE = re.compile(
+_ASKS_TO_SEE = Regex(
     r"(?:(?:show|view|see|list|check|get|send|whats?|how much|how many|is|are|me|my|the) )*"
 )
 _ASKED_OF_THE_SHEET = {
@@ -26,7 +27,7 @@ _ASKED_OF_THE_SHEET = {
     "what do i have": "inventory",
     "how hurt am i": "health",
 }
-_ON_THE_SHEET = re.compile(
+_ON_THE_SHEET = Regex(
     r"(?:(?P<whose>.+?)s? )??(?:(?:char(?:acter)? )?sheet|char(?:acter)?|hero|stats?|specials"
     rf"|(?P<part>{'|'.join(word for words in PARTS for word in words)}))"
     r"(?: (?:of |for )?(?P<who>\D+))?"
@@ -38,8 +39,8 @@ _IN_OTHER_WORDS = {
     "round": "whose (?:turn|go)(?: is it)?|whos (?:up|next)|is it my turn|(?:show )?turn order",
     "recap": "what happened|what did i miss|catch (?:me )?up|story so far",
 }
-_BELIEF = re.compile(rf"(?i)(?:(?:set|new|my) )*(?P<rest>(?:{'|'.join(SLOTS)}))(?: belief)?(?= ?:)")
-_NEW_CHARACTER = re.compile(
+_BELIEF = Regex(rf"(?i)(?:(?:set|new|my) )*(?P<rest>(?:{'|'.join(SLOTS)}))(?: belief)?(?= ?:)")
+_NEW_CHARACTER = Regex(
     r"(?i)(?:(?:make|new|start|build|generate|roll(?: up)?) )(?:(?:an?|my|new) )*"
     r"(?:character|char|hero|pc|stats|scores|attributes)\b(?P<rest>.*)"
 )
@@ -49,7 +50,7 @@ _GIFTS = (
 )
 _NOT_A_THING = r"(?! .*\b(?:xp|experience|glory|shame|levels?|grit|wit|skills?|talents?|health)\b)"
 _USED_UP = "oil|potion|torch|torche|ration|bandage|salve|scroll|candle|flask|vial|bottle|dose"
-_THE_FIGHT = re.compile(
+_THE_FIGHT = Regex(
     r"(?:(?:show|hows|how is|how goes) )?(?:the )?(?:fight|combat|battle|init\w*)(?: going| list)?"
 )
 _LAST_RESORTS = {

@@ -1,6 +1,5 @@
 """A roll to which its author has added something from their sheet, which cannot change the dice."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,9 +12,10 @@ from pbp.game.rephrasing import readable
 from pbp.game.splitting import Typed
 from pbp.game.table import Table
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
-_WITH_A_THING = re.compile(r"(?i)(?P<roll>.+?) (?P<remark>(?:with|using) (?P<thing>[^\d:]+))")
-_WITH_A_NUMBER = re.compile(r"(?P<roll>\D+?) (?:vs\.? )?\(?(?P<number>\d{1,3})%?\)?")
+_WITH_A_THING = Regex(r"(?i)(?P<roll>.+?) (?P<remark>(?:with|using) (?P<thing>[^\d:]+))")
+_WITH_A_NUMBER = Regex(r"(?P<roll>\D+?) (?:vs\.? )?\(?(?P<number>\d{1,3})%?\)?")
 
 
 def roll_with_a_thing(table: Table, text: str) -> list[Command]:

@@ -14,6 +14,7 @@ from pbp.game.related import offered, related
 from pbp.game.ruleset import Ruleset
 from pbp.game.verbs import Form, Verb
 from pbp.refusal import ForTheQM, Refusal
+from pbp.regex import Regex
 
 SECRETLY = (
     r"\b(?:secretly|privately|in (?:secret|private)|(?:secret|private)$"
@@ -21,25 +22,25 @@ SECRETLY = (
 )
 """Matches the ways people ask for a secret roll when they do not know the `secret` prefix."""
 
-HINTS_AT_SECRECY = re.compile(
+HINTS_AT_SECRECY = Regex(
     rf"{SECRETLY}|\b(?:secret\w*|priv\w*|blind\w*|hidden|whisper\w*|only|[qgd]ms?)\b"
 )
 
 JUST_WRITE_IT = "Most deeds need no command: write what you do, and the QM will call for any roll."
 
 AUTOCORRECTED = str.maketrans("–—−‑“”„", '----"""', "\u200b\u2060\ufeff\u00ad")
-_OPENING = re.compile(r"\s*([^\s:：#]*)(\s+[^\s:：#]+)?")
+_OPENING = Regex(r"\s*([^\s:：#]*)(\s+[^\s:：#]+)?")
 # Finds the colon or # that starts free text. Those in 18:00, in #31 or inside quotes do not count.
-_FREE_TEXT = re.compile(r'"[^"\n]*"|(?P<mark>：|:(?!\d\d(?:[aApP][mM])?\b)|(?<!\d):|#(?!\d))')
-_ROLL_BEFORE_PREFIX = re.compile(r"^\s*(?:roll|r|dice)\s+(?=(?:secret|blind)\b)", re.I)
+_FREE_TEXT = Regex(r'"[^"\n]*"|(?P<mark>：|:(?!\d\d(?:[aApP][mM])?\b)|(?<!\d):|#(?!\d))')
+_ROLL_BEFORE_PREFIX = Regex(r"^\s*(?:roll|r|dice)\s+(?=(?:secret|blind)\b)", re.I)
 _DICE = r"\d{0,3}d(?:\d{1,4}|%)(?: ?[-+] ?\d{1,4})?"
-_HIDDEN_DICE = re.compile(
+_HIDDEN_DICE = Regex(
     rf"(?:(?:secretly|private(?:ly)?|hidden) roll|roll (?:secretly|private(?:ly)?|hidden))"
     rf" (?:a )?(?P<before>{_DICE})"
     rf"|(?:roll )?(?:a )?(?P<after>{_DICE}) (?:secretly|privately|in (?:secret|private))",
     re.I,
 )
-_TAGGED_SECRET = re.compile(r"\((?:secret|private)(?:ly)?\)", re.I)
+_TAGGED_SECRET = Regex(r"\((?:secret|private)(?:ly)?\)", re.I)
 
 
 @dataclass(frozen=True)

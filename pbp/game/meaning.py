@@ -16,6 +16,7 @@ from pbp.game.rephrasing import readable
 from pbp.game.splitting import Typed
 from pbp.game.table import Table
 from pbp.refusal import ForTheQM, Refusal
+from pbp.regex import Regex
 
 TryOut = Callable[[Typed], Refusal | None]
 """Runs a command with nothing kept, and gives its refusal if there is one."""
@@ -23,7 +24,7 @@ TryOut = Callable[[Typed], Refusal | None]
 MAX_SLIPS = 3
 LONGEST_SHOWN = 200
 
-_LEAD_IN = re.compile(
+_LEAD_IN = Regex(
     r"\s*(?:please\s+)?(?:(?:i(?:['’]ll|\s+will)?|let\s+me|let['’]?s)\s+)?"
     r"(?:(?:want|try|attempt)\s+to\s+)?",
     re.I,

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 T = TypeVar("T")
 
@@ -25,9 +26,9 @@ _LETTERS = {
     "ı": "i",
     "ƿ": "w",
 }
-_ORNATE = re.compile(f"[\u0300-\u036f'’ʼ{''.join(_LETTERS)}]")
-_NOT_OWN = re.compile(r" (?:of|the|son|daughter) |['’]s |[,(]", re.I)
-_NOT_WORD = re.compile(r"[^\w\s]")
+_ORNATE = Regex(f"[\u0300-\u036f'’ʼ{''.join(_LETTERS)}]")
+_NOT_OWN = Regex(r" (?:of|the|son|daughter) |['’]s |[,(]", re.I)
+_NOT_WORD = Regex(r"[^\w\s]")
 
 
 class Misspelt(Refusal):

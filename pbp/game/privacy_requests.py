@@ -12,29 +12,30 @@ from pbp.game.names import QM_NAMES, fold
 from pbp.game.ruleset import Ruleset
 from pbp.game.splitting import Part, Typed
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 _QM = r"(?:the\s+)?(?:[qgd]ms?|(?:quest|game|dungeon)[ -]?master)"
 _HUSH = r"(?:private(?:ly)?|secret(?:ly)?|confidential|in\s+(?:private|secret)|pm|psst)"
 _QM_ONLY = rf"\b(?:{_QM}(?:['’]?s)?[\s-]+(?:eyes[\s-]+)?only|only\s+(?:for|to)\s+{_QM})\b"
-_CONFIDING = re.compile(
+_CONFIDING = Regex(
     rf"""\b{_QM} \s? [,:—–-] \s{{0,4}} (?:this\s+is\s+)? (?:(?:just|strictly)\s+)?
         (?: between\s+(?:us|ourselves|you\s+and\s+me) | in\s+(?:confidence|private) | privately
           | for\s+your\s+eyes | do\s?n\W?o?t\s+tell )\b""",
     re.I | re.X,
 )
-_IN_A_COMMAND = re.compile(
+_IN_A_COMMAND = Regex(
     rf"\b(?:{_HUSH}|hidden|hide|aside|only|spoiler|[qgd]m)\b|^(?:to|for|tell|msg|message)\b"
 )
-_IN_A_LABEL = re.compile(
+_IN_A_LABEL = Regex(
     rf"{_QM_ONLY} | (?:^|[,;(—–-])\s*(?:{_HUSH}|hidden|blind|(?:to|for)\s+{_QM})\W*$",
     re.I | re.X,
 )
-_HIDDEN_ROLL = re.compile(
+_HIDDEN_ROLL = Regex(
     r"[/!](?<!\S.)(?:b|blind|g|gm|p|priv|private|s|self|secret|h|hidden)r(?:oll)?\s+(?=\d*d[\d%f])",
     re.I,
 )
-_IN_BRACKETS = re.compile(rf"[(\[]\s?{_QM_ONLY}", re.I)
-_HIDING_WORDS = re.compile(r"^\s*(?:secret|blind|private|hidden)\s+(?=scene\b)", re.I)
+_IN_BRACKETS = Regex(rf"[(\[]\s?{_QM_ONLY}", re.I)
+_HIDING_WORDS = Regex(r"^\s*(?:secret|blind|private|hidden)\s+(?=scene\b)", re.I)
 
 
 def privacy_request(ruleset: Ruleset, parts: Sequence[Part], names: Iterable[str]) -> str | None:

@@ -9,6 +9,7 @@ from pbp.game import malformed_secrets
 from pbp.game.grammar import Command, is_open_roll, is_private, read_command, split_free_text
 from pbp.game.ruleset import Ruleset
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 MAX_CHARACTERS = 2_000_000
 MAX_COMMANDS = 100
@@ -45,10 +46,10 @@ _WHISPER_WITHIN = (
 )
 _UNCLOSED_TAG = "This roll has no closing tag. Write it as [[2d6]]."
 
-_BRACKETS = re.compile(r"\[\[|［［|【【|\]\]+|］］|】】")
-_INNER = re.compile(r"\[\[([^\[\]]*)\]\]")
-_ROLL_LEFT_OPEN = re.compile(r"([^\[\]\n]*)\]?")
-_OTHER_WRAPPERS = re.compile(
+_BRACKETS = Regex(r"\[\[|［［|【【|\]\]+|］］|】】")
+_INNER = Regex(r"\[\[([^\[\]]*)\]\]")
+_ROLL_LEFT_OPEN = Regex(r"([^\[\]\n]*)\]?")
+_OTHER_WRAPPERS = Regex(
     r"""\[(?:dice|roll)(?:=(?P<label>[^\[\]]{0,200}))?\]
           (?:(?P<tagged>[^\[\]]{0,500})\[/(?:dice|roll)\] | (?P<unclosed>\s?\d*d[\d%f]\S*))
       | \[(?:roll|dice)[\s:]+(?P<bracketed>(?:\d|d[\d%f]|\()[^\[\]]{0,500})\](?!\()
@@ -57,8 +58,8 @@ _OTHER_WRAPPERS = re.compile(
 )
 # Text with none of these hints skips the slow search for other rollers and malformed secrets.
 _HINTS = (*malformed_secrets.HINTS, "/r", "!r", "dice+")
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # pasted from a terminal
-_INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x84\x86-\x9f\ufeff\u200b\ufffc\ud800-\udfff]")
+_COLOUR = Regex(r"\x1b\[[\d;]*m")  # pasted from a terminal
+_INVISIBLE = Regex("[\x00-\x08\x0b\x0e-\x1f\x7f-\x84\x86-\x9f\ufeff\u200b\ufffc\ud800-\udfff]")
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from pbp.game.scene import scene_in
 from pbp.game.values import Verbatim, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.store import views
 from pbp.store.search_index import mentions, search_words
 
@@ -33,7 +34,7 @@ POSTS_RECALLED = 8
 QM_POSTS_RECALLED = 3
 LOOK_BACK = 100
 WORDS_AROUND = 20
-_PADDING = re.compile(r"^:?\s*(?:for\s+)?(?:the\s+)?|['’]s\b", re.I)
+_PADDING = Regex(r"^:?\s*(?:for\s+)?(?:the\s+)?|['’]s\b", re.I)
 """What to leave out of “search for the reeve's key”."""
 
 

@@ -10,12 +10,13 @@ from pbp.game.invocation import Invocation
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
 from pbp.refusal import ForTheQM, Refusal
+from pbp.regex import Regex
 
 COINS = {"penny", "pence", "coin", "silver", "piece", "sp", "sceatta"}
 
 
-_REWARD = re.compile(r"(?i)(?:(?P<amount>\d+) )?(?P<what>glory|xp|experience(?: dic?e)?)")
-_IDIOM = re.compile(
+_REWARD = Regex(r"(?i)(?:(?P<amount>\d+) )?(?P<what>glory|xp|experience(?: dic?e)?)")
+_IDIOM = Regex(
     r"(?i)(?:(?:an?|the|my|first|second|last|next|short|long|quick|closer|deep) )*"
     r"(?:cover|aim|rest|nap|break|seat|look|peek|swing|step|breath|turn|point|(?<=the )lead|charge"
     r"|shelter|stock|part|chance|(?<=\w[td] )watch|^watch)"

@@ -9,6 +9,7 @@ from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.rephrasing import readable
 from pbp.game.table import Table
 from pbp.game.verbs import Verb
+from pbp.regex import Regex
 from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 
 Manner = Literal["any", "hand", "missile", "thrown", "unarmed"]
@@ -23,11 +24,11 @@ _BLOWS: dict[Manner, str] = {
 _WHOLE_ACTIONS = ("defend", "dodge", "guard")
 _MAY_BE_ACTIONS = ("block", "parry", "aim", "reload")
 _MAY_NEED_NO_DICE = ("look", "watch", "examine", "inspect", "push", "lie", "recall", "remember")
-_ENDS_THE_TURN = re.compile(r"(?:skip|end|pass|finish)(?: (?:my |the )?(?:turn|go))?|do nothing")
-_TERMS = re.compile(r"(?i) (?:vs|mod|as|adv|dis|[-+]?\d+)\b")
+_ENDS_THE_TURN = Regex(r"(?:skip|end|pass|finish)(?: (?:my |the )?(?:turn|go))?|do nothing")
+_TERMS = Regex(r"(?i) (?:vs|mod|as|adv|dis|[-+]?\d+)\b")
 _ROLL = r"(?:roll|check|test|save|saving throw)"
-_BEFORE = re.compile(rf"(?:(?:{_ROLL}|r|dice|make|use|do|skill|for|to|an?|my) )*", re.I)
-_AFTER = re.compile(rf"^(?:(?:{_ROLL}|skill)\b ?)*", re.I)
+_BEFORE = Regex(rf"(?:(?:{_ROLL}|r|dice|make|use|do|skill|for|to|an?|my) )*", re.I)
+_AFTER = Regex(rf"^(?:(?:{_ROLL}|skill)\b ?)*", re.I)
 
 
 def roll_meant(text: str, rolls: Mapping[str, Verb]) -> list[Command]:

@@ -6,16 +6,16 @@ or a reveal needs no change here.
 """
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sqlalchemy import Connection
 
 from pbp.game.ledger import Entry
 from pbp.game.names import fold
+from pbp.regex import Regex
 from pbp.store import sql
 
-_WRITTEN_WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_WRITTEN_WITHOUT_SPACES = Regex("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 
 
 def search_words(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Casting a vote: by lines in a post's prose, or by command."""
 
-import re
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -31,9 +30,10 @@ from pbp.game.table import Table
 from pbp.game.values import Reads, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
-_REASON = re.compile(r"(?is),? (?:because|since) .*|, (?:as|before|so|please)\b.*")
-_LEAD_IN = re.compile(r"(?i)^(?:(?:for|to|that we|we|should|#\d+(?= )|option(?= \d+$))(?: |$))+")
+_REASON = Regex(r"(?is),? (?:because|since) .*|, (?:as|before|so|please)\b.*")
+_LEAD_IN = Regex(r"(?i)^(?:(?:for|to|that we|we|should|#\d+(?= )|option(?= \d+$))(?: |$))+")
 
 
 def votes_in(ruleset: Ruleset, prose: str, *, wrapped: bool = False) -> VoteLines:

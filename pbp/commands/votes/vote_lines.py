@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from pbp.commands.votes.choices import TICK, Choice, Marker, Miss, Reason
 from pbp.game.names import fold
+from pbp.regex import Regex
 
 MAX_LINES = 100
 MAX_LINE = 2_000
@@ -16,12 +17,12 @@ ROUNDED = str.maketrans("[]［］", "()()")
 _TICKS = "xXхХｘＸ✓✔√🗸✗✘×✕✖❌☒☑✅+"
 _TICKED = rf"(?:[\[［【]\s?[{_TICKS}]\ufe0f?\s?[\]］】]|[☒☑]\ufe0f?)"
 _INDENT = r"(?P<indent>[-–—−\s]*+)(?:(?:•|\d\d?[.)])\s*)?"
-_LINE = re.compile(
+_LINE = Regex(
     rf"{_INDENT}(?P<marker>{_TICKED}|☐|\[\s?(?:#?(?P<rank>[1-9]\d{{0,2}})|(?P<score>\d{{1,3}}) ?%"
     r"|(?P<against>[-–—−])|)\s?\])\s*(?:\[(?P<task>[^\[\]]{0,60})\])?[\s:]*(?P<words>.*)"
 )
-_OPENING_MARKS = re.compile(r"^(?:[*_\s]|\[(?:[biu]|(?:color|size)=[^\[\]]*)\])*", re.I)
-_EMPTY_BOX = re.compile(r"☐|\[\s*\]")
+_OPENING_MARKS = Regex(r"^(?:[*_\s]|\[(?:[biu]|(?:color|size)=[^\[\]]*)\])*", re.I)
+_EMPTY_BOX = Regex(r"☐|\[\s*\]")
 _ANY_BOX = (
     rf"[☐☒☑✓✔✅]\ufe0f?|\[[xX]\s(?!\s*\])|\b[xX]\]"
     rf"|[\[［【({{⟨][\s*_]*[-{_TICKS}]{{0,2}}[{_TICKS}]\ufe0f?[\s*_]*\\?[\]］】)}}⟩]"
@@ -29,26 +30,26 @@ _ANY_BOX = (
     r"\s?[*_]*\\?\](?<!\[\*\])"
 )
 """Matches anything that may be a vote's box. A line that starts so is counted or reported."""
-_MAY_VOTE = re.compile(_ANY_BOX)
-_PART_OF_A_BOX = re.compile(r"[☐☒☑✓✔✅\[\]［【({⟨]")
+_MAY_VOTE = Regex(_ANY_BOX)
+_PART_OF_A_BOX = Regex(r"[☐☒☑✓✔✅\[\]［【({⟨]")
 """Every box has one of these characters, and they are much quicker to look for."""
-_MISSHAPEN = re.compile(rf"[-–—−\s]*+(?:{_ANY_BOX})")
-_MID_LINE = re.compile(rf"(?:{_TICKED}|: \[#?\d{{1,3}}%?\])\s*\S")
-_TALLY_HEAD = re.compile(r"\W{0,4}(?:#####|(?:adhoc|scheduled) vote count\b|vote tally\b)", re.I)
-_TALLY_ROW = re.compile(r"\W{0,4}no\. of votes: \d", re.I)
-_SPOILER = re.compile(r"\[(/?)spoiler(?:=([^\[\]]{0,200}))?\]", re.I)
-_SET_ASIDE = re.compile(r"\[(/?)(quote|code|s|strike)(?:[= ][^\[\]]{0,200})?\]", re.I)
-_FENCED = re.compile(r"^\s{0,3}(```|~~~).*?(?:^\s{0,3}\1|\Z)", re.M | re.S)
-_STRUCK = re.compile(r"~~(?=\S)(?:(?!\n\n)[^~]){1,20000}~~")
-_LINK = re.compile(r"\[([^\[\]]*)\]\((?:https?|mailto):[^\s()]*\)")
-_DECORATION = re.compile(
+_MISSHAPEN = Regex(rf"[-–—−\s]*+(?:{_ANY_BOX})")
+_MID_LINE = Regex(rf"(?:{_TICKED}|: \[#?\d{{1,3}}%?\])\s*\S")
+_TALLY_HEAD = Regex(r"\W{0,4}(?:#####|(?:adhoc|scheduled) vote count\b|vote tally\b)", re.I)
+_TALLY_ROW = Regex(r"\W{0,4}no\. of votes: \d", re.I)
+_SPOILER = Regex(r"\[(/?)spoiler(?:=([^\[\]]{0,200}))?\]", re.I)
+_SET_ASIDE = Regex(r"\[(/?)(quote|code|s|strike)(?:[= ][^\[\]]{0,200})?\]", re.I)
+_FENCED = Regex(r"^\s{0,3}(```|~~~).*?(?:^\s{0,3}\1|\Z)", re.M | re.S)
+_STRUCK = Regex(r"~~(?=\S)(?:(?!\n\n)[^~]){1,20000}~~")
+_LINK = Regex(r"\[([^\[\]]*)\]\((?:https?|mailto):[^\s()]*\)")
+_DECORATION = Regex(
     r"\[/?(?:[biu*]|color|size|font|url|user|list|center|indent|spoiler)(?:=[^\[\]]*)?\]"
     r"|(?<![^\W_])_+|_+(?![^\W_])|\\(?=\W)",
     re.I,
 )
-_FIGURE = re.compile(r"^[^\n:\[]{1,30}:[ \t]*[-+]?\d", re.M)
-_FOOTNOTE_MARK = re.compile(r"(?<=[\w.,!?”\"])\[(\d{1,3})\]")
-_ADDRESS = re.compile(r"<?(?:https?|mailto):\S+")
+_FIGURE = Regex(r"^[^\n:\[]{1,30}:[ \t]*[-+]?\d", re.M)
+_FOOTNOTE_MARK = Regex(r"(?<=[\w.,!?”\"])\[(\d{1,3})\]")
+_ADDRESS = Regex(r"<?(?:https?|mailto):\S+")
 
 
 @dataclass

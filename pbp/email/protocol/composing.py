@@ -13,16 +13,17 @@ from urllib.parse import quote
 
 from pbp.email.protocol.wire import wire_address
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 # Fields are encoded and folded here, and then left as they are. Parsing them takes several times as
 # long, and encodes a long Message-ID, which loses the thread in Outlook.
 _POLICY = SMTP.clone(refold_source="none", header_factory=lambda name, value: value)
 _FOLD = "\n "
 _LONGEST_VALUE = 900  # a line may hold 998 characters
-_UNPRINTABLE = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
+_UNPRINTABLE = Regex(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
 _ID_PUNCTUATION = "!\"#$%&'()*+,/:;=?@[\\]^`{|}"
-_HEADER_NAME = re.compile(r"(?!content-)[a-z][a-z0-9-]{0,60}", re.IGNORECASE | re.ASCII)
-_LEAF_TYPE = re.compile(
+_HEADER_NAME = Regex(r"(?!content-)[a-z][a-z0-9-]{0,60}", re.IGNORECASE | re.ASCII)
+_LEAF_TYPE = Regex(
     r"(?!multipart/|message/)[\w.+-]{1,60}/[\w.+-]{1,100}(; ?charset=[\w-]{1,40})?",
     re.IGNORECASE | re.ASCII,
 )

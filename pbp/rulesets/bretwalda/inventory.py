@@ -1,12 +1,11 @@
 """What a hero carries. Players keep their own lists, in the open."""
 
-import re
-
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.table import Table
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import ForTheQM, Refusal
+from pbp.regex import Regex
 from pbp.rulesets.bretwalda.hero import Hero, hero, heroes
 from pbp.rulesets.giving import (
     COINS,
@@ -30,7 +29,7 @@ from pbp.rulesets.things import (
 MAX_KINDS = 200
 MAX_COUNT = 999_999
 
-_PAYEE = re.compile(r"(?P<to>(?:(?! and )[^\d,])+) (?P<sum>\d+(?: \D+)?)")
+_PAYEE = Regex(r"(?P<to>(?:(?! and )[^\d,])+) (?P<sum>\d+(?: \D+)?)")
 """Matches a payment that names who is paid first, as in `the ferryman 2 pennies`."""
 
 

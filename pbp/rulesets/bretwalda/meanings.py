@@ -8,6 +8,7 @@ from pbp.game.names import fold
 from pbp.game.rephrasing import readable
 from pbp.game.table import Table
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 from pbp.rulesets.bretwalda.battle.actions import act, done, flee, move
 from pbp.rulesets.bretwalda.battle.attacks import attack
@@ -29,7 +30,7 @@ from pbp.rulesets.meanings import (
 )
 
 _ROLLS = {name: save if name in SAVES else check for name in map(str, (*SKILLS, *SAVES))}
-_BINDING = re.compile(r"(?i)(?:bind|bandage|tend)\b\D*|heal (?!check|roll|near|as )\D+")
+_BINDING = Regex(r"(?i)(?:bind|bandage|tend)\b\D*|heal (?!check|roll|near|as )\D+")
 _MOVES = {"walk": move, "go": move, "step": move, "retreat": flee, "escape": flee, "run": move}
 _OTHER_NAMES = {
     "perception": "notice",
@@ -60,7 +61,7 @@ _OTHER_NAMES = {
     "fortitude": "physical",
 }
 """What other games call the same skill or save."""
-_OTHER_NAME = re.compile(rf"(?i)^((?:\w+ ){{0,3}}?)({'|'.join(_OTHER_NAMES)})\b")
+_OTHER_NAME = Regex(rf"(?i)^((?:\w+ ){{0,3}}?)({'|'.join(_OTHER_NAMES)})\b")
 _SKILLS_FOR = {
     "str": ["exert"],
     "con": ["exert", "toil"],

@@ -5,6 +5,7 @@ import re
 from pbp.game.grammar import Command
 from pbp.game.names import Misspelt
 from pbp.game.table import Table
+from pbp.regex import Regex
 from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 from pbp.rulesets.gritwit.blows import argue, armoury, attack
 from pbp.rulesets.gritwit.checks import check
@@ -40,8 +41,8 @@ _SKILLS = {
     "swim": "swimming",
 }
 """The deeds that are only another word for a skill."""
-_AS_A_SKILL = re.compile(rf"(?i)\b(?:{'|'.join(_SKILLS)})\b")
-_ANY_SKILL = re.compile(r"(?P<verb>roll(?: for)?|check) [^\W\d_]{4,}(?: [^\W\d_]+)?", re.I)
+_AS_A_SKILL = Regex(rf"(?i)\b(?:{'|'.join(_SKILLS)})\b")
+_ANY_SKILL = Regex(r"(?P<verb>roll(?: for)?|check) [^\W\d_]{4,}(?: [^\W\d_]+)?", re.I)
 
 
 def own_skills(table: Table, text: str) -> list[Command]:

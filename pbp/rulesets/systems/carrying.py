@@ -1,12 +1,11 @@
 """The lists on a sheet. A thing that the sheet counts, as in `5 gold`, goes to that number."""
 
-import re
-
 from pbp.game.names import choose, fold
 from pbp.game.table import Table
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.rulesets.giving import check_is_not_an_idiom, is_a_gift_of_the_qm, paid_as_award
 from pbp.rulesets.systems.definition import spoken
 from pbp.rulesets.systems.marking import (
@@ -23,7 +22,7 @@ from pbp.rulesets.things import Lot, Things, item_called, listing, lot, lots, sa
 MAX_ITEMS = 200
 
 _HURTS = ("damage", "harm", "wound", "wounds", "stress", "hp")
-_DAMAGE = re.compile(r"(?i)(?:(?:points?|hp) (?:of )?)?(?:damage|dmg|harm|wounds?)")
+_DAMAGE = Regex(r"(?i)(?:(?:points?|hp) (?:of )?)?(?:damage|dmg|harm|wounds?)")
 
 
 @verb()

@@ -17,12 +17,13 @@ from pbp.regex import Regex
 _QM = r"(?:the\s+)?(?:[qgd]ms?|(?:quest|game|dungeon)[ -]?master)"
 _HUSH = r"(?:private(?:ly)?|secret(?:ly)?|confidential|in\s+(?:private|secret)|pm|psst)"
 _QM_ONLY = rf"\b(?:{_QM}(?:['’]?s)?[\s-]+(?:eyes[\s-]+)?only|only\s+(?:for|to)\s+{_QM})\b"
-_CONFIDING = Regex(
-    rf"""\b{_QM} \s? [,:—–-] \s{{0,4}} (?:this\s+is\s+)? (?:(?:just|strictly)\s+)?
+_IN_CONFIDENCE = Regex(
+    r"""[,:—–-] \s{0,4} (?:this\s+is\s+)? (?:(?:just|strictly)\s+)?
         (?: between\s+(?:us|ourselves|you\s+and\s+me) | in\s+(?:confidence|private) | privately
           | for\s+your\s+eyes | do\s?n\W?o?t\s+tell )\b""",
     re.I | re.X,
 )
+_CONFIDING = Regex(rf"\b{_QM} \s? {_IN_CONFIDENCE.pattern}", re.I | re.X)
 _IN_A_COMMAND = Regex(
     rf"\b(?:{_HUSH}|hidden|hide|aside|only|spoiler|[qgd]m)\b|^(?:to|for|tell|msg|message)\b"
 )
@@ -90,7 +91,9 @@ def _in_prose(prose: str, names: Iterable[str]) -> re.Match[str] | None:
     """Find the first prose that is addressed privately to someone, such as “To the QM:”."""
     set_apart, before_colon = _patterns(tuple(names))
     found = set_apart.search(prose), before_colon.search(prose, 0, prose.rfind(":") + 1)
-    return min(filter(None, [*found, _CONFIDING.search(prose)]), key=re.Match.start, default=None)
+    # The end of “QM, between us” is much quicker to look for than its start.
+    confiding = _IN_CONFIDENCE.search(prose) and _CONFIDING.search(prose)
+    return min(filter(None, [*found, confiding]), key=re.Match.start, default=None)
 
 
 @lru_cache(maxsize=16)

@@ -10,7 +10,8 @@ PARTS = {
     for part in (
         *(mail.backlog, mail.digest_only, mail.day, mail.photos, mail.mailbox),
         *(serving.reply, serving.backup, serving.memory),
-        *(shell.startup, shell.age, every_command.commands, every_command.systems),
+        *(shell.startup, shell.age, shell.chores),
+        *(every_command.commands, every_command.systems),
     )
 }
 

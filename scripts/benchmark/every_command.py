@@ -22,7 +22,7 @@ from pbp.game.splitting import split_post
 from pbp.posting.recording import play_and_record
 from pbp.posting.submission import Submission
 from pbp.schedule.digest import nightly
-from pbp.store.tables import Outbound, OutboundStatus
+from pbp.store.tables import InboundStatus, Outbound, OutboundStatus
 from scripts.benchmark.letters import story
 from tests.support.game import Game, loaded_dice
 from tests.support.pictures import photo
@@ -66,14 +66,19 @@ class Session:
         """Who sends each line, and what they send."""
         lap = next(self._laps)
         self.game.qm("A map.", pictures=[Attachment("map.jpg", "image/jpeg", photo())])
+        self._hold_mail()
         for line in self.lines:
             self.game.wait(hours=2)
             with self.game.campaign.read() as tx:
                 post = tx.ledger.post(tx.ledger.last_post)
                 scene = len(all_scenes(tx.table()))
+                held = _first(tx.inbox.having(InboundStatus.UNPROVEN, most=1))
+                unsent = _first(tx.outbox.at(OutboundStatus.HELD, most=1))
             entry = post.entries[0].id if post.entries else 0
             sheet = f"Guest{lap}\n{self.guest}"
-            filled = line.format(lap=lap, entry=entry, scene=scene, sheet=sheet)
+            filled = line.format(
+                lap=lap, entry=entry, scene=scene, sheet=sheet, held=held, unsent=unsent
+            )
             author, command = filled.split("> ", 1)
             with loaded_dice(lambda sides: (sides + 1) // 2):  # so that every lap goes alike
                 yield author, f"[[{command}]]"
@@ -88,14 +93,24 @@ class Session:
         taken = defaultdict(float)
         for author, text in self.commands():
             self.game.sent()
+            with self.game.campaign.read() as tx:
+                number = tx.ledger.last_post + 1
             start = time.process_time()
             route(self.game, author, text)
             seconds = time.process_time() - start
             with self.game.campaign.read() as tx:
-                entries = tx.ledger.post(tx.ledger.last_post).entries
+                entries = post.entries if (post := tx.ledger.post(number)) else []
             if entries and not entries[0].refused:
                 taken[entries[0].verb] = max(taken[entries[0].verb], seconds)
         return taken
+
+    def _hold_mail(self):
+        """Leave three unsigned mails for the QM to judge, and hold two of ours as a restore does."""
+        for name in PLAYERS[-3:]:
+            self.game.receive(self.game.letter(name, story(self.random, 600, "")))
+        with self.game.campaign.write() as tx:
+            for mail in tx.outbox.at(OutboundStatus.QUEUED, most=2):
+                mail.status = OutboundStatus.HELD
 
     def _tell_story(self):
         with self.game.campaign.write(durable=False) as tx:
@@ -104,6 +119,10 @@ class Session:
                 play_and_record(
                     tx, Submission(tx.named(name), split_post(tx.campaign.ruleset, text), "shell")
                 )
+
+
+def _first(mails):
+    return mails[0].id if mails else 0
 
 
 def _after_name(sheet):

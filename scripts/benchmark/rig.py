@@ -122,10 +122,10 @@ class Seconds(NamedTuple):
     processor: float
 
 
-def timed(*command):
+def timed(*command, typed=b""):
     """How long a whole process takes."""
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(list(map(str, command)), input=typed, check=True, stdout=subprocess.DEVNULL)
     after, end = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     return Seconds(end - start, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
 

@@ -5,11 +5,12 @@ less than it does the clock.
 """
 
 import sys
+from threading import Thread
 
 from pbp.game.audience import ANY_QM
 from pbp.store import views
 from scripts.benchmark import letters
-from scripts.benchmark.rig import PBP, medians, timed
+from scripts.benchmark.rig import PBP, SHEET, medians, timed
 
 
 def startup(rig):
@@ -46,6 +47,55 @@ def age(rig):
     for name, measure in work.items():
         before, after = medians(lambda m=measure: m(young), lambda m=measure: m(old), runs=5)
         yield f"{name}, 100,000 entries against 100", f"{after / before:.2f}x ({after:.2f} s)"
+
+
+def chores(rig):
+    """The shell's own commands, which no verb stands behind. Each is run once, in this order."""
+    campaigns = [rig.age(rig.campaign(), posts) for posts in (50, 10_000)]
+    young, old = (dict(_chores(rig, campaign)) for campaign in campaigns)
+    for name in young:
+        yield f"`{name}` after 50 posts; after 10,000", f"{young[name]:.2f} s; {old[name]:.2f} s"
+
+
+def _chores(rig, campaign):
+    here = campaign.folder.with_suffix(".files")
+    here.mkdir()
+    (sheet := here / "sheet.txt").write_text(f"Newcomer\n{SHEET}")
+    (pasted := here / "post.txt").write_text(letters.story(rig.random, 400))
+    reply = letters.reply(rig.random, "p0", campaign.settings.address)
+    (saved := here / "reply.eml").write_bytes(rig.signed(reply))
+    commands = {
+        "player add": ["New", "new@players.test"],
+        "sheet import": [sheet, "--player", "New"],
+        "sheet show": ["Newcomer"],
+        "receive": [saved],
+        "import": [pasted, "--as", "P1"],
+        "ballot": ["48h: Ford or hill?"],
+        "tally": [],
+        "log --search dragon": [],
+        "log --character Newcomer": [],
+        "log --kind belief": [],
+        "log --json": [],
+        "digest": [],
+        "poll": [],
+        "export bbcode": [here / "new.txt"],
+        "export bbcode --all": [here / "all.txt"],
+        "export ledger": [here / "ledger.json"],
+        "verify": [here / "ledger.json"],
+        "backup": [here / "backup.zip"],
+        "restore": [here / "backup.zip", here / "restored"],
+    }
+    for name, args in commands.items():
+        yield name, _pbp(campaign, *name.split(), *args)
+    yield "review", timed(PBP, "-C", campaign.folder, "review", typed=b"q\n").processor
+    rig.smtp.received.clear()
+    Thread(target=_bring_back_test_mail, args=(rig, campaign)).start()
+    yield "doctor", _pbp(campaign, "doctor")
+
+
+def _bring_back_test_mail(rig, campaign):
+    (probe,) = rig.smtp.wait_for(1, 60)
+    rig.dovecot.append(campaign.settings.address, probe.raw)
 
 
 def _oldest_awards(campaign):

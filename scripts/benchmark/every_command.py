@@ -105,7 +105,7 @@ class Session:
         return taken
 
     def _hold_mail(self):
-        """Leave three unsigned mails for the QM to judge, and hold two of ours as a restore does."""
+        """Leave three unsigned mails for the QM to judge, and hold two of ours, like a restore."""
         for name in PLAYERS[-3:]:
             self.game.receive(self.game.letter(name, story(self.random, 600, "")))
         with self.game.campaign.write() as tx:

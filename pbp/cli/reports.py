@@ -51,11 +51,11 @@ def log(
     query = ledger.Query(since=since and since.date(), until=until and until.date(), **filters)
     last = (0 if as_json else SHOWN) if last is None else last
     with campaign.read() as tx:
-        found = ledger.search(tx, tx.named(name), query, newest_first=True)
-        posts = list(islice(found, last or None))[::-1]
+        found = ledger.search(tx, tx.named(name), query, newest_first=bool(last))
+        posts = reversed(list(islice(found, last))) if last else found
         taken_back = undone(tx.state)
-        if as_json:
+        if as_json:  # one post at a time, since holding years of them doubles the time
             print_json([e for post in posts for e in ledger.as_json(tx, post, taken_back)])
             return
-        context = {"posts": posts, "undone": taken_back, "zone": campaign.settings.zone}
+        context = {"posts": list(posts), "undone": taken_back, "zone": campaign.settings.zone}
         say(campaign.templates.render("shell/log.txt", more=any(found), **context).strip())

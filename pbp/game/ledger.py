@@ -201,7 +201,7 @@ class Post:
 
     @property
     def entries(self) -> list[Entry]:
-        return [part for part in self.parts if isinstance(part, Entry)]
+        return [part for part in self.parts if not isinstance(part, str)]
 
     @property
     def prose(self) -> str:

@@ -27,6 +27,7 @@ SEARCHED_AT_ONCE = 50
 
 _ENTRIES = select(EntryRow.id, EntryRow.entry).where(col(EntryRow.post).in_(bindparam("posts")))
 _PICTURED = select(Picture.post).where(col(Picture.post).in_(bindparam("posts")))
+_RECORDS = select(RecordRow.key, RecordRow.fields).where(RecordRow.kind == bindparam("kind"))
 
 _Parts = list[str | int]
 """A stored post's prose, with its entries' numbers in their places."""
@@ -185,8 +186,7 @@ def _revisions(db: Connection) -> dict[int, Revision]:
 
 
 def _records(db: Connection, model: type[Record]) -> Iterator[tuple[str, Fields]]:
-    query = select(RecordRow.key, RecordRow.fields).where(RecordRow.kind == model.kind)
-    return ((key, json.loads(fields)) for key, fields in db.execute(query))
+    return ((key, json.loads(fields)) for key, fields in db.execute(_RECORDS, {"kind": model.kind}))
 
 
 def sheet_changes(session: Session, after: int = 0) -> list[SheetChange]:

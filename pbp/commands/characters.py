@@ -63,7 +63,8 @@ def may_create(table: Table) -> bool:
         return True
     if any(asked.member == member for asked in table.state.read_all(AskedLeave).values()):
         raise Refusal("You have already asked the QM for leave to play another character.")
-    table.tell(with_qm(member), "characters.leave_asked", who=table.author.name)
+    playing = [sheet.name for sheet in table.characters_of(member)]
+    table.tell(with_qm(member), "characters.leave_asked", who=table.author.name, playing=playing)
     AskedLeave.open(table, member=member, command=table.invocation)
     return False
 

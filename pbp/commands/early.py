@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from pbp.game.audience import EVERYONE, with_qm
 from pbp.game.invocation import Invocation
+from pbp.game.ledger import Entry
 from pbp.game.sheet import Sheet
 from pbp.game.state import Record
 from pbp.game.table import Table
@@ -18,6 +19,8 @@ MAX_HELD = 20
 class HeldCommand(BaseModel):
     member: str
     command: Invocation
+    entry: int = 0
+    """The number of the entry that held it."""
 
 
 class EarlyTurn(Record):
@@ -37,7 +40,7 @@ def hold_for_turn(table: Table, sheet: Sheet) -> None:
     if len(turn.held) >= MAX_HELD:
         raise Refusal(f"{MAX_HELD} commands already wait for that turn. [[withdraw]] clears them.")
     command = table.invocation.for_actor(sheet.key)
-    turn.held.append(HeldCommand(member=table.author.key, command=command))
+    turn.held.append(HeldCommand(member=table.author.key, command=command, entry=table.entry.id))
     turn.thread = table.thread.key
     audience = with_qm(table.author.key, *sheet.players)
     table.tell(audience, "table.held", sheet=sheet, command=command.typed, category="held")
@@ -58,6 +61,17 @@ def play_held(table: Table, sheet: Sheet) -> bool:
     for held in turn.held:
         table.follow_up(held.command, by=held.member)
     return True
+
+
+def withdraw_held(table: Table, entry: Entry) -> bool:
+    """Take back the command that this entry held, and return whether it was still waiting."""
+    for turn in table.state.all(EarlyTurn):
+        if (kept := [each for each in turn.held if each.entry != entry.id]) != turn.held:
+            turn.held = kept
+            if not kept:
+                table.state.remove(turn)
+            return True
+    return False
 
 
 def drop_all_held(table: Table) -> None:

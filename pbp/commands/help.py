@@ -3,10 +3,13 @@
 from typing import NamedTuple
 
 from pbp.commands.glossary import meaning_of
+from pbp.game.engine import try_out
 from pbp.game.grammar import Command
+from pbp.game.ledger import Entry
 from pbp.game.members import Role
 from pbp.game.names import Misspelt, fold, nearest
-from pbp.game.related import related
+from pbp.game.related import gist, related
+from pbp.game.splitting import Typed
 from pbp.game.table import Table
 from pbp.game.verbs import Verb, verb
 from pbp.refusal import ForTheQM, Refusal
@@ -63,14 +66,24 @@ def _explain(table: Table, topic: str, mine: dict[str, Verb]) -> None:
         table.reply("help.one", verb=VerbHelp.of(mine[named]))
     elif meaning:
         table.reply("help.term", meaning=meaning)
+    elif skill := _skill_explained(table, topic, mine):
+        table.reply("help.term", meaning=skill)
     elif fold(topic) in table.ruleset.vocabulary:
         raise Refusal(f"Only the QM can use “{topic}”.")
-    elif alike := related(table.ruleset, topic, table.author.role):
+    elif alike := related(table.ruleset, topic, table.author.role, least=min(len(gist(topic)), 2)):
         table.reply("help.related", topic=topic, verbs=list(map(VerbHelp.of, alike)))
     elif meant := nearest(topic, mine, cutoff=0.75):
         raise Misspelt(f"There is no command called “{topic}”.", topic, meant)
     else:
         raise ForTheQM(f"There is no command called “{topic}”.", "[[help]] lists every command.")
+
+
+def _skill_explained(table: Table, topic: str, mine: dict[str, Verb]) -> str:
+    """Ask the ruleset's `skills` about this topic, if that is only a look-up."""
+    if not ((skills := mine.get("skills")) and skills.aside):
+        return ""
+    tried = try_out(table, Typed(topic, command=Command(skills, frozenset(), topic)))
+    return tried.notes[0].text if isinstance(tried, Entry) else ""
 
 
 def term_asked_about(table: Table, text: str) -> list[Command]:

@@ -75,6 +75,7 @@ _WORDINGS = [
     (f"last latest recent previous {_SHOW}", r"(the)? (last|recent)? (few)? posts", "recap"),
     (f"last recap history {_SHOW}", r"(the)? (last)? (?P<n>\d+) posts", "recap {n}"),
     ("recap", r"(the)? (story|scene)? (so far)?", "recap"),
+    ("setting about background intro introduction", "((this|the) game)?", "premise"),
     ("where", "(am i|are we)", "recap"),
     ("find lookup", r"(?P<words>.+)", "search {words}"),
     ("lore", r"(about|on|of) (?P<name>.+)", "lore {name}"),
@@ -160,6 +161,8 @@ _WORDINGS = [
     # Votes
     ("vote", r"(the)? same as (?P<voter>\S+)", "vote with {voter}"),
     ("change switch", r"(my)? vote (to)? (?P<option>.*)", "vote {option}"),
+    ("abstain", "", "vote: Abstain"),
+    ("rejoin", "(the fight)?", "join"),
     ("revote", r"(?P<option>.*)", "vote {option}"),
     # Saved rolls
     ("macro alias shortcut define", rf"{_NAME_IS}{_DICE}", "macro {name}: {roll}"),
@@ -181,7 +184,8 @@ _WORDINGS = [
     ("cancel end not", "(my)? (away|holiday|vacation|absence)", "back"),
     ("away", "off|cancel|over|end", "back"),
     ("default fallback autopilot", "(action|order|orders)?", "order"),
-    ("if when", r"(i'?m|i’m|i am)? (late|away|absent)", "order"),
+    ("if when", r"(i'?m|i’m|i am)? (late|away|absent|slow)", "order"),
+    ("if when", r"i (miss .+|do\s?n\W?o?t (reply|post|answer).*)", "order"),
     ("set standing", "(my)? (standing|default)? (orders?|action)", "order"),
     ("cancel clear remove delete", "(my)? (standing)? orders?", "order cancel"),
     ("order", r"(?!(cancel|clear|none|as)\b)(?P<words>\S+\s.+)", "order: {words}"),

@@ -6,12 +6,14 @@ from difflib import SequenceMatcher
 from itertools import islice
 from typing import Annotated
 
+from pbp.commands.early import withdraw_held
 from pbp.game.audience import with_qm
 from pbp.game.grammar import Command, split_free_text
-from pbp.game.ledger import Post
+from pbp.game.ledger import Entry, Post
 from pbp.game.meaning import LONGEST_SHOWN
 from pbp.game.names import fold
 from pbp.game.privacy_requests import privacy_request
+from pbp.game.requests import open_requests
 from pbp.game.revisions import Revision
 from pbp.game.scene import as_it_is_now
 from pbp.game.splitting import Typed, split_post
@@ -43,8 +45,9 @@ OwnPost = Annotated[Post, Reads(_own_post, greedy=True)]
 def retract(table: Table, post: OwnPost | None = None) -> None:
     """Take back your last post, or the one whose number you give. Its dice stand.
 
-    Its words leave the chronicle, later digests and any mail that has not gone yet. The QM can
-    retract anyone's post, and still has the words in the log.
+    Its words leave the chronicle, later digests and any mail that has not gone yet. A claim or an
+    early turn in it is withdrawn. The QM can retract anyone's post, and still has the words in the
+    log.
 
     [[retract]] [[retract 1]]
     """
@@ -53,8 +56,20 @@ def retract(table: Table, post: OwnPost | None = None) -> None:
     seen = post.seen_by(table.author).entries
     rolled = [entry.id for entry in seen if entry.rolls]
     changing = {entry.id for entry in post.entries if entry.changes and entry.is_story}
-    done = [entry.id for entry in seen if entry.id in changing and not entry.rolls]
-    table.reply("threads.retracted", number=post.id, rolled=rolled, done=done)
+    withdrawn = [entry.id for entry in post.entries if _withdraw(table, entry)]
+    done = [e.id for e in seen if e.id in changing.difference(withdrawn) and not e.rolls]
+    table.reply("threads.retracted", number=post.id, rolled=rolled, done=done, withdrawn=withdrawn)
+
+
+def _withdraw(table: Table, entry: Entry) -> bool:
+    """Take back a player's command that has yet to be played or ruled on, if this entry is one."""
+    if entry.by_qm or entry.rolls:
+        return False
+    for request in open_requests(table.state):
+        if request.key == str(entry.id) and request.awaits_qm:
+            table.state.remove(request)
+            return True
+    return withdraw_held(table, entry)
 
 
 @verb(aside=True, private=True)

@@ -34,15 +34,14 @@ def refuse(table: Table, refusal: Refusal, try_out: TryOut, *, secret: bool) -> 
         else:
             secret = True
 
-    refusal = with_advice(refusal, to_mend, try_out)
+    refusal, audience = with_advice(refusal, to_mend, try_out), with_qm(table.author.key)
     if by_mail and isinstance(refusal, ForTheQM) and not table.by_qm:
-        table.reply("table.referred", command=shown, hint=refusal.hint, secret=secret)
-        table.hide(with_qm(table.author.key))  # so that a QM's reply reaches the author
+        table.tell(audience, "table.referred", command=shown, hint=refusal.hint, secret=secret)
+        table.hide(audience)  # so that a QM's reply reaches the author
         table.tell(QM_ONLY, "table.referral", category="referral", who=entry.who, command=command)
         return
     reason = str(refusal)
     reason += _where_to_send(table, reason) if secret and by_mail else ""
-    audience = with_qm(table.author.key)
     table.tell(audience, "table.refused", command=shown, reason=reason, secret=secret)
 
 

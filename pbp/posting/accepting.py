@@ -9,6 +9,7 @@ from pbp.game.revisions import Revision, quoting_none_of, retracted_words
 from pbp.game.scene import revealed_scenes
 from pbp.posting import drafts, notifying, pictures, previews
 from pbp.posting.courtesies import without_courtesies
+from pbp.posting.introductions import introduce_characters
 from pbp.posting.readers import check_is_addressed
 from pbp.posting.recording import play_and_record
 from pbp.posting.submission import Submission
@@ -43,6 +44,8 @@ def accept(tx: Transaction, submission: Submission) -> tuple[Post, PicturesSent]
     post = _as_it_stands(tx, post) if author.is_qm else post
     attached, sent = pictures.keep(tx, post, submission.pictures)
     tx.notify(*notifying.notifications(tx, submission, post, attached, sent))
+    if author.is_qm:
+        introduce_characters(tx, post)
     if revised := _revised_by(post):
         tx.save()  # the channels read the post again
         tx.notify(*map(Revised, revised))

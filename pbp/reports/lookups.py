@@ -22,7 +22,7 @@ from pbp.game.members import Member
 from pbp.game.scene import scene_in
 from pbp.game.values import Verbatim, between
 from pbp.game.verbs import verb
-from pbp.refusal import Refusal
+from pbp.refusal import ForTheQM, Refusal
 from pbp.regex import Regex
 from pbp.store import views
 from pbp.store.search_index import mentions, search_words
@@ -94,12 +94,15 @@ def search(table: CampaignTable, words: Verbatim) -> None:
 
     [[search password]] [[search reeve ford]]
     """
+    may_be_a_deed = table.prose and re.match(r"(?i)\s*(?:for|the|around) |.* for ", words)
     words = _PADDING.sub("", words)
     if not (wanted := search_words(words)):
         raise Refusal("Say what to look for, as in [[search password]].")
     posts = _story(table, views.Span(holding=wanted), _was_said)
     found = _gather(table, posts, MOST_FOUND, wanted)
     lore_here, lore_apart = look_up(table, "lore", pick=partial(_mentioning, wanted))
+    if may_be_a_deed and not (found.here or found.apart or lore_here or lore_apart):
+        raise ForTheQM(hint="“search” looks through old posts, and none has those words.")
     tell = partial(answer, table, "lookups.search", words=words, more=found.more)
     if found.here or lore_here or not (found.apart or lore_apart):
         tell(posts=found.here, lore=lore_here)

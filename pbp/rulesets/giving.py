@@ -19,7 +19,7 @@ _REWARD = Regex(r"(?i)(?:(?P<amount>\d+) )?(?P<what>glory|xp|experience(?: dic?e
 _IDIOM = Regex(
     r"(?i)(?:(?:an?|the|my|first|second|last|next|short|long|quick|closer|deep) )*"
     r"(?:cover|aim|rest|nap|break|seat|look|peek|swing|step|breath|turn|point|(?<=the )lead|charge"
-    r"|shelter|stock|part|chance|(?<=\w[td] )watch|^watch)"
+    r"|shelter|stock|part|chance|(?<=\w[td] )watch|^watch|^over .+)"
     r"(?: (?:at|behind|under|in|by|on|around|back|of|for|with)\b.*)?"
 )
 

@@ -74,3 +74,10 @@ def test_a_retracted_post_takes_its_unsent_referral_with_it(game):
     game.mail("Ann", "I give up. [[surrender]]")
     game.post("Ann", "[[retract]]")
     assert game.sent("qm") == []
+
+
+def test_searching_a_place_in_the_story_is_a_deed_but_searching_for_a_word_is_not(game):
+    game.mail("Ann", "[[search for traps]]")
+    assert game.sent("qm") == []
+    game.mail("Ann", "I kneel by the door. [[search for traps]]")
+    assert "Ann asks for “search for traps”" in game.sent("qm")[-1].text

@@ -363,3 +363,47 @@ def test_a_vote_with_its_reason_or_with_a_comrade_is_no_write_in(bretwalda):
     assert "“Take the ford”" in bretwalda.post("Bob", "[[vote: ford, because it is quick]]")
     bretwalda.post("Ann", "[[vote the same as Hild]]")
     assert "2 voters" in (tally := bretwalda.qm("[[tally]]")) and "Hild" not in tally
+
+
+def test_a_player_is_told_of_a_character_that_the_qm_imports_and_only_once(new_game):
+    game = new_game("bretwalda")
+    game.qm(f"[[sheet import Ann: {CUTHBERT}]]")
+    (notice,) = game.sent()
+    assert notice.member == "ann" and "playing Brother Cuthbert" in notice.message["Subject"]
+    assert "Oak staff" in notice.text
+    game.qm(f"[[sheet import Ann: {CUTHBERT}]] [[sheet import npc: {HILD}]]")
+    assert game.sent() == []
+
+
+def test_retracting_a_post_withdraws_what_still_waits_in_it(bretwalda):
+    assert "who plays Brother Cuthbert" in bretwalda.post("Ann", "Hello. [[create]]")
+    assert "is withdrawn" in bretwalda.post("Ann", "[[retract]]")
+    assert "leave to play" not in bretwalda.qm("[[status]]")
+    bretwalda.qm("[[foes Ketil hp 30]] [[fight]]", dice=[7, 8, 2])
+    bretwalda.post("Ann", "[[move: to the door]]")
+    bretwalda.post("Ann", "I swing. [[attack Ketil]]")
+    assert "is withdrawn" in bretwalda.post("Ann", "[[retract]]")
+    played = bretwalda.post("Bob", "[[done]]", dice=[])
+    assert "to the door" in played and "Ketil with" not in played
+
+
+def test_help_explains_a_skill_and_a_talent(bretwalda):
+    assert "Notice (WIS)" in bretwalda.post("Ann", "[[help notice]]")
+    bretwalda.qm("[[talent Cuthbert: Iron Gut: never sick at sea]]")
+    assert "never sick at sea" in bretwalda.post("Ann", "[[help iron gut]]")
+
+
+def test_an_order_that_is_only_an_attack_is_rolled(bretwalda):
+    bretwalda.qm("[[foes Ketil hp 30]] [[fight]]", dice=[7, 8, 2])
+    assert "{attack Ketil}" in bretwalda.post("Ann", "[[order: attack Ketil]]")
+    assert "“take the high road”" in bretwalda.post("Ann", "[[order: take the high road]]")
+
+
+def test_a_belief_is_suggested_once_a_day_and_whenever_asked(bretwalda):
+    def suggested(text):
+        bretwalda.mail("Ann", text)
+        return "belief goal" in bretwalda.sent("ann", "receipt")[0].text
+
+    assert [suggested(each) for each in ("I sit.", "I stand.", "[[status]]")] == [True, False, True]
+    bretwalda.wait(days=1)
+    assert suggested("I yawn.")

@@ -165,8 +165,9 @@ class Game:
         return entry.notes[0].text
 
     def import_sheet(self, player, text):
-        """`player` may be "npc"."""
-        return self.post("qm", [Typed(f"sheet import {player}: {text}")])
+        """`player` may be "npc". They are not mailed the sheet, so tests start with no mail."""
+        with patch("pbp.posting.accepting.introduce_characters"):
+            return self.post("qm", [Typed(f"sheet import {player}: {text}")])
 
     def sheet(self, name):
         with self.campaign.read() as tx:

@@ -1,14 +1,17 @@
 """A standing order is a post that is played for a player who misses a deadline."""
 
 import re
+from contextlib import suppress
 from typing import ClassVar
 
 from pbp.commands.pace.absence import absence_of
 from pbp.game.audience import TABLE, Thread, with_qm
 from pbp.game.engine import rehearse, try_out
+from pbp.game.grammar import read_command
 from pbp.game.ledger import Entry
 from pbp.game.names import Misspelt, fold
 from pbp.game.privacy_requests import privacy_request
+from pbp.game.rephrasing import readable
 from pbp.game.splitting import Part, Typed, split_post
 from pbp.game.state import Record
 from pbp.game.table import Table
@@ -78,6 +81,7 @@ def order(table: Table, *, words: Text = "") -> None:
     if fold(words) in ("none", "cancel", "clear"):
         order_cancel.run(table)
         return
+    words = f"{{{words}}}" if _is_one_roll(table, words) else words
     filed = StandingOrder(key=member.key, words=words, thread=table.thread)
     commands = [part for part in filed.parts(table) if isinstance(part, Typed)]
     _check(table, words, commands)
@@ -106,6 +110,16 @@ def order_cancel(table: Table) -> None:
         raise Refusal("You have no standing order.")
     table.state.remove(standing)
     table.tell(with_qm(table.author.key), "pace.order_cancelled", who=table.author.name)
+
+
+def _is_one_roll(table: Table, words: str) -> bool:
+    """Whether an order is only an attack or a roll without its braces, such as `attack wolf 1`."""
+    with suppress(Refusal):
+        command = read_command(table.ruleset, words)
+        is_a_roll = command.verb.roll or command.verb.name in ("attack", "argue")
+        is_whole = "{" not in words and readable(table, command) == command
+        return is_a_roll and is_whole and isinstance(try_out(table, Typed(words)), Entry)
+    return False
 
 
 def _check(table: Table, words: str, commands: list[Typed]) -> None:

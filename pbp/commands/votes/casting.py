@@ -170,7 +170,8 @@ def _cast_in(table: Table, periods: list[Period], lines: VoteLines) -> None:
             _confirm(table, period, counted, vote)
         if refused := [(choice.title, reason) for choice, reason in reasons if reason]:
             table.reply("ballots.missed", lines=refused)
-    told = [miss for miss in misses if miss.reason not in ("quoted", "struck") or not lines.choices]
+    meant_to_be_left = ("quoted", "struck", "empty_box") if lines.choices else ()
+    told = [miss for miss in misses if miss.reason not in meant_to_be_left]
     if told:
         table.reply("ballots.missed", lines=[(miss.line, miss.reason) for miss in told])
 

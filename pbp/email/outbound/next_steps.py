@@ -5,7 +5,7 @@ names the thread. The name is no secret and admits no one: the sender is proved 
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import quote
 
@@ -19,10 +19,14 @@ from pbp.game.members import Member
 from pbp.game.owed import Owed
 from pbp.game.requests import open_requests
 from pbp.game.scene import as_it_is_now, current_scene
+from pbp.store.facts import Fact
 
 TO_EVERYONE = "(to everyone)"
 THREAD_NUMBER = "(thread {})"
 RULINGS_SHOWN = 3
+
+_SUGGESTED = Fact("suggested", str)
+"""For each member: the day on which a belief was last suggested to them, and which it was."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,26 @@ def next_steps(
         if not (is_guided and "create" in owed.commands)
     ]
     return NextSteps(steps, tap(tx, thread) if steps else "")
+
+
+def steps_beside(
+    tx: Transaction,
+    reader: Member,
+    thread: Thread,
+    posts: list[Post],
+    debts: list[Owed] | None = None,
+) -> NextSteps:
+    """The next steps for a receipt or a relay, which suggest each belief only once in a day."""
+    found = next_steps(tx, reader, thread, posts, debts)
+    needed = [step for step in found.steps if not (step.can_wait and step.is_example)]
+    own = (entry for post in posts for entry in post.entries if entry.author == reader.key)
+    if needed == found.steps or any(entry.verb == "status" for entry in own):
+        return found
+    fact, today = _SUGGESTED.of(reader.key), f"{tx.now.date()} {found.steps[-1].words}"
+    if found.is_pressing or tx.facts[fact] == today:
+        return replace(found, steps=needed)
+    tx.facts[fact] = today
+    return found
 
 
 def _guides_creation(entry: Entry, reader: Member) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Receipt
 from pbp.email.outbound.mailer import Envelope, Mailer
-from pbp.email.outbound.next_steps import next_steps
+from pbp.email.outbound.next_steps import steps_beside
 from pbp.email.outbound.origin import MailOrigin, mail_origin
 from pbp.game.audience import EVERYONE, TABLE, audience_key
 from pbp.game.scene import thread_of
@@ -28,7 +28,7 @@ def queue_receipt(tx: Transaction, receipt: Receipt, replacing: Outbound | None 
         reader=receipt.reader,
         post=post,
         remarks=_remarks(tx, receipt, origin or _NOT_BY_MAIL),
-        next=next_steps(tx, receipt.reader, receipt.thread, [post]),
+        next=steps_beside(tx, receipt.reader, receipt.thread, [post]),
         chain={"length": tx.chain.length, "head": tx.chain.head} if rolled else None,
     )
     code = _question_code(tx, receipt, origin) if origin else None

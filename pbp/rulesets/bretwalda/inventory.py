@@ -136,7 +136,10 @@ def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> Non
     sheet, taker = table.actor(Hero), hero(table, to[0].key)
     if taker.key == sheet.key or taker.status != "active":
         raise Refusal("Give it to another living character, or use “drop”.")
-    given = [add(taker, remove(sheet, item, n), n) for item, n in lots(things, sheet.inventory)]
+    given = []
+    for item, count in lots(things, sheet.inventory):
+        listed = add(taker, held := remove(sheet, item, count), count)
+        given.append(f"1 {singular(held)}" if count == 1 and held in sheet.inventory else listed)
     offstage = (sheet.npc and taker.npc) or any(not one.is_known for one in (sheet, taker))
     audience: Audience = QM_ONLY if offstage else EVERYONE
     table.tell(audience, "bretwalda_heroes.gave", sheet=sheet, things=given, to=taker, how=how)

@@ -31,6 +31,7 @@ def take(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -
 
     [[take 12 arrows, rope]]
     """
+    check_is_not_an_idiom(things)
     sheet = table.actor(SystemSheet)
     marks, health = read_marks(things), health_meter(sheet)
     is_damage = _DAMAGE.fullmatch(marks.name) and not (list_ or sheet.number_called(marks.name))
@@ -38,7 +39,6 @@ def take(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -
         meter, sign = health
         change(table, sheet, meter, marks.amount, sign, how)
         return
-    check_is_not_an_idiom(things)
     taken = _lots(sheet, things)
     for thing, count in taken:
         if name := sheet.number_called(thing):

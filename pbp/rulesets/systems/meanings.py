@@ -20,6 +20,7 @@ _TERM = Regex(
     r"(?i)(?<!\S)(?:(?:vs\.?|versus|dc|mod|[-+]) ?[-+]?\d|as "
     r"|(?:with )?(?:dis|(?:dis)?adv(?:antage)?)\b)"
 )
+_REWRITING = Regex(r"(?i)(?:change|set) (?:my )?(?P<field>[\w ]+?)(?: to:?|:) (?P<to>.+)")
 _ON_A_NUMBER = Regex(
     r"(?i)(?:(?P<verb>use|pay|burn|add|heal|recover|restore|set) )?(?P<what>.+?)(?: as .+)?"
 )
@@ -37,6 +38,8 @@ class Meanings:
         if dice := _DICE_AND_NAME.fullmatch(text):
             picked = self._by_value(sheets, re.sub(r"(?=[-+]\d)", " ", dice["rest"]), dice["dice"])
             return picked or _in_braces(table, sheets, text[dice.start("dice") :])
+        if (found := _REWRITING.fullmatch(text)) and self._is_written(found["field"], table):
+            return [Command(characters.update, frozenset(), f": {found['field']}: {found['to']}")]
         if named := self._by_name(text):
             return named
         rolled, kept = self._by_value(sheets, text), _bookkeeping(table, sheets, text)
@@ -48,6 +51,11 @@ class Meanings:
             return meant
         is_fighting = fights.SimpleOrder.of(table) and not table.by_qm
         return turn_meant(text, done=fights.done, other_action=fights.done) if is_fighting else []
+
+    def _is_written(self, name: str, table: Table) -> bool:
+        """Whether a player has named one of the sheet's texts or lists."""
+        written = {**self.system.of_kind("text"), **self.system.of_kind("list")}
+        return not table.by_qm and self.system.meant_by(name) in written
 
     def _by_name(self, text: str) -> list[Command]:
         """Find the roll whose name the text starts with, however many words that name has."""

@@ -83,6 +83,8 @@ def test_whatever_a_mail_offers_runs_as_it_stands(new_game, rules, sheets, openi
     game.qm(opening)
     followed = []
     for name in ("Ann", "Bob", "qm") * 2:
+        game.sent()
+        game.wait(days=1)
         game.mail(name, "[[ooc: what now?]]")
         if offered := typed(receipt := latest(game, name.lower(), "receipt")):
             assert offered == list(taps(receipt))
@@ -99,6 +101,7 @@ def test_a_call_with_a_choice_offers_each_roll(new_game):
 
 def test_beliefs_are_asked_for_one_at_a_time(game):
     for slot in ("goal", "comrade", "world"):
+        game.wait(days=1)
         game.post("Ann", "Hm.")
         (example,) = typed(latest(game, "ann"))
         assert example.startswith(f"[[belief {slot}: ")

@@ -99,3 +99,10 @@ def test_a_name_ends_where_a_description_or_a_field_begins(new_game):
     assert "Rook joins" in game.post("Ann", "[[create Rook, playbook: The Driver]]")
     assert "Playbook: The Driver" in game.post("Ann", "[[sheet]]")
     assert "Rosa Finch joins" in game.post("Bob", "[[create: Rosa Finch, a mechanic]]")
+
+
+def test_a_player_changes_a_text_in_plain_words(new_game):
+    game = new_game("pbta")
+    game.post("Ann", "[[create Rook]]")
+    game.post("Ann", "[[change my look to goggles]]")
+    assert "Look: goggles" in game.post("Ann", "[[sheet]]")

@@ -1,0 +1,18 @@
+"""Telling a player of the character that the QM has made for them, so they do not make another."""
+
+from pbp.campaign.campaign import Transaction
+from pbp.commands.characters import sheet_text
+from pbp.commands.importing import sheet_import
+from pbp.game.ledger import Post
+from pbp.game.sheet import Sheet
+
+
+def introduce_characters(tx: Transaction, post: Post) -> None:
+    changes = (
+        c for entry in post.entries if entry.verb == sheet_import.name for c in entry.changes
+    )
+    for key in (change.key for change in changes if change.kind == Sheet.kind and not change.path):
+        sheet = tx.state.read_all(Sheet)[key]
+        for player in sheet.players if sheet.status == "active" else ():
+            text = sheet_text(tx.table(tx.member(player)), sheet)
+            tx.send_notice(player, "notices.your_character", name=sheet.name, sheet=text)

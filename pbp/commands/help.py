@@ -61,7 +61,7 @@ def help_(table: Table, command: str = "") -> None:
 
 def _explain(table: Table, topic: str, mine: dict[str, Verb]) -> None:
     """Explain a command or a word of the game, or else offer the commands that come nearest."""
-    meaning = meaning_of(table, topic)
+    meaning, least = meaning_of(table, topic), 2 if len(gist(topic)) > 1 else 1
     if named := nearest(topic, mine, cutoff=1):
         table.reply("help.one", verb=VerbHelp.of(mine[named]))
     elif meaning:
@@ -70,7 +70,7 @@ def _explain(table: Table, topic: str, mine: dict[str, Verb]) -> None:
         table.reply("help.term", meaning=skill)
     elif fold(topic) in table.ruleset.vocabulary:
         raise Refusal(f"Only the QM can use “{topic}”.")
-    elif alike := related(table.ruleset, topic, table.author.role, least=min(len(gist(topic)), 2)):
+    elif alike := related(table.ruleset, topic, table.author.role, least=least):
         table.reply("help.related", topic=topic, verbs=list(map(VerbHelp.of, alike)))
     elif meant := nearest(topic, mine, cutoff=0.75):
         raise Misspelt(f"There is no command called “{topic}”.", topic, meant)

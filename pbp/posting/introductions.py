@@ -8,9 +8,8 @@ from pbp.game.sheet import Sheet
 
 
 def introduce_characters(tx: Transaction, post: Post) -> None:
-    changes = (
-        c for entry in post.entries if entry.verb == sheet_import.name for c in entry.changes
-    )
+    imports = (entry for entry in post.entries if entry.verb == sheet_import.name)
+    changes = (change for entry in imports for change in entry.changes)
     for key in (change.key for change in changes if change.kind == Sheet.kind and not change.path):
         sheet = tx.state.read_all(Sheet)[key]
         for player in sheet.players if sheet.status == "active" else ():

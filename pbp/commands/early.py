@@ -1,5 +1,6 @@
 """Turns posted early. Mail is slow, so a fight holds a player's commands until their turn comes."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from pydantic import BaseModel
@@ -21,6 +22,7 @@ class HeldCommand(BaseModel):
     command: Invocation
     entry: int = 0
     """The number of the entry that held it."""
+    post: int = 0
 
 
 class EarlyTurn(Record):
@@ -40,10 +42,23 @@ def hold_for_turn(table: Table, sheet: Sheet) -> None:
     if len(turn.held) >= MAX_HELD:
         raise Refusal(f"{MAX_HELD} commands already wait for that turn. [[withdraw]] clears them.")
     command = table.invocation.for_actor(sheet.key)
-    turn.held.append(HeldCommand(member=table.author.key, command=command, entry=table.entry.id))
+    turn.held.append(
+        HeldCommand(member=table.author.key, command=command, entry=table.entry.id, post=table.post)
+    )
     turn.thread = table.thread.key
     audience = with_qm(table.author.key, *sheet.players)
     table.tell(audience, "table.held", sheet=sheet, command=command.typed, category="held")
+
+
+def change_of_mind(table: Table, sheet: Sheet, is_replaced: Callable[[Invocation], bool]) -> None:
+    """Drop what an earlier post had planned, where the running command takes its place."""
+    if turn := table.state.get(EarlyTurn, sheet.key):
+        old = [each for each in turn.held if each.post < table.post and is_replaced(each.command)]
+        turn.held = [each for each in turn.held if each not in old]
+        if old:
+            commands = [each.command.typed for each in old]
+            audience = with_qm(table.author.key, *sheet.players)
+            table.tell(audience, "table.replaced", commands=commands, category="held")
 
 
 def play_held(table: Table, sheet: Sheet) -> bool:

@@ -2,7 +2,6 @@
 
 from pbp.commands.characters import sheet_text
 from pbp.game.escaping import inert
-from pbp.game.grammar import split_free_text
 from pbp.game.names import fold
 from pbp.game.table import Table
 
@@ -16,24 +15,33 @@ _IN_ANY_GAME = {
         "[[claim goal: what you did]], and the QM decides. The QM can also reward any deed."
     ),
 }
+_SAID_IN_PASSING = ("qm", "gm", "dm", "check", "test", "harm")
 
 
 def meaning_of(table: Table, term: str) -> str:
     """Explain a word of the game, in the singular or the plural. Empty if there is no entry."""
     wanted = fold(term).removeprefix("the ").removesuffix("s")
-    return _on_own_sheet(table, term) or "\n\n".join(
+    meanings = (
         meaning
         for glossary in (table.ruleset.glossary, _IN_ANY_GAME)
         for terms, meaning in glossary.items()
         if wanted in (each.removesuffix("s") for each in terms.split(", "))
     )
+    return "\n\n".join(meanings)
 
 
-def _on_own_sheet(table: Table, term: str) -> str:
-    """Find a line of the author's sheet that explains this name, such as a talent's."""
-    sheets = (sheet_text(table, sheet) for sheet in table.characters_of(table.author.key))
-    for line in (line for sheet in sheets for line in sheet.splitlines()):
-        name, explained = split_free_text(line.removeprefix("- ").replace(" - ", ": ", 1))
-        if line.startswith("- ") and fold(name) == fold(term) and " " in explained:
-            return f"From your sheet: {inert(line.removeprefix('- '))}"
+def term_in(table: Table, question: str) -> str | None:
+    """Find the first word of a question that the glossary explains."""
+    words = (word for word in fold(question).split() if word not in _SAID_IN_PASSING)
+    return next((word for word in words if meaning_of(table, word)), None)
+
+
+def on_own_sheet(table: Table, name: str) -> str:
+    """Quote the entry that the author's sheet lists under this name, such as a follower's."""
+    for sheet in table.characters_of(table.author.key):
+        for section in sheet_text(table, sheet).split("\n\n"):
+            heading, *lines = section.strip().splitlines() or [""]
+            for entry in (line.removeprefix("- ") for line in lines if line.startswith("- ")):
+                if f"{fold(entry)} ".startswith(f"{fold(name)} "):
+                    return inert(f"On your sheet, under {heading}: {entry}")
     return ""

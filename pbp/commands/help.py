@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from pbp.commands.glossary import meaning_of
+from pbp.commands.glossary import meaning_of, on_own_sheet, term_in
 from pbp.game.engine import try_out
-from pbp.game.grammar import Command
+from pbp.game.grammar import Command, split_free_text
 from pbp.game.ledger import Entry
 from pbp.game.members import Role
 from pbp.game.names import Misspelt, fold, nearest
@@ -17,6 +17,7 @@ from pbp.regex import Regex
 
 FIRST_COMMANDS = 8
 
+_ABOUT_THE_RULES = Regex(r"(?:what (?:happens|is|are|does|can i)|how (?:do|does|can)) .* ")
 _ASKING = Regex(r"(?:whats|what (?:is|are|does)|explain|send me) (?:an? )?(.+?)(?: mean| for)?")
 
 
@@ -66,8 +67,8 @@ def _explain(table: Table, topic: str, mine: dict[str, Verb]) -> None:
         table.reply("help.one", verb=VerbHelp.of(mine[named]))
     elif meaning:
         table.reply("help.term", meaning=meaning)
-    elif skill := _skill_explained(table, topic, mine):
-        table.reply("help.term", meaning=skill)
+    elif found := _skill_explained(table, topic, mine) or on_own_sheet(table, topic):
+        table.reply("help.term", meaning=found)
     elif fold(topic) in table.ruleset.vocabulary:
         raise Refusal(f"Only the QM can use “{topic}”.")
     elif alike := related(table.ruleset, topic, table.author.role, least=least):
@@ -89,7 +90,10 @@ def _skill_explained(table: Table, topic: str, mine: dict[str, Verb]) -> str:
 def term_asked_about(table: Table, text: str) -> list[Command]:
     """Read `what is glory?` as asking for help, and not for the sheet's figure."""
     asked = _ASKING.fullmatch(fold(text))
-    return [Command(help_, frozenset(), asked[1])] if asked and meaning_of(table, asked[1]) else []
+    term = asked[1] if asked and meaning_of(table, asked[1]) else None
+    if not term and _ABOUT_THE_RULES.match(fold(text)) and not split_free_text(text)[1]:
+        term = term_in(table, text)
+    return [Command(help_, frozenset(), term)] if term else []
 
 
 def term_alone(table: Table, text: str) -> list[Command]:

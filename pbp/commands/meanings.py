@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from pbp.commands.calls.call import Ask, Call
+from pbp.commands.glossary import on_own_sheet
 from pbp.commands.sheet_parts import PARTS
 from pbp.game.arguments import look_up
 from pbp.game.audience import EVERYONE, may_see, with_qm
@@ -189,6 +190,12 @@ def whisper_without_verb(table: Table, text: str) -> list[Command]:
     if slip and fold(slip.meant) == fold(name):
         raise Misspelt("A name is not a command.", name, f"whisper {name}")
     return []
+
+
+def sheet_of_a_follower(table: Table, text: str) -> list[Command]:
+    """Read `sheet Wren` as a look-up, if Wren is only a line on the author's own sheet."""
+    lore = Command(table.ruleset.vocabulary["lore"], frozenset(), text)
+    return [lore] if ":" not in text and on_own_sheet(table, text) else []
 
 
 def retire_by_name(table: Table, text: str) -> list[Command]:

@@ -30,6 +30,10 @@ _GAME = r"(from)? (the|this)? (game|campaign|list|table) (for good|forever|perma
 _SHOW = "show list view see get"
 _ALL = r"(me)? (the|my|our|all)?"
 _TIME_OFF = "holiday vacation absent afk unavailable offline"
+_ABSENT = (
+    r"((i'?m|i’m|i am)? (late|away|absent|slow)|i miss (an?|my|the) (turn|deadline)"
+    r"|i do\s?n\W?o?t (reply|post|answer) (in time)?)"
+)
 
 _WORDINGS = [
     # Posts
@@ -79,7 +83,7 @@ _WORDINGS = [
     ("where", "(am i|are we)", "recap"),
     ("find lookup", r"(?P<words>.+)", "search {words}"),
     ("lore", r"(about|on|of) (?P<name>.+)", "lore {name}"),
-    ("lore", r"add (?P<name>.+)", "lore {name}"),
+    ("lore notebook", r"add (?P<name>.+)", "lore {name}"),
     ("npc", r"add (?P<name>.+)", "npc {name}"),
     ("add new", r"(?P<page>lore|npc|condition) (?P<name>.*)", "{page} {name}"),
     ("remove clear end", r"(the|my)? condition (?P<name>.+)", "condition remove {name}"),
@@ -184,8 +188,8 @@ _WORDINGS = [
     ("cancel end not", "(my)? (away|holiday|vacation|absence)", "back"),
     ("away", "off|cancel|over|end", "back"),
     ("default fallback autopilot", "(action|order|orders)?", "order"),
-    ("if when", r"(i'?m|i’m|i am)? (late|away|absent|slow)", "order"),
-    ("if when", r"i (miss .+|do\s?n\W?o?t (reply|post|answer).*)", "order"),
+    ("if when", _ABSENT, "order"),
+    ("if when", rf"{_ABSENT}, (?P<words>.+)", "order: {words}"),
     ("set standing", "(my)? (standing|default)? (orders?|action)", "order"),
     ("cancel clear remove delete", "(my)? (standing)? orders?", "order cancel"),
     ("order", r"(?!(cancel|clear|none|as)\b)(?P<words>\S+\s.+)", "order: {words}"),

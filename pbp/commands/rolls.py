@@ -7,17 +7,21 @@ from pbp.commands.calls.plain_dice import same_dice
 from pbp.commands.homebrew.sheet_dice import from_the_sheet, specimen
 from pbp.commands.owing import rolls_owed
 from pbp.dice.notation import looks_like_dice, parse
+from pbp.game.arguments import parse_command
 from pbp.game.audience import with_qm
 from pbp.game.engine import try_out
-from pbp.game.grammar import SECRETLY
+from pbp.game.grammar import SECRETLY, read_command
+from pbp.game.ledger import Entry
 from pbp.game.names import fold, nearest
 from pbp.game.splitting import Typed
 from pbp.game.table import Table
-from pbp.game.values import LINE, Free
+from pbp.game.values import LINE, NUMBER_WORDS, Free
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.regex import Regex
 
+_REPEATED = Regex(rf"(?i)(?P<dice>\S+),? (?P<times>\d+|{'|'.join(NUMBER_WORDS)}) times")
+_BARE = Regex(r"(?i)\d*d[\d%]+")
 _ADDS_A_WORD = Regex(r"[-+] ?[^\W\d]{2}")
 _ENDS_SECRETLY = Regex(rf"(?:\bsecret(?:ly)?|\d\S* (?:{SECRETLY}))$")
 _HINTS_AT_SECRECY = Regex(
@@ -27,6 +31,9 @@ _HINTS_AT_SECRECY = Regex(
 
 def _dice(table: Table, words: str) -> str:
     """Read the dice for `roll`. Refusing “notice” or “2d6+cool” lets other readings be tried."""
+    if (repeated := _REPEATED.fullmatch(words.strip())) and looks_like_dice(repeated["dice"]):
+        times = NUMBER_WORDS.get(repeated["times"].lower(), repeated["times"])
+        words = f"{times}x {repeated['dice']}"
     if not looks_like_dice(words) or _ADDS_A_WORD.search(words):
         specimen(words)
     return str(LINE.read(table, words))
@@ -56,23 +63,34 @@ def roll(table: Table, dice: Annotated[str, Free(_dice, verbatim=True)]) -> None
             "If that was a label, put it after #."
         )
     attempt = Attempt.plain(table, expressions[0].notation)
-    if not attempt.call and "#" not in dice:
-        _refuse_if_meant_for_a_call(table, expressions[0].notation)
-    attempt.throw(expressions)
+    notation = expressions[0].notation
+    if attempt.call or "#" in dice or not (called := _called_with(table, notation)):
+        attempt.throw(expressions)
+        return
+    command = next(iter(called))
+    is_just_the_dice = parse(called[command])[0].notation == notation and _BARE.fullmatch(dice)
+    if len(called) > 1 or not is_just_the_dice or table.invocation.prefixes:
+        raise Refusal(
+            f"The QM has called for a roll of these dice. To answer, send [[{command}]]. "
+            f"If this roll is for something else, say what after #: [[{notation} # luck]]."
+        )
+    answer = read_command(table.ruleset, command)
+    table.entry.verb = answer.verb.name
+    table.invocation, values = parse_command(table, answer, table.invocation.typed)
+    answer.verb.run(table, **values)
 
 
-def _refuse_if_meant_for_a_call(table: Table, notation: str) -> None:
-    """Refuse plain dice that match an open call's check, since they would not answer the call."""
-    for owed in rolls_owed(table, table.author):
-        if owed.thread != table.thread:
-            continue
-        called = try_out(table, Typed(command := owed.commands[0]))
-        rolls = [] if isinstance(called, Refusal) else called.rolls
-        if rolls and same_dice(rolls[0].notation, notation):
-            raise Refusal(
-                f"The QM has called for a roll of these dice. To answer, send [[{command}]]. "
-                f"If this roll is for something else, say what after #: [[{notation} # luck]]."
-            )
+def _called_with(table: Table, notation: str) -> dict[str, str]:
+    """Find the checks asked of the author that use these dice, each with its own notation."""
+    here = (owed for owed in rolls_owed(table, table.author) if owed.thread == table.thread)
+    tried = {command: try_out(table, Typed(command)) for owed in here for command in owed.commands}
+    rolls = {command: each.rolls for command, each in tried.items() if isinstance(each, Entry)}
+    return {
+        command: first.notation
+        for command, each in rolls.items()
+        for first in each[:1]
+        if same_dice(first.notation, notation)
+    }
 
 
 def _is_slip(word: str) -> bool:

@@ -63,6 +63,7 @@ def with_shared_verbs(ruleset: Ruleset, more: Iterable[Verb] = ()) -> Ruleset:
         "whisper": meanings.whisper_without_colon,
         "edit": revising.edit_without_colon,
         "retire": meanings.retire_by_name,
+        "sheet": meanings.sheet_of_a_follower,
         "note": talk.note_with_a_title,
         "belief": meanings.belief_alone,
     }

@@ -19,6 +19,7 @@ PARTS = (
     ("moves",),
     ("talents",),
     ("spells",),
+    ("followers",),
     ("glory",),
     ("level",),
     ("grit",),

@@ -61,7 +61,7 @@ _MISTAKES = (
     ),
     _Mistake(
         anywhere=r"(?<![a-z])x ?\d+|\b\d+ ?(?:x|times)\b",
-        opening=r"(?:twice|thrice)\b",
+        opening=rf"(?:twice|thrice|{_NUMERAL} times)\b",
         looks_like="either a multiplier or a repeat",
         cure="To multiply, write [[1d6*3]]. To roll three times, write [[3x 1d6]].",
     ),

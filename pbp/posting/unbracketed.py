@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from pbp.commands.meanings import LOOKING
+from pbp.commands.owing import asked_of
 from pbp.commands.votes.voters import awaiting
 from pbp.game.audience import EVERYONE
 from pbp.game.engine import try_out
@@ -46,6 +47,7 @@ class _Suspect:
     text: str
     is_set_apart: bool
     """Whether the text has a line or brackets to itself, and is not quoted speech."""
+    is_in_brackets: bool
 
 
 def bracketed(table: Table, parts: Sequence[Part], *, has_pictures: bool) -> list[Part]:
@@ -104,7 +106,7 @@ def _suspects(table: Table, parts: Sequence[Part], *, is_short: bool) -> Iterato
                 continue
             reached, quoted = found.end(), text[0] in "\"“'‘«*_"
             is_set_apart = not quoted and found.re is not _LAST_SENTENCE
-            yield _Suspect(at, start, found.end(), text, is_set_apart)
+            yield _Suspect(at, start, found.end(), text, is_set_apart, is_single)
 
 
 def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracketed | None:
@@ -116,6 +118,8 @@ def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracke
     tried = try_out(table, Typed(text))
     if isinstance(tried, Entry) and not hints_at_secrecy(text):
         if _is_sure(tried, text, alone=alone) or (alone and _is_a_roll_and_its_value(command)):
+            return Typed(text)
+        if suspect.is_set_apart and _is_meant_amid_story(table, suspect, tried):
             return Typed(text)
         if _was_asked_for(tried):
             return Unbracketed(text.rstrip(".!?…"))
@@ -131,7 +135,7 @@ def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracke
     if command.verb.name == "ooc":  # the table reads it either way
         return None
     if readable(table, command) != command:  # so that “Note the tracks” stays prose
-        return None
+        return Unbracketed(text) if suspect.is_in_brackets else None
     hides = any(note.audience != EVERYONE for note in tried.notes) and not command.verb.roll
     if _is_secret(command, text) or (hides and has_figure) or (alone and not is_sentence):
         return Typed(
@@ -164,6 +168,13 @@ def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
     if tried.verb == "roll":  # “2d6” by itself may be an answer to a question
         return alone and is_named
     return alone and tried.verb in _PLAIN_BY_THEMSELVES and (is_named or tried.verb in LOOKING)
+
+
+def _is_meant_amid_story(table: Table, suspect: _Suspect, tried: Entry) -> bool:
+    """Whether text is `[roll stealth]` or the like, or exactly what the author was told to send."""
+    if suspect.is_in_brackets and fold(suspect.text).startswith("roll "):
+        return bool(tried.rolls)
+    return any(suspect.text in owed.commands for owed in asked_of(table, table.author))
 
 
 def _is_a_roll_and_its_value(command: Command | None) -> bool:

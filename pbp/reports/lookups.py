@@ -101,10 +101,12 @@ def search(table: CampaignTable, words: Verbatim) -> None:
     posts = _story(table, views.Span(holding=wanted), _was_said)
     found = _gather(table, posts, MOST_FOUND, wanted)
     lore_here, lore_apart = look_up(table, "lore", pick=partial(_mentioning, wanted))
-    if may_be_a_deed and not (found.here or found.apart or lore_here or lore_apart):
-        raise ForTheQM(hint="“search” looks through old posts, and none has those words.")
+    if not (found.here or found.apart or lore_here or lore_apart):
+        if may_be_a_deed:
+            raise ForTheQM(hint="“search” looks through old posts, and none has those words.")
+        answer(table, "lookups.not_found", words=words)
     tell = partial(answer, table, "lookups.search", words=words, more=found.more)
-    if found.here or lore_here or not (found.apart or lore_apart):
+    if found.here or lore_here:
         tell(posts=found.here, lore=lore_here)
     if found.apart or lore_apart:
         tell(posts=found.apart, lore=lore_apart, secret=True)

@@ -6,6 +6,7 @@ import pytest
 
 from pbp.posting.unsent import Unsent
 from tests.support.bretwalda import HILD, typed
+from tests.support.game import loaded_dice
 from tests.support.gritwit import party
 
 CUTHBERT = typed("Brother Cuthbert", "Inventory: Hammer, Oak staff, 12 pennies")
@@ -211,7 +212,7 @@ def test_the_shell_keeps_a_quoted_name_whole(bretwalda, pbp):
     assert bretwalda.sheet("Morning Glory").xp > 0
 
 
-@pytest.mark.parametrize("command", ["2d6", "roll 2d6+1", "roll 2d6 for notice"])
+@pytest.mark.parametrize("command", ["2d6 vs 5", "roll 2d6+1", "roll 2d6 for notice"])
 def test_bare_dice_are_no_free_try_at_a_called_check(bretwalda, command):
     bretwalda.post("qm", "[[call Hild check notice vs 9]]")
     assert "send [[check notice]]" in bretwalda.refused("Bob", f"[[{command}]]")
@@ -407,3 +408,50 @@ def test_a_belief_is_suggested_once_a_day_and_whenever_asked(bretwalda):
     assert [suggested(each) for each in ("I sit.", "I stand.", "[[status]]")] == [True, False, True]
     bretwalda.wait(days=1)
     assert suggested("I yawn.")
+
+
+def test_a_later_early_action_takes_the_place_of_an_earlier_one(bretwalda):
+    bretwalda.qm("[[foes Ketil hp 30]] [[fight]]", dice=[7, 8, 2])
+    bretwalda.post("Ann", "[[move: to the door]] [[attack Ketil]]")
+    assert "takes the place of “attack Ketil”" in bretwalda.post("Ann", "[[act: I bar it]]")
+    played = bretwalda.post("Bob", "[[done]]", dice=[])
+    assert "to the door" in played and "I bar it" in played
+
+
+def test_a_bare_done_leaves_an_early_action_but_another_action_replaces_it(gritwit):
+    with loaded_dice(lambda sides: sides):  # every hero goes after the wolf
+        gritwit.qm("[[fight wolf]]")
+    gritwit.post("Cy", "[[cast Witchlight]]")
+    assert "takes the place" not in gritwit.post("Cy", "[[walk: back]] [[done]]")
+    assert "place of “cast Witchlight” and “done”" in gritwit.post("Cy", "[[attack wolf]]")
+
+
+def test_the_called_dice_alone_answer_the_call(bretwalda):
+    bretwalda.qm("[[call all check notice vs 8]]")
+    assert "Notice: 2d6 (3, 4) -1 untrained" in bretwalda.post("Ann", "[[2d6]]", dice=[3, 4])
+    assert "a roll" not in bretwalda.post("Ann", "[[status]]")
+    refuse(bretwalda, "Bob", {"2d6+1": "[[check notice]]", "secret 2d6": "[[check notice]]"})
+
+
+def test_dice_are_rolled_as_many_times_as_is_said(bretwalda):
+    assert len(bretwalda.post("Ann", "[[roll 3d6 six times]]").rolls) == 6
+    refuse(bretwalda, "Ann", {"3d6 six times for my scores": "a repeat"})
+
+
+def test_a_roll_in_single_brackets_and_an_offered_command_run_amid_story(bretwalda):
+    assert bretwalda.post("Ann", "I creep up the long stair. [roll sneak]").rolls
+    bretwalda.qm("[[foes Ketil hp 30]] [[fight]]", dice=[7, 8, 2])
+    assert "does no more" in bretwalda.post("Bob", "I stand very still and wait.\ndone")
+
+
+def test_an_order_after_a_comma_keeps_its_words(bretwalda):
+    assert "“I hide”" in bretwalda.post("Ann", "[[if I don't post in time, I hide]]")
+
+
+def test_someone_who_is_not_in_the_notebook_is_found_in_the_story_or_on_the_sheet(gritwit):
+    gritwit.qm("The keeper's wife, Agnes, is afraid.")
+    gritwit.post("Cy", "[[follower add Wren]]")
+    assert "The keeper's wife" in gritwit.post("Cy", "[[who is Agnes]]")
+    assert "under Followers: Wren" in gritwit.post("Cy", "[[sheet Wren]]")
+    assert "is a Wound" in gritwit.post("Cy", "[[what happens when my Grit runs out?]]")
+    assert "nothing called" in gritwit.refused("Cy", "[[who is Zed]]")

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from pbp.commands.glossary import on_own_sheet
 from pbp.commands.notebook.answers import answer_in_parts, look_up, thread_here
 from pbp.commands.notebook.pages import NotebookPage, called
 from pbp.commands.notebook.writing import announce, check_name, jot, page_here, require_qm
@@ -74,13 +75,26 @@ def _read(table: Table, name: str) -> None:
     if not (here or apart):
         listed, _ = look_up(table, "lore")
         if not (meant := nearest(name, (page.name for page in listed), cutoff=0.75)):
-            raise ForTheQM(
-                f"The notebook has nothing called “{name}”. To write an entry, put a colon after "
-                "its name: [[lore Wantage: a market town]].",
-                "[[lore]] lists what the notebook has.",
-            )
+            _look_elsewhere(table, name)
+            return
         here, apart = look_up(table, "lore", pick=partial(called, meant))
     answer_in_parts(table, "notebook.entries", here, apart)
+
+
+def _look_elsewhere(table: Table, name: str) -> None:
+    """Answer from the author's sheet or from the story, when the notebook has no such entry."""
+    if entry := on_own_sheet(table, name):
+        table.reply("help.term", meaning=entry)
+        return
+    if search := table.ruleset.vocabulary.get("search"):
+        search.run(table, name)
+        if any(note.kind == "lookups.search" for note in table.entry.notes):
+            return
+    raise ForTheQM(
+        f"The notebook has nothing called “{name}”. To write an entry, put a colon after its name: "
+        "[[lore Wantage: a market town]].",
+        "[[lore]] lists what the notebook has.",
+    )
 
 
 def _in_order(found: list[NotebookPage], *, only_npcs: bool) -> list[NotebookPage]:
@@ -97,7 +111,10 @@ def premise(table: Table, *, words: Passage = "") -> None:
     [[premise: Wessex in 878, and the Danes hold the fords]] [[premise]]
     """
     if not words:
-        answer_in_parts(table, "notebook.premise", *look_up(table, "premise"))
+        known = look_up(table, "premise")
+        answer_in_parts(table, "notebook.premise", *known)
+        if not (any(known) or table.by_qm) and (recap := table.ruleset.vocabulary.get("recap")):
+            recap.run(table)
         return
     require_qm(table, "give the premise")
     jot(table, "premise", words=words)

@@ -16,6 +16,7 @@ GLOSSARY = {
     "experience, xp": "Experience buys levels in skills, as in [[train hunt]].",
     "shame": "The QM gives Shame for a disgrace. Until it is atoned for, a level needs more Glory.",
     "talents": "A Talent is a gift that the QM grants. Say in your post when one should count.",
+    "swift of hand": "This Talent puts its hero first in a fight, whatever the dice say.",
     "hp, hit points, damage, healing": (
         "Attacks take off hit points by themselves, and the QM deals any other harm or healing. "
         "At 0 a hero is down. [[bind my wounds]] rolls Heal."

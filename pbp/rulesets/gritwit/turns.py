@@ -1,9 +1,10 @@
 """A turn is one move and one action. It ends with the post that has the action."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Self
 
-from pbp.commands.early import hold_for_turn
+from pbp.commands.early import change_of_mind, hold_for_turn
 from pbp.commands.pace.turns import sat_out
 from pbp.game.arguments import verb_of
 from pbp.game.audience import EVERYONE, QM_ONLY
@@ -59,7 +60,10 @@ class CombatTurn:
         if self.up or self.spent or table.overruling is not None:
             return False
         if not self.one.foe:
-            hold_for_turn(table, table.sheet(self.one.character or ""))
+            sheet, new = table.sheet(self.one.character or ""), table.invocation
+            if new.verb != done.name or new.arguments:  # a bare `done` only ends the turn
+                change_of_mind(table, sheet, partial(_are_alike, table, new))
+            hold_for_turn(table, sheet)
         else:
             give_order(table, self.one, table.invocation)
             table.tell(QM_ONLY, "gritwit_conflict.ordered", foes=[self.one.name])
@@ -74,11 +78,13 @@ class CombatTurn:
 
 def give_order(table: Table, foe: Combatant, command: Invocation) -> None:
     """Store an order for a foe's turn. A move replaces an earlier move, and an action an action."""
+    foe.orders = [*(old for old in foe.orders if not _are_alike(table, command, old)), command]
 
-    def is_move(order: Invocation) -> bool:
-        return verb_of(table.ruleset, order) in (walk, run, shift)
 
-    foe.orders = [*(order for order in foe.orders if is_move(order) != is_move(command)), command]
+def _are_alike(table: Table, one: Invocation, other: Invocation) -> bool:
+    """Whether two commands are both moves, or both actions."""
+    moves = walk, run, shift
+    return (verb_of(table.ruleset, one) in moves) == (verb_of(table.ruleset, other) in moves)
 
 
 def _move(table: Table, pace: str, units: int | None, where: str) -> None:

@@ -14,6 +14,7 @@ from pbp.rulesets.systems import characters, fights, marking
 from pbp.rulesets.systems.definition import RollRule, System, spoken
 from pbp.rulesets.systems.picking import choices
 from pbp.rulesets.systems.sheet import SystemSheet
+from pbp.rulesets.things import singular
 
 _DICE_AND_NAME = Regex(r"(?i)(?:(?:roll|r|dice) )?(?P<dice>\d*d[\d%f]\w*) ?\+ ?(?P<rest>.+)")
 _TERM = Regex(
@@ -21,6 +22,7 @@ _TERM = Regex(
     r"|(?:with )?(?:dis|(?:dis)?adv(?:antage)?)\b)"
 )
 _REWRITING = Regex(r"(?i)(?:change|set) (?:my )?(?P<field>[\w ]+?)(?: to:?|:) (?P<to>.+)")
+_NEW_VALUE = Regex(r"(?i)(?:add|new|set) (?:an? )?(?P<group>\w+):? (?P<value>\D+ [-+]?\d+%?)")
 _ON_A_NUMBER = Regex(
     r"(?i)(?:(?P<verb>use|pay|burn|add|heal|recover|restore|set) )?(?P<what>.+?)(?: as .+)?"
 )
@@ -40,6 +42,8 @@ class Meanings:
             return picked or _in_braces(table, sheets, text[dice.start("dice") :])
         if (found := _REWRITING.fullmatch(text)) and self._is_written(found["field"], table):
             return [Command(characters.update, frozenset(), f": {found['field']}: {found['to']}")]
+        if (found := _NEW_VALUE.fullmatch(text)) and (group := self._open_group(found["group"])):
+            return [Command(characters.update, frozenset(), f": {group}: {found['value']}")]
         if named := self._by_name(text):
             return named
         rolled, kept = self._by_value(sheets, text), _bookkeeping(table, sheets, text)
@@ -56,6 +60,11 @@ class Meanings:
         """Whether a player has named one of the sheet's texts or lists."""
         written = {**self.system.of_kind("text"), **self.system.of_kind("list")}
         return not table.by_qm and self.system.meant_by(name) in written
+
+    def _open_group(self, word: str) -> str | None:
+        """Find the group that takes any name, such as `skills`, from a word such as `skill`."""
+        groups = (name for name, field in self.system.fields.items() if field.is_open)
+        return next((name for name in groups if fold(word) in (name, singular(name))), None)
 
     def _by_name(self, text: str) -> list[Command]:
         """Find the roll whose name the text starts with, however many words that name has."""

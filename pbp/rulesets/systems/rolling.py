@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pbp.commands.attempts import Attempt
 from pbp.commands.homebrew.formulas import formula
 from pbp.commands.homebrew.sheet_dice import formulas_in
-from pbp.game.audience import EVERYONE, Audience
+from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.table import Table
 from pbp.game.values import Reads, Text
 from pbp.game.verbs import Verb, verb
@@ -123,7 +123,8 @@ def _roll(
     attempt.roll_with(again(expression, play.thrown), judging.judged, **fields)
     judging.tell()
     if not (call or judging.say) and "vs" in rule.uses and "vs" not in play.variables():
-        table.tell(attempt.audience, "system.needs_target", number=table.entry.id)
+        table.tell(attempt.audience, "system.awaits_target")
+        table.tell(QM_ONLY, "system.needs_target", number=table.entry.id)
 
 
 def take_values(play: Play, sheet: SystemSheet) -> None:

@@ -35,7 +35,7 @@ def test_a_whole_round_posted_early_plays_out_in_order(battle):
 def test_an_early_turn_is_checked_when_posted_and_can_be_withdrawn(battle):
     assert "carries no spear" in battle.refused("Bob", "[[attack wolf spear]]")
     battle.post("Bob", "[[attack wolf]]")
-    assert "[[withdraw]]" in battle.refused("Bob", "[[act: I climb a tree]]")
+    assert "[[withdraw]]" in battle.attempt("Bob", "[[attack wolf]] [[act: I climb a tree]]")
     assert "Posted early for Hild: “attack wolf”" in battle.post("Bob", "[[round]]")
     assert "Posted early" not in battle.post("Ann", "[[round]]")
     battle.post("Bob", "[[withdraw]] [[act: I climb a tree]]")

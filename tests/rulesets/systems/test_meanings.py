@@ -57,7 +57,7 @@ def test_a_roll_that_picks_nothing_takes_other_words_for_its_label(playing):
         "Ann", "[[stab the troll vs 8]]", [9]
     )
     reply = game.post("Ann", "[[attack troll]]", [9])
-    assert f"“rule {reply.id} vs”" in reply
+    assert "The QM will say whether" in reply
     assert "does not belong" in game.refused("Ann", "[[attack 14]]")
 
 
@@ -106,3 +106,12 @@ def test_a_player_changes_a_text_in_plain_words(new_game):
     game.post("Ann", "[[create Rook]]")
     game.post("Ann", "[[change my look to goggles]]")
     assert "Look: goggles" in game.post("Ann", "[[sheet]]")
+
+
+def test_a_long_line_of_a_form_is_not_joined_to_the_next_and_a_skill_can_be_added(new_game):
+    game = new_game("percentile")
+    skills = "Skills: Dodge 25, Listen 40, Notice 45, First Aid 60, Medicine 65"
+    game.mail("Ann", f"[[create:\nName: Tom\nLuck: 50\n{skills}\nOccupation: Doctor\n]]")
+    game.post("Ann", "[[add skill Old Norse 30]]")
+    sheet = game.post("Ann", "[[sheet]]")
+    assert "Occupation: Doctor" in sheet and "Medicine: 65" in sheet and "Old Norse: 30" in sheet

@@ -3,8 +3,11 @@
 import re
 
 from pbp.email.protocol.text.brackets import COMMAND
+from pbp.regex import Regex
 
 _NARROWEST_WRAP = 64
+_FIELD = Regex(r"[^\W\d][\w ]{0,24}:(?: |$)")
+_FIELDS_IN_A_FORM = 3
 _AUTOLINK = re.compile(r"(?<=\S) ?<(?:mailto|tel):[^<>\s]{1,200}>")
 
 
@@ -36,9 +39,10 @@ def mend_commands(text: str) -> str:
         first, *rest = command[0].split("\n")
         start = command.start()
         previous = text[max(0, start - _NARROWEST_WRAP) : start].rpartition("\n")[2] + first
-        pieces = [first]
+        pieces, is_a_form = [first], len(list(filter(_FIELD.match, rest))) >= _FIELDS_IN_A_FORM
         for line in rest:
             wrapped = previous and line and was_wrapped(previous, line)
+            wrapped = wrapped and not (is_a_form and _FIELD.match(line))
             pieces += [" " if wrapped else "\n", line]
             previous = line
         return _AUTOLINK.sub("", "".join(pieces))

@@ -1,7 +1,8 @@
 """A turn is one Main action and one Move, in either order. The Main may become a second Move."""
 
-from pbp.commands.early import EarlyTurn, hold_for_turn
+from pbp.commands.early import EarlyTurn, change_of_mind, hold_for_turn
 from pbp.game.arguments import verb_of
+from pbp.game.invocation import Invocation
 from pbp.game.table import Table
 from pbp.refusal import Refusal
 from pbp.rulesets.bretwalda.battle.fight import Action, Fight, current_fight, is_fighting
@@ -56,6 +57,8 @@ def acts_now(table: Table, fight: Fight, sheet: Hero) -> bool:
         return True
     if table.overruling is not None:
         return True
+    if action == "main":
+        change_of_mind(table, sheet, lambda old: _spent_by(table, old) in ("main", "done"))
     if problem := why_not(planned(table, sheet), action):
         raise Refusal(
             f"In the turn that you posted early, {sheet.name} {problem}. "
@@ -78,5 +81,9 @@ def binds_now(table: Table, sheet: Hero, *, called: bool) -> bool:
 
 def planned(table: Table, sheet: Hero) -> list[Action]:
     early = table.state.get(EarlyTurn, sheet.key)
-    verbs = [verb_of(table.ruleset, held.command) for held in early.held] if early else []
-    return [_SPENDS[verb.name] for verb in verbs if verb.name in _SPENDS]
+    actions = (_spent_by(table, held.command) for held in early.held) if early else ()
+    return list(filter(None, actions))
+
+
+def _spent_by(table: Table, command: Invocation) -> Action | None:
+    return _SPENDS.get(verb_of(table.ruleset, command).name)

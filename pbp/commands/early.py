@@ -20,9 +20,9 @@ MAX_HELD = 20
 class HeldCommand(BaseModel):
     member: str
     command: Invocation
-    entry: int = 0
-    """The number of the entry that held it."""
-    post: int = 0
+    entry: int | None = None
+    """The number of the entry that held it. Like `post`, 0.3.0 did not store it."""
+    post: int | None = None
 
 
 class EarlyTurn(Record):
@@ -53,7 +53,7 @@ def hold_for_turn(table: Table, sheet: Sheet) -> None:
 def change_of_mind(table: Table, sheet: Sheet, is_replaced: Callable[[Invocation], bool]) -> None:
     """Drop what an earlier post had planned, where the running command takes its place."""
     if turn := table.state.get(EarlyTurn, sheet.key):
-        old = [each for each in turn.held if each.post < table.post and is_replaced(each.command)]
+        old = [each for each in turn.held if each.post != table.post and is_replaced(each.command)]
         turn.held = [each for each in turn.held if each not in old]
         if old:
             commands = [each.command.typed for each in old]
@@ -80,13 +80,13 @@ def play_held(table: Table, sheet: Sheet) -> bool:
 
 def withdraw_held(table: Table, entry: Entry) -> bool:
     """Take back the command that this entry held, and return whether it was still waiting."""
-    for turn in table.state.all(EarlyTurn):
-        if (kept := [each for each in turn.held if each.entry != entry.id]) != turn.held:
-            turn.held = kept
-            if not kept:
-                table.state.remove(turn)
-            return True
-    return False
+    turn = table.state.get(EarlyTurn, entry.character or "")
+    if not turn or all(each.entry != entry.id for each in turn.held):
+        return False
+    turn.held = [each for each in turn.held if each.entry != entry.id]
+    if not turn.held:
+        table.state.remove(turn)
+    return True
 
 
 def drop_all_held(table: Table) -> None:

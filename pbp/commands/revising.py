@@ -55,10 +55,20 @@ def retract(table: Table, post: OwnPost | None = None) -> None:
     _revision_of(table, post).retract(post)
     seen = post.seen_by(table.author).entries
     rolled = [entry.id for entry in seen if entry.rolls]
+    withdrawn = []
+    for entry in post.entries:
+        if _withdraw(table, entry):
+            withdrawn.append(entry.id)
     changing = {entry.id for entry in post.entries if entry.changes and entry.is_story}
-    withdrawn = [entry.id for entry in post.entries if _withdraw(table, entry)]
-    done = [e.id for e in seen if e.id in changing.difference(withdrawn) and not e.rolls]
-    table.reply("threads.retracted", number=post.id, rolled=rolled, done=done, withdrawn=withdrawn)
+    notes = (note for entry in seen if entry.id in withdrawn for note in entry.notes)
+    table.reply(
+        "threads.retracted",
+        number=post.id,
+        rolled=rolled,
+        done=[e.id for e in seen if e.id in changing.difference(withdrawn) and not e.rolls],
+        withdrawn=withdrawn,
+        had_replaced=any(note.kind == "table.replaced" for note in notes),
+    )
 
 
 def _withdraw(table: Table, entry: Entry) -> bool:

@@ -7,10 +7,9 @@ from pbp.commands.calls.plain_dice import same_dice
 from pbp.commands.homebrew.sheet_dice import from_the_sheet, specimen
 from pbp.commands.owing import rolls_owed
 from pbp.dice.notation import looks_like_dice, parse
-from pbp.game.arguments import parse_command
 from pbp.game.audience import with_qm
-from pbp.game.engine import try_out
-from pbp.game.grammar import SECRETLY, read_command
+from pbp.game.engine import obey, try_out
+from pbp.game.grammar import SECRETLY
 from pbp.game.ledger import Entry
 from pbp.game.names import fold, nearest
 from pbp.game.splitting import Typed
@@ -69,15 +68,13 @@ def roll(table: Table, dice: Annotated[str, Free(_dice, verbatim=True)]) -> None
         return
     command = next(iter(called))
     is_just_the_dice = parse(called[command])[0].notation == notation and _BARE.fullmatch(dice)
-    if len(called) > 1 or not is_just_the_dice or table.invocation.prefixes:
+    is_all_it_says = not (table.invocation.prefixes or table.acting_as or table.commands > 1)
+    if len(called) > 1 or not (is_just_the_dice and is_all_it_says):
         raise Refusal(
             f"The QM has called for a roll of these dice. To answer, send [[{command}]]. "
             f"If this roll is for something else, say what after #: [[{notation} # luck]]."
         )
-    answer = read_command(table.ruleset, command)
-    table.entry.verb = answer.verb.name
-    table.invocation, values = parse_command(table, answer, table.invocation.typed)
-    answer.verb.run(table, **values)
+    obey(table, Typed(command))
 
 
 def _called_with(table: Table, notation: str) -> dict[str, str]:

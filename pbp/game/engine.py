@@ -36,7 +36,8 @@ def play(table: Table, parts: Sequence[Part]) -> Played:
     """
     table.prose = "".join(part for part in parts if isinstance(part, str)).strip()
     played: Played = []
-    ruleset, commands = table.ruleset, (part for part in parts if isinstance(part, Typed))
+    ruleset, commands = table.ruleset, [part for part in parts if isinstance(part, Typed)]
+    table.commands = len(commands)
     if openers := [typed for typed in commands if ruleset.opens_thread(ruleset, typed.text)]:
         played += (opening := _open_thread(table, *openers))
         if opening[0].refused:
@@ -44,6 +45,8 @@ def play(table: Table, parts: Sequence[Part]) -> Played:
         parts = [part for part in parts if part not in openers]
     for part in parts:
         match part:
+            case Typed(is_inner=True) if isinstance(played[-1], Entry) and played[-1].refused:
+                played += _run(table, replace(part, fault="It was inside what did not run."))
             case Typed():
                 played += _run(table, part)
             case WithheldProse():
@@ -70,7 +73,7 @@ def try_out(table: Table, typed: Typed) -> Entry | Refusal:
     trial = trial_table(table)
     entry = _begin(trial, typed.text)
     try:
-        (_obey if typed.command else _obey_as_meant)(trial, typed)
+        (obey if typed.command else _obey_as_meant)(trial, typed)
         entry.changes = trial.state.settle()
     except Refusal as refusal:
         return refusal
@@ -88,7 +91,7 @@ def _open_thread(table: Table, typed: Typed, *others: Typed) -> list[Entry]:
     """
     if others:
         typed = Typed(typed.text, "A post can open one private scene. Send a post for each.")
-    entries = _enter(table, typed.text, partial(_obey, table, typed), secret=True)
+    entries = _enter(table, typed.text, partial(obey, table, typed), secret=True)
     table.thread = entries[0].thread
     return entries
 
@@ -158,17 +161,18 @@ def _enter(
 
 def _obey_as_meant(table: Table, command: Typed | Invocation) -> None:
     try:
-        _obey(table, command)
+        obey(table, command)
     except Refusal:
         was_read = bool(table.invocation.verb)
         if was_read or isinstance(command, Invocation) or command.fault:
             raise
         if not (meant := meant_by(table, command, partial(_refusal_of, table))):
             raise
-        _obey(table, replace(command, command=meant))
+        obey(table, replace(command, command=meant))
 
 
-def _obey(table: Table, command: Typed | Invocation) -> None:
+def obey(table: Table, command: Typed | Invocation) -> None:
+    """Run a command just as it is written, in the running entry."""
     verb, prefixes, parse = _read(table, command)
     table.entry.verb, table.entry.aside = verb.name, verb.aside
     _check_rights(table, verb, prefixes)

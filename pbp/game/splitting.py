@@ -70,6 +70,8 @@ class Typed:
     fault: str | None = None
     command: Command | None = None
     """The command already read, if it came from the shell with its options."""
+    is_inner: bool = False
+    """Whether it was typed inside the whisper before it, and so runs only if that did."""
 
 
 @dataclass(frozen=True)
@@ -186,8 +188,8 @@ def _whisper_with_rolls(ruleset: Ruleset, text: str, start: int, end: int) -> li
     with suppress(Refusal):
         is_a_whisper = read_command(ruleset, words[:200]).verb.name == "whisper"
         if is_a_whisper and all(is_open_roll(ruleset, each) for each in rolls):
-            secret = [(end + 2, end + 2, Typed(f"secret {each.strip()}")) for each in rolls]
-            return [(start, end + 2, Typed(words)), *secret]
+            secret = (Typed(f"secret {each.strip()}", is_inner=True) for each in rolls)
+            return [(start, end + 2, Typed(words)), *((end + 2, end + 2, each) for each in secret)]
     return []
 
 

@@ -76,6 +76,8 @@ class Table:
     """When the post reached the forum or the mailbox, if that was not just now."""
     pause_at_weekends: bool = False
     prose: str = ""
+    commands: int = 0
+    """How many commands were typed in the post."""
     dice_thrown: int = 0
     rolls_made: int = 0
     refusals: int = 0

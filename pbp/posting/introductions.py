@@ -11,7 +11,9 @@ def introduce_characters(tx: Transaction, post: Post) -> None:
     imports = (entry for entry in post.entries if entry.verb == sheet_import.name)
     changes = (change for entry in imports for change in entry.changes)
     for key in (change.key for change in changes if change.kind == Sheet.kind and not change.path):
-        sheet = tx.state.read_all(Sheet)[key]
-        for player in sheet.players if sheet.status == "active" else ():
+        sheet = tx.state.read_all(Sheet).get(key)  # the same post may have undone the import
+        if not sheet or sheet.status != "active":
+            continue
+        for player in sheet.players:
             text = sheet_text(tx.table(tx.member(player)), sheet)
             tx.send_notice(player, "notices.your_character", name=sheet.name, sheet=text)

@@ -12,6 +12,7 @@ from itertools import islice
 
 from pbp.commands.meanings import LOOKING
 from pbp.commands.owing import asked_of
+from pbp.commands.votes.choices import wording
 from pbp.commands.votes.voters import awaiting
 from pbp.game.audience import EVERYONE
 from pbp.game.engine import try_out
@@ -31,6 +32,7 @@ SIGN_OFF = 3
 """This many words beside a command count as a sign-off, and not as story."""
 
 _VOTING = re.compile(r"^(?:i vote|my vote is)(?: for| to| that| we)* | (?:gets my vote|please)$")
+_QUOTES = "\"“'‘«*_"
 _SETTLING = ("approve", "deny")
 _PLAIN_BY_THEMSELVES = (*LOOKING, "attack", "argue", "check", "save", "done", "create", "ooc")
 _ASKING = ("what", "whats", "who", "whos", "whose", "how", "is")
@@ -48,6 +50,8 @@ class _Suspect:
     is_set_apart: bool
     """Whether the text has a line or brackets to itself, and is not quoted speech."""
     is_in_brackets: bool
+    follows_a_stop: bool
+    """Whether it begins a line or follows a full stop, unlike “Should I [roll sneak]?”."""
 
 
 def bracketed(table: Table, parts: Sequence[Part], *, has_pictures: bool) -> list[Part]:
@@ -62,12 +66,14 @@ def bracketed(table: Table, parts: Sequence[Part], *, has_pictures: bool) -> lis
     suspects = list(islice(_suspects(table, parts, is_short=is_short), MAX_TRIED))
     other_words = prose - sum(len(each.text.split()) for each in suspects)
     alone = other_words <= SIGN_OFF and not has_pictures
+    typed = [part for part in parts if isinstance(part, Typed)]
     pieces: list[list[Part]] = [[part] for part in parts]
     remarks: list[Part] = []
     for each in reversed(suspects):
-        match _judged(table, each, alone=alone and each.is_set_apart), pieces[each.part][0]:
-            case Typed() as typed, str(text):
-                pieces[each.part][:1] = [text[: each.start], typed, text[each.end :]]
+        judged = _judged(table, each, alone=alone and each.is_set_apart, typed=typed)
+        match judged, pieces[each.part][0]:
+            case Typed() as command, str(text):
+                pieces[each.part][:1] = [text[: each.start], command, text[each.end :]]
             case Unbracketed() as remark, _:
                 remarks.insert(0, remark)
     return [part for piece in pieces for part in piece if part] + remarks
@@ -77,9 +83,11 @@ def _as_a_vote(table: Table, parts: Sequence[Part]) -> Typed | None:
     """Read a post as a vote if its author owes one, and all that it says is one of the options."""
     match parts:
         case [str(text)] if len(text) <= LONGEST_VOTE and not table.thread.is_private:
-            said = _VOTING.sub("", fold(text))
+            if text[0] in _QUOTES or text[-1] == "?":  # a hero's speech, or a question
+                return None
+            said = wording(_VOTING.sub("", text.rstrip(".!").lower()))
             offered = (each for ballot in awaiting(table, table.author) for each in ballot.offered)
-            chosen = next((each.words for each in offered if fold(each.words) == said), None)
+            chosen = next((each.words for each in offered if wording(each.words) == said), None)
             return Typed(f"vote: {chosen}") if chosen and not table.by_qm else None
     return None
 
@@ -104,12 +112,15 @@ def _suspects(table: Table, parts: Sequence[Part], *, is_short: bool) -> Iterato
             text, start = found[1].strip(), found.start(1 if found.re is _LAST_SENTENCE else 0)
             if start < reached or not is_whole or "[" in text or not opens_as_one(text):
                 continue
-            reached, quoted = found.end(), text[0] in "\"“'‘«*_"
+            reached, quoted = found.end(), text[0] in _QUOTES
             is_set_apart = not quoted and found.re is not _LAST_SENTENCE
-            yield _Suspect(at, start, found.end(), text, is_set_apart, is_single)
+            follows_a_stop = part[:start].rstrip(' "”')[-1:] in "\n.!…"
+            yield _Suspect(at, start, found.end(), text, is_set_apart, is_single, follows_a_stop)
 
 
-def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracketed | None:
+def _judged(
+    table: Table, suspect: _Suspect, *, alone: bool, typed: list[Typed]
+) -> Typed | Unbracketed | None:
     text, command = suspect.text, None
     with suppress(Refusal):
         command = read_command(table.ruleset, text, table.author.role)
@@ -117,6 +128,8 @@ def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracke
         return None
     tried = try_out(table, Typed(text))
     if isinstance(tried, Entry) and not hints_at_secrecy(text):
+        if tried.rolls and _is_rolled_by(table, typed, tried):
+            return None
         if _is_sure(tried, text, alone=alone) or (alone and _is_a_roll_and_its_value(command)):
             return Typed(text)
         if suspect.is_set_apart and _is_meant_amid_story(table, suspect, tried):
@@ -146,6 +159,16 @@ def _judged(table: Table, suspect: _Suspect, *, alone: bool) -> Typed | Unbracke
     return Unbracketed(text.rstrip(".")) if alone or not is_sentence else None
 
 
+def _is_rolled_by(table: Table, commands: list[Typed], tried: Entry) -> bool:
+    """Whether one of a post's real commands makes this same roll, which its prose only names."""
+    others = (try_out(table, each) for each in commands[:MAX_TRIED])
+    return any(isinstance(other, Entry) and _dice_of(other) == _dice_of(tried) for other in others)
+
+
+def _dice_of(entry: Entry) -> list[tuple[str | None, str]]:
+    return [(roll.label, roll.notation) for roll in entry.rolls]
+
+
 def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
     """Whether text without brackets is surely a command, and so can be run.
 
@@ -173,7 +196,7 @@ def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
 def _is_meant_amid_story(table: Table, suspect: _Suspect, tried: Entry) -> bool:
     """Whether text is `[roll stealth]` or the like, or exactly what the author was told to send."""
     if suspect.is_in_brackets and fold(suspect.text).startswith("roll "):
-        return bool(tried.rolls)
+        return bool(tried.rolls) and suspect.follows_a_stop
     return any(suspect.text in owed.commands for owed in asked_of(table, table.author))
 
 

@@ -171,7 +171,7 @@ def test_the_edit_that_a_private_refusal_suggests_works_in_private(game, pbp):
 
 
 def test_a_private_refusal_says_where_a_command_for_the_table_goes(game):
-    game.mail("Ann", "[[rolll 1d6 for Bob: luck]]")
+    game.mail("Ann", "[[rolll 1d6: luck]]")
     assert "Is it for the table? Send it in reply" in game.sent("ann")[-1].text
     game.mail("Ann", "[[wisper qm: luck]]")
     assert "Is it for the table?" not in game.sent("ann")[-1].text

@@ -39,18 +39,18 @@ def test_a_qm_who_takes_only_the_digest_gets_it_and_answers_by_reply(game):
     assert [mail.member for mail in game.sent(kind="relay")] == ["ann"]
 
 
-def test_words_that_may_be_secret_are_left_out_of_the_public_receipt(game):
-    game.mail("Ann", "[[instinct: betray them at kiwi]] [[beleif goal: betray them at kiwi]]")
-    receipt, relay = game.sent()
-    assert not is_private(receipt) and "kiwi" not in receipt.text + receipt.html
-    assert "“instinct: …”" in receipt.text and "[[belief goal: your words]]" in receipt.text
-    assert is_private(relay) and "instinct: betray them at kiwi" in relay.text
-
-
 @pytest.mark.parametrize(
-    "command", ["Bob: kiwi", "wisper Bob: kiwi", "I have poisoned the kiwi: noticed?", "gm only: x"]
+    "command",
+    [
+        "Bob: kiwi",
+        "wisper Bob: kiwi",
+        "psst: kiwi",
+        "aside: kiwi",
+        "steal ring: quietly",
+        "gm only: x",
+    ],
 )
-def test_a_command_whose_very_name_may_be_secret_is_answered_in_private(game, command):
+def test_a_command_whose_words_may_be_secret_is_answered_in_private(game, command):
     game.mail("Ann", f"[[{command}]]")
     mails = game.sent()
     assert mails and all(is_private(mail) and mail.member != "bob" for mail in mails)

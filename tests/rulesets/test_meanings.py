@@ -455,3 +455,71 @@ def test_someone_who_is_not_in_the_notebook_is_found_in_the_story_or_on_the_shee
     assert "under Followers: Wren" in gritwit.post("Cy", "[[sheet Wren]]")
     assert "is a Wound" in gritwit.post("Cy", "[[what happens when my Grit runs out?]]")
     assert "nothing called" in gritwit.refused("Cy", "[[who is Zed]]")
+
+
+def test_a_roll_inside_a_refused_whisper_is_not_made(bretwalda):
+    result = bretwalda.attempt("Ann", "[[whisper Hidl: look [[check sneak]] [[1d6]]]]", dice=[])
+    assert [entry.refused for entry in result.post.entries] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[[2d6]] [[check notice]]",
+        "check notice\n[[check notice]]",
+        "I look. [roll notice] [[notice]]",
+    ],
+)
+def test_a_roll_that_is_asked_for_in_two_ways_is_made_once(bretwalda, text):
+    bretwalda.qm("[[call all check notice vs 8]]")
+    assert bretwalda.attempt("Ann", text, dice=[3, 4]).roll.label == "Notice"
+
+
+@pytest.mark.parametrize(
+    "text", ["Should I [roll sneak] here, or wait?", "If you like I can [roll sneak]."]
+)
+def test_a_roll_that_is_only_spoken_of_is_not_made(bretwalda, text):
+    assert "was posted as story" in bretwalda.post("Ann", text, dice=[])
+
+
+def test_bare_dice_for_one_hero_do_not_answer_the_call_on_another(bretwalda):
+    bretwalda.import_sheet("Ann", typed("Wulf"))
+    bretwalda.qm("[[call Cuthbert check notice vs 8]]")
+    assert "check notice as Brother Cuthbert" in bretwalda.refused("Ann", "[[2d6 as Wulf]]")
+
+
+@pytest.mark.parametrize(
+    ("options", "said", "chosen"),
+    [
+        ("👍 👎", "👎", "👎"),
+        ("+1 -1", "-1", "-1"),
+        ("Yes No", '"No!"', None),
+        ("Yes No", "No?", None),
+    ],
+)
+def test_a_post_is_a_vote_only_for_the_very_option_that_it_says(bretwalda, options, said, chosen):
+    lines = "".join(f"[ ] {option}\n" for option in options.split())
+    bretwalda.qm(f"{lines}[[ballot: Well?]]")
+    result = bretwalda.post("Ann", said)
+    assert f": “{chosen}”" in result if chosen else result.post.prose == said
+
+
+def test_retracting_a_change_of_mind_says_that_no_action_waits(bretwalda):
+    bretwalda.qm("[[foes Ketil hp 30]] [[fight]]", dice=[7, 8, 2])
+    bretwalda.post("Ann", "[[attack Ketil]]")
+    bretwalda.post("Ann", "[[act: I bar the door]]")
+    assert "does not come back" in bretwalda.post("Ann", "[[retract]]")
+
+
+def test_an_import_that_is_undone_in_the_same_post_mails_no_sheet(new_game):
+    game = new_game("bretwalda")
+    number = game.qm("[[status]]").id + 1
+    game.qm(f"[[sheet import Ann: {CUTHBERT}]] [[undo {number}]]")
+    assert not any("Oak staff" in mail.text for mail in game.sent("ann"))
+
+
+def test_a_secret_roll_before_any_open_one_has_no_line_about_the_chain(new_game):
+    game = new_game("bretwalda")
+    game.mail("Ann", "[[secret 1d20]]")
+    (receipt,) = game.sent("ann")
+    assert "1d20" in receipt.text and "Dice c" not in receipt.text

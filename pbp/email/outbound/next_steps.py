@@ -93,14 +93,14 @@ def next_steps(
     return NextSteps(steps, tap(tx, thread) if steps else "")
 
 
-def steps_beside(
+def offer_steps(
     tx: Transaction,
     reader: Member,
     thread: Thread,
     posts: list[Post],
     debts: list[Owed] | None = None,
 ) -> NextSteps:
-    """The next steps for a receipt or a relay, which suggest each belief only once in a day."""
+    """Give a receipt or a relay its next steps, noting any belief so it is suggested once a day."""
     found = next_steps(tx, reader, thread, posts, debts)
     needed = [step for step in found.steps if not (step.can_wait and step.is_example)]
     own = (entry for post in posts for entry in post.entries if entry.author == reader.key)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Receipt
 from pbp.email.outbound.mailer import Envelope, Mailer
-from pbp.email.outbound.next_steps import steps_beside
+from pbp.email.outbound.next_steps import offer_steps
 from pbp.email.outbound.origin import MailOrigin, mail_origin
 from pbp.game.audience import EVERYONE, TABLE, audience_key
 from pbp.game.scene import thread_of
@@ -21,14 +21,14 @@ def queue_receipt(tx: Transaction, receipt: Receipt, replacing: Outbound | None 
     post, origin, mailer = receipt.post, mail_origin(receipt.origin), Mailer(tx)
     if origin and post.thread != TABLE and not receipt.thread.is_private:
         origin = replace(origin, subject="")  # the subject may be a private scene's title
-    rolled = any(entry.rolls for entry in post.entries) and not replacing
+    rolled = any(entry.rolls for entry in post.entries) and tx.chain.length and not replacing
     draft = mailer.draft(
         "receipt",
         thread=receipt.thread,
         reader=receipt.reader,
         post=post,
         remarks=_remarks(tx, receipt, origin or _NOT_BY_MAIL),
-        next=steps_beside(tx, receipt.reader, receipt.thread, [post]),
+        next=offer_steps(tx, receipt.reader, receipt.thread, [post]),
         chain={"length": tx.chain.length, "head": tx.chain.head} if rolled else None,
     )
     code = _question_code(tx, receipt, origin) if origin else None

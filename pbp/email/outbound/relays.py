@@ -15,7 +15,7 @@ from markupsafe import Markup
 from pbp.campaign.campaign import Transaction
 from pbp.campaign.notifications import Attachment
 from pbp.email.outbound.mailer import Envelope, Mailer
-from pbp.email.outbound.next_steps import debts_of, steps_beside
+from pbp.email.outbound.next_steps import debts_of, offer_steps
 from pbp.email.outbound.sizes import MAX_HTML, size_as_sent
 from pbp.game.audience import OUTSIDER, Reader, Thread, may_see
 from pbp.game.ledger import Entry, Post
@@ -101,7 +101,7 @@ class RelayWriter:
             scene=self._scene_of(last, thread),
             post=last,
             bodies=bodies,
-            next=steps_beside(self._tx, reader, thread, [body.post for body in bodies], debts),
+            next=offer_steps(self._tx, reader, thread, [body.post for body in bodies], debts),
         )
         envelope = Envelope(
             speaker=last.speaker if all(b.post.speaker == last.speaker for b in bodies) else None,

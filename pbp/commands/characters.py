@@ -71,15 +71,19 @@ def may_create(table: Table) -> bool:
 
 def enrol(table: Table, sheet: S) -> S:
     """Bring a new character into the game, under a key of its own."""
-    if not fold(sheet.name):
-        raise Refusal(f"“{sheet.name}” will not do as a name: it needs a letter.")
-    for other in table.nameable():
-        if other.status == "active" and fold(other.name) == fold(sheet.name):
-            raise Refusal(f"There is already a character called {other.name}.")
+    _check_is_free(table, sheet.name)
     stem = fold(sheet.name).replace(" ", "-")
     keys = (f"{stem}-{n}" if n > 1 else stem for n in count(1))
     sheet.key = next(key for key in keys if not table.state.get(Sheet, key))
     return table.credit(table.state.put(sheet))
+
+
+def _check_is_free(table: Table, name: str, own: str | None = None) -> None:
+    if not fold(name):
+        raise Refusal(f"“{name}” will not do as a name: it needs a letter.")
+    for other in table.nameable():
+        if other.status == "active" and fold(other.name) == fold(name) and other.key != own:
+            raise Refusal(f"There is already a character called {other.name}.")
 
 
 def sheet_text(table: Table, sheet: Sheet) -> str:
@@ -212,6 +216,23 @@ def introduce(table: Table, who: Sheet) -> None:
         raise Refusal(f"The players already know of {who.name}.")
     who.known = True
     table.tell(EVERYONE, "characters.introduced", sheet=table.credit(who))
+
+
+@verb()
+def rename(table: Table, name: str = "", *, in_full: Text = "") -> None:
+    """Change your character's name.
+
+    [[rename: Osric]]
+    """
+    sheet = table.actor(Sheet)
+    if not (new := in_full or re.split(r"(?:^| )to ", name)[-1]):
+        raise Refusal("Give the new name, as in [[rename: Osric]].")
+    _check_is_free(table, new, sheet.key)
+    faults = table.ruleset.objections(table, sheet)
+    was, sheet.name = sheet.name, new
+    for fault in table.ruleset.objections(table, sheet)[len(faults) :]:
+        table.limit(False, fault)
+    table.tell(sheet.audience, "characters.renamed", was=was, name=new)
 
 
 @verb()

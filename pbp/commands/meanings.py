@@ -119,6 +119,8 @@ def other_names(table: Table, text: str) -> list[Command]:
         return [Command(vocabulary["create"], frozenset(), making["rest"])]
     if "belief" in vocabulary and (slot := _BELIEF.match(text)):
         return [Command(vocabulary["belief"], frozenset(), slot["rest"] + text[slot.end() :])]
+    if naming := re.fullmatch(r"(?i)name ?(:.+)", text):
+        return [Command(vocabulary["rename"], frozenset(), naming[1])]
     if voting := re.fullmatch(r"(?i)(?:vote|\[?x\]?) (.+)", text):
         return [Command(vocabulary["vote"], frozenset(), voting[1])]
     if table.by_qm and (asking := re.fullmatch(r"(?i)(?:ask|request) (.+)", text)):

@@ -161,6 +161,7 @@ _WORDINGS = [
     ("price cost", r"(list|(of|for) .+)?", "prices"),
     ("how", r"much (is|are|does|for) (an?|the) .+", "prices"),
     (_SHOW, f"{_ALL} (shop|price list)", "prices"),
+    ("change set", r"my name( to (?P<name>.+))?", "rename {name}"),
     ("retire", "(my)? (character|hero)", "retire"),
     # Votes
     ("vote", r"(the)? same as (?P<voter>\S+)", "vote with {voter}"),

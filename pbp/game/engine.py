@@ -178,6 +178,8 @@ def obey(table: Table, command: Typed | Invocation) -> None:
     _check_rights(table, verb, prefixes)
     if verb.roll:
         _check_may_roll_more(table)
+    if verb.ends_turn and isinstance(command, Typed):
+        _check_nothing_went_wrong(table)
     if hidden := not prefixes.isdisjoint(HIDING):
         table.hide(QM_ONLY if "blind" in prefixes else with_qm(table.author.key))
     table.overruling = "" if "overrule" in prefixes else None
@@ -241,6 +243,11 @@ def _check_may_roll_more(table: Table) -> None:
             f"A post can make {MAX_ROLLS_IN_A_POST} rolls, with {MAX_DICE_IN_A_POST:,} dice in "
             "all. Send the rest in another."
         )
+
+
+def _check_nothing_went_wrong(table: Table) -> None:
+    if table.refusals and table.in_person and table.ruleset.turn_order(table):
+        raise Refusal("A command before it did not run, so the turn is kept for you to try again.")
 
 
 def _must_wait(table: Table, verb: Verb, hidden: bool) -> bool:

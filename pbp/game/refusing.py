@@ -20,7 +20,6 @@ def refuse(table: Table, refusal: Refusal, try_out: TryOut, *, secret: bool) -> 
     entry.refused, entry.notes, entry.draws, entry.relies_on = True, [], [], []
     entry.character = entry.undoes = entry.rerules = None
     entry.who = table.author.name
-    table.refusals += 1
 
     command = " ".join((entry.command or "").split())
     secret = secret or may_be_secret(table.ruleset, command)
@@ -31,6 +30,7 @@ def refuse(table: Table, refusal: Refusal, try_out: TryOut, *, secret: bool) -> 
         table.hide(audience)  # so that a QM's reply reaches the author
         table.tell(QM_ONLY, "table.referral", category="referral", who=entry.who, command=command)
         return
+    table.refusals += 1
     reason = str(refusal)
     reason += _where_to_send(table, reason) if secret and by_mail else ""
     table.tell(audience, "table.refused", command=command, reason=reason, secret=secret)

@@ -145,7 +145,10 @@ class Table:
     def require_here(self, *members: str) -> None:
         """Refuse to ask something of members who would never hear of it."""
         if self.thread.is_private and members and not any(map(self.is_here, members)):
-            raise Refusal(f"{self.name_of(members[0])} is not in this private thread.")
+            raise Refusal(
+                f"{self.name_of(members[0])} is not in this private thread. To reach them, send it "
+                "in reply to a mail that they can read too."
+            )
 
     def heroes(self) -> list[Sheet]:
         """Return the whole party, in any thread. Edits to these sheets are not saved."""

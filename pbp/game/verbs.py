@@ -72,6 +72,7 @@ class Verb:
     clause: "Verb | None"
     table_only: bool = False
     """Whether the verb's effect is public, so that it cannot be used in a private thread."""
+    ends_turn: bool = False
     reaches_outside: bool = False
     """It acts on the mail or the database, so a dry run leaves it out."""
 
@@ -143,12 +144,14 @@ def verb(
     private: bool = False,
     clause: Verb | None = None,
     table_only: bool = False,
+    ends_turn: bool = False,
 ) -> Callable[[Callable[..., None]], Verb]:
     """Make a function a command, for those with at least the role `by`.
 
     A `roll` only rolls, so it can be called for and a player can make it secret. An `aside` is no
     part of the story and does not count as a turn. Not even the QM can make a `public` one secret,
-    and the free text of a `private` one is never shown to the table.
+    and the free text of a `private` one is never shown to the table. One that `ends_turn` does not
+    run after a refusal in the same post.
     `aliases` are other names for it, and `synonyms` for its named values and flags. If its words
     are a list, `clause` is the grammar of each item.
     """
@@ -167,6 +170,7 @@ def verb(
             private,
             clause,
             table_only,
+            ends_turn,
         )
 
     return define

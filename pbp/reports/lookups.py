@@ -9,12 +9,12 @@ from itertools import islice
 from typing import Annotated
 
 from pbp.campaign.campaign import CampaignTable
+from pbp.commands import talk
 from pbp.commands.forum_readers import outcomes
 from pbp.commands.notebook.answers import answer, fits_here, look_up, pages_here, thread_here
 from pbp.commands.notebook.pages import NotebookPage
 from pbp.commands.pace.schedules import local
 from pbp.commands.scenes import all_scenes
-from pbp.commands.talk import note
 from pbp.commands.undo import undone_by
 from pbp.game.audience import EVERYONE, audience_key
 from pbp.game.ledger import Entry, Post
@@ -121,11 +121,11 @@ def notes(table: CampaignTable) -> None:
     only_me = frozenset({audience_key(table.author)})
 
     def is_mine(entry: Entry) -> bool:
-        return entry.verb == note.name and entry.notes[0].audience == only_me
+        return entry.verb == talk.note.name and entry.notes[0].audience == only_me
 
     kept = [
         Excerpt(post.id, post.speaker, local(table, table.author, post.at), entry.notes[0].text)
-        for post in _story(table, views.Span(verb=note.name), is_mine)
+        for post in _story(table, views.Span(verb=talk.note.name), is_mine)
         for entry in reversed(post.entries)
     ]
     latest = kept[:MOST_NOTES]

@@ -8,6 +8,7 @@ from pbp.posting.unsent import Unsent
 from tests.support.bretwalda import HILD, typed
 from tests.support.game import loaded_dice
 from tests.support.gritwit import party
+from tests.support.systems import sample_sheet
 
 CUTHBERT = typed("Brother Cuthbert", "Inventory: Hammer, Oak staff, 12 pennies")
 MIRA = """\
@@ -523,3 +524,66 @@ def test_a_secret_roll_before_any_open_one_has_no_line_about_the_chain(new_game)
     game.mail("Ann", "[[secret 1d20]]")
     (receipt,) = game.sent("ann")
     assert "1d20" in receipt.text and "Dice c" not in receipt.text
+
+
+@pytest.mark.parametrize("rules", ["bretwalda", "gritwit", "old-school"])
+def test_loot_that_a_player_takes_is_on_their_sheet_until_it_is_undone(new_game, rules):
+    game = new_game(rules)
+    game.import_sheet("Ann", sample_sheet(rules))
+    game.qm("[[loot: 60 silver, a healing salve]]")
+    before = game.post("Ann", "[[sheet]]").post.entries[0].notes
+    taking = game.post("Ann", "[[take 20 silver, healing salve from the loot]]")
+    game.post("Ann", "[[drop 20 silver]] [[drop healing salve]]")
+    assert "40 silver" in game.post("Ann", "[[loot]]")
+    game.qm("".join(f"[[undo {taking.id + later}]]" for later in (2, 1, 0)))
+    assert game.post("Ann", "[[sheet]]").post.entries[0].notes == before
+
+
+def test_loot_that_is_spent_or_taken_in_private_reaches_no_sheet(bretwalda):
+    bretwalda.qm("[[loot: 3 gilt cups]]")
+    before = bretwalda.sheet("Ann")
+    bretwalda.post("Ann", "[[loot spend 1 gilt cup]]")
+    assert "not put on your sheet" in bretwalda.post("Ann", "[[loot take 1 gilt cup]]", to="qm")
+    assert bretwalda.sheet("Ann") == before
+
+
+def test_a_player_cannot_mint_silver_through_the_loot(gritwit):
+    gritwit.post("Cy", "[[loot: 500 silver]]")
+    assert "Only the QM hands out silver" in gritwit.refused("Cy", "[[loot take silver]]")
+
+
+def test_a_turn_is_not_ended_beside_a_command_that_went_wrong(bretwalda):
+    bretwalda.qm("[[foes Ketil hp 30]] [[fight]]", dice=[7, 8, 2])
+    assert "the turn is kept" in bretwalda.attempt("Bob", "[[atack Ketil]] [[done]]", dice=[])
+    bretwalda.mail("Bob", "[[surrender]] [[done]]")
+    assert "does no more" in bretwalda.sent("bob")[-1].text
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["rename Osric", "rename Cuthbert to Osric", "name: Osric", "change my name to Osric"],
+)
+def test_a_player_renames_their_hero(bretwalda, command):
+    assert "Brother Cuthbert is now called Osric" in bretwalda.post("Ann", f"[[{command}]]")
+    assert "already a character called Osric" in bretwalda.refused("Bob", "[[rename osric]]")
+
+
+def test_a_new_name_keeps_to_the_rules(gritwit):
+    rival = gritwit.sheet("Ann").name
+    assert "same letter" in gritwit.refused("Cy", f"[[rename {rival[0]}yx]]")
+
+
+def test_the_name_on_a_system_sheet_is_updated_like_any_other_line(new_game):
+    game = new_game("pbta")
+    game.import_sheet("Ann", sample_sheet("pbta"))
+    game.post("Ann", "[[update: Name: Maud; Look: tall]]")
+    assert (game.sheet("Ann").name, game.sheet("Ann").stored["look"]) == ("Maud", "tall")
+
+
+@pytest.mark.parametrize("line", ["Test wrote:", "On Monday, the game wrote:", "Test a écrit :"])
+def test_an_attribution_with_no_date_is_left_out_above_our_own_mail(bretwalda, line):
+    welcome = bretwalda.welcomes["ann"]
+    quote = "".join(f"> {each}\n" for each in welcome.text.splitlines())
+    bretwalda.mail("Ann", f"On the door he wrote:\nGo home\n\n{line}\n{quote}", replying_to=welcome)
+    text = bretwalda.sent("bob")[-1].text
+    assert "On the door he wrote:" in text and line not in text

@@ -135,27 +135,52 @@ def loot(table: Table, things: str = "", *, words: Text = "") -> None:
     table.tell(EVERYONE, "notebook.looted", counted=[(count or 1, name) for count, name in added])
 
 
-@verb(aliases=("loot remove", "loot spend"))
+@verb()
 def loot_take(table: Table, things: str = "", *, words: Text = "") -> None:
-    """Take something out of the party's loot: so many, or else all of it. No sheet is changed.
+    """Move something from the party's loot to your sheet: so many, or else all of it.
+
+    In a private thread it only leaves the loot, since everyone can read your sheet.
 
     [[loot take 10 pennies]] [[loot take the silver cup]]
     """
+    taken = _take_out(table, things or words)
+    has_hero = table.acting_as or (not table.by_qm and table.characters_of(table.author.key))
+    if not has_hero:
+        return
+    if table.max_audience != EVERYONE:
+        table.reply("notebook.not_pocketed")
+        return
+    sheet, qms = table.actor(Sheet), table.qms()
+    for page, count in taken:
+        is_vouched = all(each.author in qms for each in page.jottings if each.amount > 0)
+        table.ruleset.pocket(table, sheet, page.name, count, is_vouched)
+
+
+@verb(aliases=("loot remove",))
+def loot_spend(table: Table, things: str = "", *, words: Text = "") -> None:
+    """Strike from the party's loot what is spent or lost. No sheet is changed.
+
+    [[loot spend 10 pennies]]
+    """
+    _take_out(table, things or words)
+
+
+def _take_out(table: Table, things: str) -> list[tuple[NotebookPage, int]]:
     held = pages_here(table, "loot")
-    taken: dict[str, int] = {}
-    for place, (count, name) in enumerate(_counted(things or words)):
+    taken: list[tuple[NotebookPage, int]] = []
+    for place, (count, name) in enumerate(_counted(things)):
         same = [page for page in held if _singular(page.name) == _singular(name)]
         if not (found := same or called(name, held)):
             raise unknown("loot", name, [page.name for page in held])
         page = the_one(table, name, found)
-        taken[page.name] = taken.get(page.name, 0) + (count or page.amount)
-        if taken[page.name] > page.amount:
+        taken.append((page, count or page.amount))
+        if sum(amount for each, amount in taken if each is page) > page.amount:
             raise Refusal(f"The party has only {page.amount:,} {page.name}.")
         for each in (each for each in page.jottings if each.amount > 0):
             table.rely_on(each)
         jot(table, "loot", place, name=page.name, amount=-(count or page.amount))
-    counted = [(count, name) for name, count in taken.items()]
-    table.tell(EVERYONE, "notebook.loot_taken", counted=counted)
+    table.tell(EVERYONE, "notebook.loot_taken", counted=[(n, page.name) for page, n in taken])
+    return taken
 
 
 def _counted(words: str) -> list[tuple[int | None, str]]:

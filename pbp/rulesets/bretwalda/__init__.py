@@ -41,6 +41,7 @@ RULESET = Ruleset(
         **{name: partial(without_advantage, name) for name in ("check", "save", "attack")},
     },
     glossary=GLOSSARY,
+    pocket=inventory.pocket,
     on_glory=advancement.gain_levels,
     owed_by=owed_by,
     turn_order=rounds.Initiative.of,

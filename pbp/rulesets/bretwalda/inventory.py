@@ -73,6 +73,11 @@ def take(table: Table, things: Things, *, how: Text = "") -> None:
     table.tell(sheet.audience, "bretwalda_heroes.took", sheet=sheet, things=taken, how=how)
 
 
+def pocket(table: Table, sheet: Hero, thing: str, count: int, is_vouched: bool) -> None:
+    taken = [add(sheet, thing, count)]
+    table.tell(sheet.audience, "bretwalda_heroes.took", sheet=sheet, things=taken, how="")
+
+
 @verb(aliases=("lose", "use"))
 def drop(table: Table, things: Things, *, how: Text = "") -> None:
     """Strike from your inventory what is lost, spent or used up: one, unless you give a number.

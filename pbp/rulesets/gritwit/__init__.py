@@ -47,6 +47,7 @@ RULESET = Ruleset(
     },
     glossary=GLOSSARY,
     check_belief=beliefs.check_belief,
+    pocket=equipment.pocket,
     on_set=wounds.die_at_the_limit,
     owed_by=owed_by,
     turn_order=rounds.Waves.of,

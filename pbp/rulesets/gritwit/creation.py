@@ -134,6 +134,8 @@ def name(table: Table, name: str = "", *, in_full: Text = "") -> None:
 
     [[name: Brannoc]]
     """
+    if not _open_draft(table, _maker(table)) and table.characters_of(table.author.key):
+        raise Refusal("Your character is made. To change their name, send [[rename: the new one]].")
     draft, chosen = _draft(table), " ".join(filter(None, [name, in_full]))
     _check_name(table, chosen, draft.key, draft.character)
     _christen(table, draft, chosen)

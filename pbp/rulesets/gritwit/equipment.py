@@ -87,6 +87,14 @@ def take(table: Table, things: Things, *, reason: Text = "") -> None:
     _tell(table, sheet, "gritwit.took", lots=taken, reason=reason)
 
 
+def pocket(table: Table, sheet: Adventurer, thing: str, count: int, is_vouched: bool) -> None:
+    taken = Gear(thing, count)
+    if taken.is_silver and not (is_vouched or table.by_qm):
+        raise ForTheQM("Only the QM hands out silver, and a player put this in the loot.")
+    _add(sheet, taken)
+    _tell(table, sheet, "gritwit.took", lots=[taken], reason="")
+
+
 @verb()
 def drop(table: Table, things: Things, *, reason: Text = "") -> None:
     """Put something down, lose it or use it up.

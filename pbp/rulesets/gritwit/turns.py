@@ -142,7 +142,7 @@ def shift(table: Table, units: Units | None = None, *, where: Text = "") -> None
     _move(table, "shift", units, where)
 
 
-@verb(aliases=("act", "pass"))
+@verb(aliases=("act", "pass"), ends_turn=True)
 def done(table: Table, *, deed: Text = "") -> None:
     """End your turn with no attack. Say after a colon what you do instead, such as a special.
 

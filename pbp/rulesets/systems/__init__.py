@@ -41,6 +41,7 @@ def ruleset_of(text: str, commands: Collection[str]) -> Ruleset:
         ),
         tables=checking.tables_of(system),
         meanings=(Meanings(system, rolls),),
+        pocket=carrying.pocket,
         owed_by=fights.owed_by,
         turn_order=fights.SimpleOrder.of,
         after_post=(fights.move_the_fight_on,),

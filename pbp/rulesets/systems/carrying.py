@@ -48,6 +48,11 @@ def take(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -
     _add(table, sheet, taken, list_, how)
 
 
+def pocket(table: Table, sheet: SystemSheet, thing: str, count: int, is_vouched: bool) -> None:
+    if sheet.number_called(thing) or sheet.system.of_kind("list"):
+        _add(table, sheet, [Lot(thing, count)], "", "")
+
+
 @verb()
 def drop(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -> None:
     """Strike something from a list on your sheet: one, unless you give a number.

@@ -13,9 +13,12 @@ from pbp.game.typed_sheet import TypedSheet
 from pbp.game.values import Passage, Reads, Text, at_commas
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 from pbp.rulesets.systems.definition import spoken
 from pbp.rulesets.systems.reading import SheetReader, sections_of
 from pbp.rulesets.systems.sheet import Gauge, SystemSheet
+
+_NAME_LINE = Regex(r"(?im)^ *name ?: *(.*\S)")
 
 
 @verb()
@@ -67,8 +70,13 @@ def update(table: Table, *, lines: Passage) -> None:
     [[update: Look: tall, and always damp]]
     """
     sheet = table.actor(SystemSheet)
-    changes = _write(sheet, _on_lines(lines))
-    table.tell(sheet.audience, "system.updated", name=sheet.name, changes=changes)
+    lines = _on_lines(lines)
+    new_name = next((name for name in _NAME_LINE.findall(lines) if name != sheet.name), None)
+    if new_name:
+        characters.rename.run(table, in_full=new_name)
+    if (others := _NAME_LINE.sub("", lines)).strip() or not new_name:
+        changes = _write(sheet, others)
+        table.tell(sheet.audience, "system.updated", name=sheet.name, changes=changes)
 
 
 @verb(by=Role.QM)

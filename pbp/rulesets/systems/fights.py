@@ -150,7 +150,9 @@ def owed_by(table: Table, member: str) -> list[Owed]:
         return []
     command = done.invoke(as_needed(table, sheet, member)) if sheet else next_.invoke()
     words = table.phrase("system.turn_owed", {"name": place.name})
-    how = table.phrase("system.turn_owed_how", {"name": place.name}) if sheet else ""
+    rolls = [each.name for each in table.ruleset.verbs if each.roll and each.name != "roll"]
+    facts = {"name": place.name, "rolls": ["attack"] if "attack" in rolls else rolls[:4]}
+    how = table.phrase("system.turn_owed_how", facts) if sheet else ""
     return [Owed(words, [command.typed], beside_commands=how)]
 
 
@@ -210,7 +212,7 @@ def _initiative(table: Table, sheet: Sheet | None) -> str | None:
     return None
 
 
-@verb()
+@verb(ends_turn=True)
 def done(table: Table, *, how: Text = "") -> None:
     """End your turn in a fight. If it has not come yet, it is passed when it does.
 

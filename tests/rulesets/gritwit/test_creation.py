@@ -161,8 +161,8 @@ def test_ready_closes_the_free_choices(half_made):
     half_made.post("Bob", "[[ready anyway]]")
     for command in ("skills stealth", "prime dex", "ready"):
         assert "already in play" in half_made.refused("Bob", f"[[{command}]]")
-    for command in (SCORES, "[[name: Bran]]"):
-        assert "No character is being made" in half_made.refused("Bob", command)
+    assert "No character is being made" in half_made.refused("Bob", SCORES)
+    assert "[[rename:" in half_made.refused("Bob", "[[name: Bran]]")
     assert "owe nothing" in half_made.post("Bob", "[[status]]")
 
 

@@ -63,6 +63,7 @@ _FORWARD_BEGINS = re.compile(
     r"(?:begin|anfang|début|inicio|início|inizio|start|начало)\b.{0,40}"
     r"(?:forward|weitergel|réexp|transf|reenvi|encaminh|inoltr|doorgest|videres|переадрес).{0,30}:"
 )
+_ONE_CLAUSE = re.compile(r"[^.!?\[\]]{1,80}[:：]")
 _END_OF_ATTRIBUTION = re.compile(r"[>)] ?[^\s<>:]{0,12}(?: [^\s<>:]{1,12}){0,2} ?[:：](?= )")
 
 
@@ -196,6 +197,13 @@ def attribution(lines: list[str], at: int, floor: int, above_quote: bool) -> Int
             break
         text = f"{above} {text}"
     return best
+
+
+def undated(lines: list[str], at: int) -> Introduction | None:
+    """A bare "Al wrote:", which is an attribution only where our own mail follows it."""
+    line = bare(lines[at])
+    is_one = _ONE_CLAUSE.fullmatch(line) and _WROTE.search(line[-14:])
+    return Introduction(Kind.ATTRIBUTION, at, at + 1, certain=False) if is_one else None
 
 
 def _is_tail(line: str) -> bool:

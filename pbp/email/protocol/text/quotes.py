@@ -232,8 +232,11 @@ class _Splitter:
 
     def _attribution(self, at: int, floor: int) -> Introduction | None:
         below = self._next_words(at + 1)
-        above_quote = self._is_marked(below) or self._is_opening(below)
-        return introductions.attribution(self.lines, at, floor, above_quote)
+        above_ours = self._is_opening(below)
+        found = introductions.attribution(
+            self.lines, at, floor, above_ours or self._is_marked(below)
+        )
+        return found or (introductions.undated(self.lines, at) if above_ours else None)
 
     def _follows_on(self, at: int) -> Introduction | None:
         """The introduction that starts on this line, as a header block does under a banner."""

@@ -150,7 +150,7 @@ def instant(table: Table, *, deed: Text) -> None:
     table.tell(EVERYONE, "bretwalda_battle.acted", sheet=sheet, kind="Instant", deed=deed)
 
 
-@verb(aliases=("pass",), public=True)
+@verb(aliases=("pass",), public=True, ends_turn=True)
 def done(table: Table) -> None:
     """End your turn in a fight. It ends by itself with the post that spends your Main action.
 

@@ -15,7 +15,7 @@ from pbp.game.members import FIRST_QM
 from pbp.game.privacy_requests import once_answered
 from pbp.game.splitting import Typed, split_post
 from pbp.images import picture_type
-from pbp.posting.readers import readers_of
+from pbp.posting.readers import names_at, readers_of
 from pbp.posting.shell import post_from_shell
 from pbp.posting.unsent import Unsent
 from pbp.refusal import Refusal
@@ -68,9 +68,7 @@ def post(
     else:
         written = read_text(sys.stdin.buffer) if text == ("-",) else " ".join(text)
 
-    parts = split_post(
-        campaign.ruleset, once_answered(campaign.ruleset, written) if to else written
-    )
+    parts = split_post(campaign.ruleset, _addressed(campaign, written) if to else written)
     if preview:
         command = Command(
             campaign.ruleset.vocabulary["preview"], frozenset(), "", {"player": preview}
@@ -92,6 +90,11 @@ def post(
         _say_where_it_went(campaign, made, sent)
     if not text and not preview and not any(entry.verb == "preview" for entry in made.entries):
         draft.replace(draft.with_suffix(".sent.md"))  # a refused part can still be copied from it
+
+
+def _addressed(campaign: Campaign, written: str) -> str:
+    with campaign.read() as tx:
+        return once_answered(campaign.ruleset, written, names_at(tx.table()))
 
 
 def _say_where_it_went(campaign: Campaign, made: Post, sent: PicturesSent) -> None:

@@ -99,7 +99,7 @@ def _terms_after(table: Table, head: str, ask: Ask) -> list[str] | None:
             break
         named |= not naming.isdisjoint(parts)
         words.pop(0)
-    keywords = {*table.ruleset.vocabulary[ask.verb].spellings, "vs", "as"}
+    keywords = {*table.ruleset.vocabulary[ask.verb].spellings, "vs", "against", "as"}
     is_terms = not words or words[0].lower() in keywords or words[0][0] in "+-"
     return words if named and is_terms else None
 

@@ -36,6 +36,11 @@ _HIDDEN_ROLL = Regex(
     re.I,
 )
 _IN_BRACKETS = Regex(rf"[(\[]\s?{_QM_ONLY}", re.I)
+_HUSHING = Regex(rf"\b(?:{_HUSH}|hidden|{_QM_ONLY})\b", re.I)
+_ADDRESSING = Regex(
+    rf"\b(?:{_HUSH}|{_QM}|hidden|hide|aside|only|spoiler|to|for|tell|msg|message|note|with|and"
+    r"|just|eyes|this|is)\b"
+)
 _HIDING_WORDS = Regex(r"^\s*(?:secret|blind|private|hidden)\s+(?=scene\b)", re.I)
 
 
@@ -49,13 +54,20 @@ def privacy_request(ruleset: Ruleset, parts: Sequence[Part], names: Iterable[str
     return next((text for text in commands if _asks(ruleset, text, has_prose=has_prose)), None)
 
 
-def once_answered(ruleset: Ruleset, text: str) -> str:
-    """The post's text without its request, now that its author has said who should read it."""
+def once_answered(ruleset: Ruleset, text: str, names: Iterable[str]) -> str:
+    """The post's text without its request, now that its author has said who should read it.
+
+    A command is dropped only if it says nothing but who that is.
+    """
+    readers = {word for name in names for word in fold(f"{name} {name}’s").split()}
 
     def command(found: re.Match[str]) -> str:
-        if _is_unknown_request(ruleset, found[1]) and not _HIDING_WORDS.match(found[1]):
-            return split_free_text(found[1])[1]
-        return f"[[{_HIDING_WORDS.sub('', found[1])}]]"
+        if _HIDING_WORDS.match(found[1]) or not _is_unknown_request(ruleset, found[1]):
+            return f"[[{_HIDING_WORDS.sub('', found[1])}]]"
+        head, words = split_free_text(found[1])
+        if set(_ADDRESSING.sub("", fold(head)).split()) <= readers:
+            return words
+        return f"[[{_HUSHING.sub('', head).lstrip()}{found[1][len(head) :]}]]"
 
     return _HIDDEN_ROLL.sub("\n/r ", re.sub(r"\[\[([^\[\]]*)\]\]", command, text))
 

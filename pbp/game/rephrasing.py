@@ -23,14 +23,16 @@ _FILLER = Regex(
 )
 _OPENS_A_REMARK = Regex(
     r"(?<!\S)(?:to|towards?|for|on|at|in|into|from|past|through|over|under|behind|up|down|around"
-    r"|across|along|out|away|back|if|because|while|the|an?|my|his|her)(?!\S)",
+    r"|across|along|out|off|away|back|next|beside|between|closer|forward|against|vs"
+    r"|instead|without|before|so|if|because|while|the|an?|my|his|her)(?!\S)",
     re.I,
 )
 _DIFFICULTY = Regex(r"(?i)(?<!\S)(?:at )?(?:dc|tn|difficulty|target) ?(?=\d)")
 _LAST_NUMBER = Regex(r"(?<=[^\W\d] )(?=\d+(?: hidden| privately)*$)")
 _AFTER_A_COMMA = Regex(r", ((?:[^\W\d]\S* )(?:[^-+\s]\S* )+[^-+\s]\S*)\s*$")
 """Three words or more, with no modifier among them."""
-_TERMS = ("as", "with", "using", "vs", "dc", "advantage", "disadvantage")
+_TERMS = ("as", "with", "using", "dc", "advantage", "disadvantage")
+_NUMBERED_FOE = Regex(r"\b(?!Difficulty|Target|Plus|Minus|Bonus|Mod)[A-Z][a-z]{2,} \d\d?\b")
 _WORD = Regex(r"\S+")
 
 
@@ -86,11 +88,16 @@ def _cuts(verb: Verb, free: Param, head: str) -> Iterator[tuple[str, str]]:
         for word in list(_WORD.finditer(head))[len(positional) :][:1]:
             yield head[: word.start()], head[word.start() :].strip()
     elif not (free.required or verb.private) and (verb.roll or not takes_a_list):
-        terms = {*verb.spellings, *NUMBER_WORDS, *_TERMS}
         for found in _OPENS_A_REMARK.finditer(head):
-            remark = head[found.start() :].strip()
-            if terms.isdisjoint(fold(remark).split()) and not re.search(r"\d", remark):
+            if _is_only_a_remark(verb, remark := head[found.start() :].strip()):
                 yield head[: found.start()], remark
+
+
+def _is_only_a_remark(verb: Verb, words: str) -> bool:
+    """Whether these words have no term or number that could be meant to change the command."""
+    words = _NUMBERED_FOE.sub("", words)
+    terms = {*verb.spellings, *NUMBER_WORDS, *_TERMS}
+    return terms.isdisjoint(fold(words).split()) and not re.search(r"\d", words)
 
 
 def _cut_at_a_comma(verb: Verb, head: str) -> Iterator[tuple[str, str]]:

@@ -213,6 +213,31 @@ def test_one_reply_settles_who_reads_it(game, answer, readers):
     assert readers_of(game, "lifting his purse: 1d20") == readers
 
 
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("secretly note: the key", "the key"),
+        ("secretly pocket the key", "“pocket the key” is for the QM"),
+        ("hide the key: under the mat", "hide the key: under the mat"),
+        ("privately 1d6 # the key", "the key: 1d6"),
+    ],
+)
+def test_a_command_that_asked_for_privacy_is_not_lost(game, command, shown):
+    assert game.mail("Ann", f"I smile. [[{command}]]") == "unaddressed"
+    game.mail("Ann", "the QM", replying_to=game.sent()[0])
+    mails = game.sent()
+    assert {mail.member for mail in mails} <= {"ann", "qm"}
+    assert shown in "".join(mail.text for mail in mails if mail.member == "ann")
+
+
+@pytest.mark.parametrize("heading", ["private Ann, Bob", "to the QM", "for Tansy's eyes only"])
+def test_a_command_that_only_says_who_reads_is_dropped(game, heading):
+    game.mail("Ann", f"[[{heading}]] I smile.")
+    game.mail("Ann", "the QM", replying_to=game.sent()[0])
+    (receipt,) = game.sent("ann")
+    assert "I smile." in receipt.text and heading not in receipt.text
+
+
 def test_after_an_unclear_answer_the_question_stands(game):
     game.mail("Ann", "[[to qm]] I am the traitor.")
     game.mail("Ann", "Hm, what do you mean?", replying_to=game.sent()[0])

@@ -587,3 +587,27 @@ def test_an_attribution_with_no_date_is_left_out_above_our_own_mail(bretwalda, l
     bretwalda.mail("Ann", f"On the door he wrote:\nGo home\n\n{line}\n{quote}", replying_to=welcome)
     text = bretwalda.sent("bob")[-1].text
     assert "On the door he wrote:" in text and line not in text
+
+
+def test_words_after_a_roll_are_its_label_unless_they_could_change_it(bretwalda):
+    assert "(to scare Wolf 1 off)" in bretwalda.post("Ann", "[[check talk to scare Wolf 1 off]]")
+    for command in ("check talk to beat 8", "check talk for Difficulty 8", "check talk vs nine"):
+        assert "Talk (" not in bretwalda.attempt("Ann", f"[[{command}]]"), command
+    for danger in ("vs poison", "against the poison"):
+        bretwalda.qm("[[call Ann save physical]]")
+        assert f"Physical save ({danger})" in bretwalda.post("Ann", f"[[save {danger}]]")
+
+
+@pytest.mark.parametrize("command", ["trusty item grey cloak", "use my cloak", "special: cloak"])
+def test_a_known_special_is_found_by_some_of_its_words(new_game, command):
+    game = new_game("gritwit")
+    thief = MIRA.replace("Magic-User", "Specialist")
+    game.import_sheet("Ann", thief.replace("Spells: Witchlight", "Trusty items: a grey cloak"))
+    assert "uses the trusty item a grey cloak" in game.post("Ann", f"[[{command}]]")
+    assert game.sheet("Ann").specials == ["a grey cloak"]
+
+
+def test_a_player_speaks_for_a_follower_but_not_for_a_comrade(gritwit):
+    gritwit.post("Cy", "[[follower add Wren]] [[follower add Hob]]")
+    assert "Wren" in gritwit.post("Cy", "[[say Wren: This way!]]")
+    assert "speaker" in gritwit.refused("Cy", "[[say Hob: I stole it]]")

@@ -1,5 +1,6 @@
 """Speaking in a character's voice."""
 
+from pbp.commands.glossary import on_own_sheet
 from pbp.commands.notebook.writing import check_name
 from pbp.game.audience import EVERYONE, with_qm
 from pbp.game.names import fold, matching
@@ -14,7 +15,7 @@ from pbp.refusal import Refusal
 def say(table: Table, speaker: str = "", *, words: Passage) -> None:
     """Speak in an NPC's voice, whether or not they are in the notebook.
 
-    A player speaks as their own hero.
+    A player speaks as their own hero, or as someone on their sheet, such as a follower.
 
     [[say Reeve: Halt!]]
     """
@@ -35,7 +36,15 @@ def _may_be_the_hearer(table: Table, name: str) -> bool:
     if table.by_qm:
         players = [fold(member.name) for member in table.members()]
         return fold(name).startswith("to ") or fold(name) in players
-    return not matching(name, [(s.name, s.key) for s in table.characters_of(table.author.key)])
+    own = [(sheet.name, sheet.key) for sheet in table.characters_of(table.author.key)]
+    return not (matching(name, own) or _is_a_follower(table, name))
+
+
+def _is_a_follower(table: Table, name: str) -> bool:
+    """Whether the author's sheet lists this name, and no one who could be spoken to has it."""
+    others = [(each.name, each.key) for each in table.nameable()]
+    others += [(each.name, each.key) for each in table.members()]
+    return bool(on_own_sheet(table, name)) and not matching(name, others)
 
 
 def _is_quoted(words: str) -> bool:

@@ -19,7 +19,7 @@ from pbp.commands.votes.choices import TICK, Choice, Miss, wording
 from pbp.commands.votes.forum_names import linked, reader_key
 from pbp.commands.votes.likeness import is_part_of, merge_suggestion, resembled
 from pbp.commands.votes.periods import Period, Periods, meant_for
-from pbp.commands.votes.tallying import unfit
+from pbp.commands.votes.tallying import is_abstention, unfit
 from pbp.commands.votes.vote_lines import VoteLines, has_marker, read_votes
 from pbp.commands.votes.voters import fault_of, name_meant, without_number
 from pbp.game.audience import EVERYONE, with_qm
@@ -186,6 +186,9 @@ def _keep(table: Table, ballot: Ballot, choices: list[Choice], misses: list[Miss
 def _confirm(table: Table, period: Period, choices: list[Choice], vote: Vote) -> None:
     ballot, casts = period.ballot, [cast for cast in vote.casts if cast.choices]
     stands = casts[-1].post == table.post
+    if stands and all(is_abstention(choice, period) for choice in choices):
+        table.tell(EVERYONE, "ballots.abstained", who=table.author.name, ballot=ballot)
+        return
     leaders = [_leader(table, period, choice) for choice in choices]
     table.tell(
         EVERYONE,

@@ -31,6 +31,7 @@ Reason = Literal[
     "not_ranked",
     "low_score",
     "no_leader",
+    "abstained",
 ]
 """Why a vote is not counted. Each has its words in templates/notes/ballots.txt."""
 

@@ -71,6 +71,8 @@ def tally(table: Table, ballot: Ballot, by: Grouping | None = None) -> Tally:
         for choice in backing.choices.get(voter, ()):
             if reason := unfit(choice.marker, ballot):
                 turnout.leave_out(voter, choice, reason)
+            elif is_abstention(choice, period):
+                turnout.leave_out(voter, choice, "abstained")
             elif ballot.method != "plain" or choice.marker.is_support:
                 counted.append(choice)
         for option, choice in options.backed_by(counted):
@@ -98,6 +100,13 @@ def tally(table: Table, ballot: Ballot, by: Grouping | None = None) -> Tally:
         first_post=period.update.number if period.update else None,
         voting_from=period.voting_from,
     )
+
+
+def is_abstention(choice: Choice, period: Period) -> bool:
+    """Whether a line backs nothing. If the QM offered “Abstain”, it is an option like any other."""
+    if wording(choice.words) not in ("abstain", "iabstain"):
+        return False
+    return not (period.ballot.is_counted_the_old_way or period.offers(choice))
 
 
 def unfit(marker: Marker, ballot: Ballot) -> Reason | None:

@@ -71,7 +71,8 @@ def submission_from(
     thread = thread_joined(tx, letter, member)
     if mail.readers:
         thread = readers.within(thread, mail.readers)
-        parts = split_post(parsed.ruleset, once_answered(parsed.ruleset, body.text), body.signature)
+        text = once_answered(parsed.ruleset, body.text, readers.names_at(tx.table()))
+        parts = split_post(parsed.ruleset, text, body.signature)
     origin = origin_of(tx, mail, letter, thread)
     # An Unsubscribe button may write any body. Sent to the list, it means leaving only the list.
     if fold(letter.subject) == "unsubscribe" and not origin.on_list:

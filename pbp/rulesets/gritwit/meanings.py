@@ -15,7 +15,7 @@ from pbp.rulesets.gritwit.followers import morale
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import Adventurer
 from pbp.rulesets.gritwit.skills import skills_in_play, test
-from pbp.rulesets.gritwit.specials import cast, special_called
+from pbp.rulesets.gritwit.specials import cast, special_called, special_described
 from pbp.rulesets.gritwit.turns import done
 from pbp.rulesets.meanings import (
     blow_meant,
@@ -61,7 +61,8 @@ def meanings(table: Table, text: str) -> list[Command]:
     if first in ("roll", "check") and opening_word(rest.strip())[0] == "morale":
         return [Command(morale, frozenset(), opening_word(rest.strip())[1])]
     named = rest if first == "use" else text
-    if any(special_called(sheet, named) for sheet in own):
+    is_described = first == "use" and any(special_described(sheet, named) for sheet in own)
+    if is_described or any(special_called(sheet, named) for sheet in own):
         return [Command(cast, frozenset(), named)]
     if blow := blow_meant(text):
         manner, words = blow

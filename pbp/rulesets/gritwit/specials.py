@@ -3,7 +3,9 @@
 import re
 
 from pbp.game.audience import EVERYONE
+from pbp.game.grammar import split_free_text
 from pbp.game.names import Misspelt, find, fold, nearest, unknown
+from pbp.game.related import gist
 from pbp.game.table import Table
 from pbp.game.values import Text
 from pbp.game.verbs import Verb, verb
@@ -18,6 +20,13 @@ def special_called(sheet: Adventurer, typed: str) -> str | None:
     """The known special whose name these words start with."""
     names = sorted(map(_name_of, sheet.specials), key=len, reverse=True)
     return next((name for name in names if f"{fold(typed)} ".startswith(f"{fold(name)} ")), None)
+
+
+def special_described(sheet: Adventurer, typed: str) -> str | None:
+    """The one known special whose name has all these words, as “a grey cloak” has “cloak”."""
+    wanted = gist(split_free_text(typed)[0])
+    fitting = [name for name in map(_name_of, sheet.specials) if wanted and wanted <= gist(name)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _name_of(special: str) -> str:
@@ -39,7 +48,7 @@ def special(table: Table, name: str = "", *, description: Text = "") -> None:
     if sheet.unfinished:
         if fold(_name_of(named)) in map(fold, known):
             raise Refusal(f"{sheet.name} already has “{_name_of(named)}”.")
-    elif special_called(sheet, named):
+    elif special_called(sheet, named) or special_described(sheet, named):
         cast.run(table, name, how=description)
         return
     elif meant := nearest(_name_of(named), known, cutoff=0.8):
@@ -77,7 +86,11 @@ def cast(table: Table, name: str = "", *, how: Text = "") -> None:
     """
     sheet, named = table.actor(Adventurer), ": ".join(filter(None, [name, how]))
     kind = sheet.character_class.special or "special"
-    if not (known := special_called(sheet, named)):
+    if known := special_called(sheet, named):
+        how = " ".join(named.split()[len(known.split()) :])
+    elif known := special_described(sheet, named):
+        how = split_free_text(named)[1]
+    else:
         raise unknown(f"{kind} of {sheet.name}’s", _name_of(named), map(_name_of, sheet.specials))
     audience = sheet.audience
     if (fray := Fray.latest(table)) and not fray.over and fray.playing(sheet.key):
@@ -85,8 +98,7 @@ def cast(table: Table, name: str = "", *, how: Text = "") -> None:
         if turn.held():
             return
         turn.spend()
-    aim = " ".join(named.split()[len(known.split()) :])
-    table.tell(audience, "gritwit.used", name=table.entry.who, kind=kind, special=known, how=aim)
+    table.tell(audience, "gritwit.used", name=table.entry.who, kind=kind, special=known, how=how)
 
 
 @verb()

@@ -36,6 +36,19 @@ def test_the_latest_vote_stands_and_talk_does_not_withdraw_it(quest):
     assert standings(quest) == {"Ford": ["Ann"]}
 
 
+def test_abstaining_takes_a_vote_back_and_is_no_option(quest):
+    vote(quest, Ann="[X] Hill", Bob="[X] Ford", Cy="[X] Abstain")
+    assert "Ann abstains" in vote(quest, Ann="[[abstain]]")
+    assert standings(quest) == {"Ford": ["Bob"]}
+    assert "vote" not in quest.post("Ann", "[[status]]").text.lower().split()
+
+
+def test_abstain_is_an_option_if_the_qm_offers_it(game):
+    game.qm("[X] Fast\n[X] Abstain\n[[ballot: What of Lent?]]")
+    vote(game, Ann="[X] Abstain")
+    assert standings(game) == {"Abstain": ["Ann"]}
+
+
 def test_the_receipt_says_how_a_vote_was_counted(quest):
     quest.mail("Ann", "[X][Route] Ford\n-[X] at night")
     (receipt,) = quest.sent("ann")

@@ -15,8 +15,11 @@ from pbp.game.table import Table
 from pbp.game.values import Characters, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
+from pbp.regex import Regex
 
 Payment = Annotated[int, between(0, 100)]
+
+_BEFORE_A_PLAN = Regex(r"(?:[.;]|,? so|, and) (?=I(?: will| shall|['’]ll) )")
 
 
 class Deed(BaseModel):
@@ -69,7 +72,8 @@ def belief(table: Table, slot: Slot | None = None, *, declaration: Text) -> None
     """
     sheet = table.actor(Sheet)
     slot = slot or _empty_slot(sheet, declaration)
-    declared, was = Belief.read(declaration), sheet.beliefs.get(slot)
+    with_bar = declaration if "|" in declaration else _BEFORE_A_PLAN.sub("|", declaration, 1)
+    declared, was = Belief.read(with_bar), sheet.beliefs.get(slot)
     if not declared.declaration:
         raise Refusal("Put the belief before the | and the plan after it.")
     table.ruleset.check_belief(table, sheet, slot, declaration)

@@ -61,6 +61,7 @@ _LAST_RESORTS = {
     f"remove|discard|eat|drink|quaff|consume|use up|lose{_NOT_A_THING}": "drop",
     rf"use(?= (?:an?|one|\d+) | .*\b(?:{_USED_UP})s?\b)": "drop",
 }
+_USED = ": used, and the QM says what comes of it"
 _MONEY = r"\w+ (?:silver|penn(?:y|ies)|pence|coins?|sp)(?: pieces?| coins?)?"
 
 
@@ -95,12 +96,12 @@ def _terms_after(table: Table, head: str, ask: Ask) -> list[str] | None:
     words = head.split()
     named = False
     while words and (parts := set(fold(words[0]).split())) and parts <= {*naming, *_FILLER}:
-        if words[0][0] in "+-":
+        if re.fullmatch(r"[-+]\d*", words[0]):
             break
         named |= not naming.isdisjoint(parts)
         words.pop(0)
     keywords = {*table.ruleset.vocabulary[ask.verb].spellings, "vs", "against", "as"}
-    is_terms = not words or words[0].lower() in keywords or words[0][0] in "+-"
+    is_terms = not words or words[0].lower() in keywords or re.match(r"[-+]\d*$", words[0])
     return words if named and is_terms else None
 
 
@@ -226,7 +227,8 @@ def last_resorts(table: Table, text: str) -> list[Command]:
         if not (found and verb) or split_free_text(text)[1]:  # such words may have been private
             continue
         if name != "sheet" or _is_a_character(table, found[1]):
-            return [Command(verb, frozenset(), found[1])]
+            is_used = re.match(r"(?i)drink|quaff|use (?!up )", text)
+            return [Command(verb, frozenset(), found[1] + (_USED if is_used else ""))]
     if (fewer := re.fullmatch(r"(\D+?) ?- ?(\d+)", text)) and "drop" in table.ruleset.vocabulary:
         drop = Command(table.ruleset.vocabulary["drop"], frozenset(), f"{fewer[2]} {fewer[1]}")
         if isinstance(try_out(table, Typed(text, command=drop)), Entry | ForTheQM):

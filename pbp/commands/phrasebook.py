@@ -156,6 +156,7 @@ _WORDINGS = [
     ("purchase", r"(?P<things>.+)", "buy {things}"),
     ("add put", r"(?P<things>.+) (to|in) (the|our)? (party)? loot", "loot {things}"),
     ("take", r"(?P<things>.+) from (the|our)? (party)? loot", "loot take {things}"),
+    ("spend pay use", r"(?P<things>.+) from (the|our)? (party)? loot", "loot spend {things}"),
     ("improve practise practice", r"(my)? (skill)? (?P<skill>.+)", "train {skill}"),
     ("spend use", r"(my|\d+)? (xp|experience) (on|for) (?P<skill>.+)", "train {skill}"),
     ("price cost", r"(list|(of|for) .+)?", "prices"),

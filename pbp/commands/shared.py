@@ -23,7 +23,7 @@ from pbp.commands import (
 )
 from pbp.commands.calls import opening
 from pbp.commands.homebrew import macros, random_tables
-from pbp.commands.notebook import clocks, lore, party, voices, writing
+from pbp.commands.notebook import clocks, loot, lore, party, voices, writing
 from pbp.commands.pace import absence, orders, turns
 from pbp.commands.votes import amending, balloting, casting, forum_names
 from pbp.game.ruleset import Ruleset
@@ -34,7 +34,7 @@ VERBS = (
     *verbs_in(opening, approvals, rulings, undo, help, turns, orders, absence),
     *(replace(each, table_only=True) for each in verbs_in(balloting, amending, casting)),
     *verbs_in(forum_names),
-    *verbs_in(lore, clocks, party, writing, voices),
+    *verbs_in(lore, clocks, party, loot, writing, voices),
     *verbs_in(macros, random_tables),
 )
 

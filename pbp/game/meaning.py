@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from pbp.game.audience import with_qm
 from pbp.game.grammar import HINTS_AT_SECRECY, Command, read_command, split_prefixes
-from pbp.game.names import Misspelt, fold
+from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.rephrasing import readable
 from pbp.game.splitting import Typed
 from pbp.game.table import Table
@@ -106,10 +106,11 @@ def with_advice(refusal: Refusal, text: str, try_out: TryOut) -> Refusal:
         text, slip = mended, try_out(Typed(mended))
     if slip:
         problem = slip.problem if isinstance(slip, Misspelt) else slip
-        nearest = f"The nearest, “{refusal.meant}”, would not run either. {problem}"
+        why_not = f"The nearest, “{refusal.meant}”, would not run either. {problem}"
         if is_the_verb and not hints_at_secrecy(text):  # so it may be no slip, but another word
-            return ForTheQM(hint=f"{refusal.problem} {nearest}")
-        return Refusal(f"{refusal.problem} {nearest}")
+            is_close = nearest(refusal.typed, [refusal.meant], cutoff=0.8)
+            return ForTheQM(hint=f"{refusal.problem} {why_not}" if is_close else "")
+        return Refusal(f"{refusal.problem} {why_not}")
     if len(text) > LONGEST_SHOWN:
         return refusal
     return Refusal(f"{refusal.problem} Did you mean [[{text}]]?")

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from pbp.game.arguments import parse_command
 from pbp.game.grammar import Command, split_free_text
 from pbp.game.members import Role
-from pbp.game.names import fold
+from pbp.game.names import Misspelt, fold
 from pbp.game.table import Table
 from pbp.game.values import NUMBER_WORDS
 from pbp.game.verbs import Form, Param, Verb
@@ -31,19 +32,37 @@ _DIFFICULTY = Regex(r"(?i)(?<!\S)(?:at )?(?:dc|tn|difficulty|target) ?(?=\d)")
 _LAST_NUMBER = Regex(r"(?<=[^\W\d] )(?=\d+(?: hidden| privately)*$)")
 _AFTER_A_COMMA = Regex(r", ((?:[^\W\d]\S* )(?:[^-+\s]\S* )+[^-+\s]\S*)\s*$")
 """Three words or more, with no modifier among them."""
-_TERMS = ("as", "with", "using", "dc", "advantage", "disadvantage")
+_TERMS = ("as", "dc", "advantage", "disadvantage")
+_MEANS = Regex(r"(?i)\b(?:with|using) (.+)")
 _NUMBERED_FOE = Regex(r"\b(?!Difficulty|Target|Plus|Minus|Bonus|Mod)[A-Z][a-z]{2,} \d\d?\b")
 _WORD = Regex(r"\S+")
 
 
 def readable(table: Table, command: Command) -> Command | None:
     """Return the command if it parses, or else the first rewording of it that does."""
-    for each, has_remark in _phrasings(command):
+    for each, remark in _phrasings(command):
         with suppress(Refusal):
             given = parse_command(table, each).values
-            if not has_remark or _has_its_object(each.verb, given):
+            if not remark or (
+                _has_its_object(each.verb, given) and not _names_a_means(table, each, given, remark)
+            ):
                 return each
     return None
+
+
+def _names_a_means(table: Table, command: Command, given: dict[str, object], remark: str) -> bool:
+    """Whether a remark's “with …” may name an argument that is missing, such as the weapon."""
+    means = _MEANS.search(remark)
+    missing = (p for p in command.verb.params if p.form is Form.WORDS and p.name not in given)
+    for param, word in product(missing, means[1].split() if means else ()):
+        try:
+            param.reads.read(table, word)
+        except Misspelt:
+            return True
+        except Refusal:
+            continue
+        return True
+    return False
 
 
 def _has_its_object(verb: Verb, given: dict[str, object]) -> bool:
@@ -55,23 +74,23 @@ def _has_its_object(verb: Verb, given: dict[str, object]) -> bool:
     return "where" in given or bool(first and first.name in given)
 
 
-def _phrasings(command: Command) -> Iterator[tuple[Command, bool]]:
-    """Yield rewordings of a command, each with whether some of its words became a remark."""
+def _phrasings(command: Command) -> Iterator[tuple[Command, str]]:
+    """Yield rewordings of a command, each with any of its words that became a remark."""
     verb, (head, text) = command.verb, split_free_text(command.rest)
-    yield command, False
+    yield command, ""
     if len(head) > 500 or verb.clause or any(param.form is Form.VERBATIM for param in verb.params):
         return
     free = next((p for p in verb.params if p.form is Form.TEXT), None)
     if not verb.private:
         for each in _rearranged(command, head):
-            yield replace(each, rest=each.rest + command.rest[len(head) :]), False
+            yield replace(each, rest=each.rest + command.rest[len(head) :]), ""
     if text or not free or free.name in command.options:
         return
     has_object = any(param.form is Form.WORDS for param in verb.params)
     for before, remark in _cuts(verb, free, head):
         with_text = replace(command, options={**command.options, free.name: remark})
         for each in _rearranged(with_text, before):
-            yield each, has_object or not free.required
+            yield each, remark if has_object or not free.required else ""
 
 
 def _cuts(verb: Verb, free: Param, head: str) -> Iterator[tuple[str, str]]:

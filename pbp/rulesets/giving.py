@@ -4,11 +4,14 @@ import re
 from contextlib import suppress
 
 from pbp.commands.beliefs import award
+from pbp.commands.notebook.loot import loot
 from pbp.game.arguments import look_up
 from pbp.game.grammar import JUST_WRITE_IT
 from pbp.game.invocation import Invocation
+from pbp.game.names import fold
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
+from pbp.game.verbs import Verb
 from pbp.refusal import ForTheQM, Refusal
 from pbp.regex import Regex
 
@@ -36,6 +39,16 @@ def paid_as_award(table: Table, things: str, reason: str) -> bool:
     table.entry.verb = award.name
     table.invocation, values = look_up(table, paying)
     award.run(table, **values)
+    return True
+
+
+def pooled_as_loot(table: Table, things: str, drop: Verb) -> bool:
+    """Run a player's `give rope to the party`. Returns False if the gift is for anyone else."""
+    to = fold(str(table.invocation.arguments.get("to", "")))
+    if table.by_qm or to not in ("party", "the party"):
+        return False
+    drop.run(table, things)
+    loot.run(table, words=things)
     return True
 
 

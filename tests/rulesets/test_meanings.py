@@ -611,3 +611,50 @@ def test_a_player_speaks_for_a_follower_but_not_for_a_comrade(gritwit):
     gritwit.post("Cy", "[[follower add Wren]] [[follower add Hob]]")
     assert "Wren" in gritwit.post("Cy", "[[say Wren: This way!]]")
     assert "speaker" in gritwit.refused("Cy", "[[say Hob: I stole it]]")
+
+
+@pytest.mark.parametrize("rules", ["bretwalda", "gritwit", "old-school"])
+def test_loot_is_never_doubled_or_lost_on_its_way_to_a_sheet_and_back(new_game, rules):
+    game = new_game(rules)
+    game.import_sheet("Ann", sample_sheet(rules))
+    game.qm("[[loot: 40 silver, a brass lantern, 9 candles]]")
+    game.post("Ann", "[[take brass lantern, 20 silver, iron key]]")
+    game.post("Ann", "[[take candle: from the altar]]")
+    assert "- 20 silver\n- 9 candles\n" in game.post("Ann", "[[loot]]").text + "\n"
+    game.post("Ann", "[[give iron key to the party]] [[spend 6 silver from the loot]]")
+    game.post("Ann", "[[loot take half the candles and the silver]]")
+    left, sheet = (game.post("Ann", f"[[{each}]]").text.lower() for each in ("loot", "sheet"))
+    assert "5 candles" in left and "iron key" in left and "silver" not in left
+    assert "brass lantern" in sheet and "iron key" not in sheet
+    game.post("Ann", "[[loot take the candle]]")
+    assert "4 candles" in game.post("Ann", "[[loot]]").text
+
+
+def test_a_remark_may_say_with_whom_but_not_with_what(bretwalda):
+    haggling = bretwalda.post("Ann", "[[check talk to haggle with Godric]]")
+    assert "Talk (to haggle with Godric)" in haggling
+    for means in ("wisdom", "my wisdm"):
+        tried = bretwalda.attempt("Ann", f"[[check talk to haggle with {means}]]")
+        assert "CHA" not in tried
+
+
+def test_a_plan_needs_no_bar_before_it(bretwalda):
+    bretwalda.post("Ann", "[[belief comrade: Hild is slow. I will think for her]]")
+    belief = bretwalda.sheet("Ann").beliefs["comrade"]
+    assert (belief.declaration, belief.plan) == ("Hild is slow", "I will think for her")
+
+
+def test_a_receipt_says_when_the_qm_is_to_judge_a_roll(bretwalda):
+    for command, is_said in {"check heal": True, "check heal vs 8": False, "2d6": False}.items():
+        bretwalda.mail("Ann", f"[[{command}]]")
+        assert ("QM will say what comes" in bretwalda.sent("ann")[0].text) == is_said
+
+
+def test_roll_plus_a_stat_answers_a_call_and_a_far_off_verb_is_not_offered(new_game):
+    game = new_game("pbta")
+    game.import_sheet("Ann", sample_sheet("pbta"))
+    game.qm("[[call Ann move sharp]]")
+    assert "answers #" in game.post("Ann", "[[roll +sharp]]")
+    game.mail("Ann", "[[pay 2 coins to the innkeeper]]")
+    receipt = game.sent("ann")[-1].text
+    assert "passed on" in receipt and "[[party]]" not in receipt

@@ -9,6 +9,7 @@ from pbp.email.outbound.mailer import Envelope, Mailer
 from pbp.email.outbound.next_steps import offer_steps
 from pbp.email.outbound.origin import MailOrigin, mail_origin
 from pbp.game.audience import EVERYONE, TABLE, audience_key
+from pbp.game.ledger import Entry
 from pbp.game.scene import thread_of
 from pbp.posting.old_pictures import asked_for
 from pbp.posting.readers import readers_of
@@ -56,6 +57,7 @@ def _remarks(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str:
         pictures=pictures.names,
         pictures_shared=not pictures.thread.is_private,
         other_files=origin.other_files,
+        unjudged=not reader.is_qm and any(map(_awaits_a_verdict, post.entries)),
     )
     is_away = thread_of(tx.state, reader.key).is_private
     about_threads = tx.phrase(
@@ -74,6 +76,12 @@ def _remarks(tx: Transaction, receipt: Receipt, origin: MailOrigin) -> str:
         left_out=pictures.left_out,
     )
     return "\n".join(filter(None, [about_the_mail, *origin.remarks, about_threads, about_pictures]))
+
+
+def _awaits_a_verdict(entry: Entry) -> bool:
+    """Whether a roll from a sheet has only a total to show for itself."""
+    bare = (roll for note in entry.notes if not note.text for roll in note.rolls)
+    return entry.verb != "roll" and any(roll.success is None for roll in bare)
 
 
 def _kept_to(tx: Transaction, receipt: Receipt) -> dict[tuple[str, ...], list[int]]:

@@ -89,6 +89,8 @@ def _tell_of_shame(table: Table, sheet: Hero, kind: str, points: int, reason: st
 def train(table: Table, skill: Skill, *, how: Text = "") -> None:
     """Spend experience to learn a skill at level 0, or to raise it by one level.
 
+    Unless the QM has set other prices, a new skill costs 12, and each level 6 more than the last.
+
     [[train hunt]]
     """
     sheet, house = table.actor(Hero), table.rules(HouseRules)

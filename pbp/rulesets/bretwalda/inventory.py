@@ -1,5 +1,6 @@
 """What a hero carries. Players keep their own lists, in the open."""
 
+from pbp.commands.notebook.loot import take_what_is_loot
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.table import Table
 from pbp.game.values import Characters, Text
@@ -14,6 +15,7 @@ from pbp.rulesets.giving import (
     comrade_called,
     is_a_gift_of_the_qm,
     paid_as_award,
+    pooled_as_loot,
 )
 from pbp.rulesets.things import (
     Things,
@@ -69,7 +71,9 @@ def take(table: Table, things: Things, *, how: Text = "") -> None:
     check_is_a_thing(things)
     check_is_not_an_idiom(things)
     sheet = table.actor(Hero)
-    taken = [add(sheet, item, count) for item, count in lots(things, sheet.inventory)]
+    wanted = lots(things, sheet.inventory)
+    take_what_is_loot(table, wanted, how)
+    taken = [add(sheet, item, count) for item, count in wanted]
     table.tell(sheet.audience, "bretwalda_heroes.took", sheet=sheet, things=taken, how=how)
 
 
@@ -131,7 +135,7 @@ def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> Non
 
     [[give 6 arrows to Aelfstan]]
     """
-    if paid_as_award(table, things, how):
+    if paid_as_award(table, things, how) or pooled_as_loot(table, things, drop):
         return
     if is_a_gift_of_the_qm(table, to):
         for each in heroes(table, to):

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from pbp.commands.notebook.loot import take_what_is_loot
 from pbp.game.names import Misspelt, choose, nearest
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
@@ -15,6 +16,7 @@ from pbp.rulesets.giving import (
     comrade_called,
     is_a_gift_of_the_qm,
     paid_as_award,
+    pooled_as_loot,
 )
 from pbp.rulesets.gritwit.checks import check_ready
 from pbp.rulesets.gritwit.house import GritWitHouse
@@ -80,7 +82,8 @@ def take(table: Table, things: Things, *, reason: Text = "") -> None:
     check_is_not_an_idiom(things)
     sheet = check_ready(table, table.actor(Adventurer))
     taken = _lots(table, sheet, things)
-    if not table.by_qm and any(each.is_silver for each in taken):
+    vouched = take_what_is_loot(table, [(each.name, each.quantity) for each in taken], reason)
+    if not table.by_qm and any(each.is_silver and each.name not in vouched for each in taken):
         raise ForTheQM("Only the QM hands out silver.")
     for each in taken:
         _add(sheet, each)
@@ -138,7 +141,7 @@ def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> Non
 
     [[give rope, 10 silver to Mirela]]
     """
-    if paid_as_award(table, things, how):
+    if paid_as_award(table, things, how) or pooled_as_loot(table, things, drop):
         return
     if not is_a_gift_of_the_qm(table, to):
         _hand_over(table, to[0], _lots(table, table.actor(Adventurer), things), how)

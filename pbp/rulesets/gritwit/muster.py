@@ -160,7 +160,10 @@ def _bring_in(fray: Fray, hero: Adventurer) -> None:
     one = Combatant(name=hero.name, character=hero.key, place=place, pool=pool)
     fray.slot_in(one)
     table.rely_on(hero, "key")
-    table.tell(EVERYONE, "gritwit_conflict.joined", rolls=[check, *rolls], **fray.facts(one=one))
+    facts = fray.facts(one=one)
+    table.tell(
+        EVERYONE, "gritwit_conflict.joined", rolls=[check, *rolls], category="caption", **facts
+    )
 
 
 @verb(public=True)

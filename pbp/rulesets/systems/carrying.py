@@ -1,12 +1,18 @@
 """The lists on a sheet. A thing that the sheet counts, as in `5 gold`, goes to that number."""
 
+from pbp.commands.notebook.loot import take_what_is_loot
 from pbp.game.names import choose, fold
 from pbp.game.table import Table
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.regex import Regex
-from pbp.rulesets.giving import check_is_not_an_idiom, is_a_gift_of_the_qm, paid_as_award
+from pbp.rulesets.giving import (
+    check_is_not_an_idiom,
+    is_a_gift_of_the_qm,
+    paid_as_award,
+    pooled_as_loot,
+)
 from pbp.rulesets.systems.definition import spoken
 from pbp.rulesets.systems.marking import (
     AnyName,
@@ -45,6 +51,7 @@ def take(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -
             one_way(sheet, name, str(count))
         elif fold(thing) in _HURTS and not list_:
             raise Refusal(f"A sheet has no “{thing}” in this game. {_ways_to_hurt(sheet, count)}")
+    take_what_is_loot(table, taken, how)
     _add(table, sheet, taken, list_, how)
 
 
@@ -68,7 +75,7 @@ def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> Non
 
     [[give rope to Aelfstan]]
     """
-    if paid_as_award(table, things, how):
+    if paid_as_award(table, things, how) or pooled_as_loot(table, things, drop):
         return
     giver = None if is_a_gift_of_the_qm(table, to) else table.actor(SystemSheet)
     for sheet in (table.sheet(each.key, SystemSheet) for each in to):

@@ -56,6 +56,9 @@ def _one(system: System, known: list[str], typed: str, is_open: bool) -> str:
         hint = f"To roll now, choose from: {', '.join(map(spoken, known))}."
         raise ForTheQM(f"There is no value to roll called “{typed}”.", hint)
     # Any name can be rolled untrained, but “latin to read it” is not a name.
+    first, _, rest = typed.partition(" ")
+    if rest and system.meant_by(first) in known:
+        raise Misspelt("A remark goes after a colon.", typed, f"{first}: {rest}")
     is_phrase = _JOINS.search(spoken(name)) or any(f"_{each}_" in f"_{name}_" for each in known)
     if is_phrase or not name.isidentifier() or len(name) > LONGEST_NAME:
         raise Refusal(f"“{typed}” is not the name of one value. Put any remark after a colon.")

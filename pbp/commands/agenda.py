@@ -1,6 +1,6 @@
 """Who owes what and by when, and what awaits the QM."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 
 from pbp.commands.owing import as_shown, may_repeat, owed_by, own_debts
@@ -53,6 +53,8 @@ class Agenda:
     """The names of the members who have a standing order. A player is shown only their own."""
     splits: list[tuple[int, list[str]]]
     """The number and the players of each open private scene that the reader may know of."""
+    unaddressed: int = field(default=0, kw_only=True)
+    """How many of the reader's posts are held until they say who should read them."""
 
     @property
     def owed(self) -> list[str]:

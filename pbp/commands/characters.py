@@ -21,6 +21,7 @@ from pbp.regex import Regex
 
 S = TypeVar("S", bound=Sheet)
 
+_ONESELF = Regex(r"(?:me|myself|(?:my )?(?:character|hero|name))?(?: ?to)?")
 _PREAMBLE = Regex(
     r"^(?:(?:an?|my|new|me|myself|player|character|char|hero|pc|sheet|please|one)(?:,? +|$))*"
     r"(?:(?:called|named) +)?",
@@ -225,8 +226,11 @@ def rename(table: Table, name: str = "", *, in_full: Text = "") -> None:
     [[rename: Osric]]
     """
     sheet = table.actor(Sheet)
-    if not (new := in_full or re.split(r"(?:^| )to ", name)[-1]):
+    whom, _, new = (name, "", in_full) if in_full else f" {name}".rpartition(" to ")
+    if not (new := re.sub(r"(?i),? please$", "", new.strip())):
         raise Refusal("Give the new name, as in [[rename: Osric]].")
+    if not (_ONESELF.fullmatch(fold(whom)) or f" {fold(whom)} " in f" {fold(sheet.name)} "):
+        raise Refusal(f"“rename” changes {sheet.name}’s own name, as in [[rename: Osric]].")
     _check_is_free(table, new, sheet.key)
     faults = table.ruleset.objections(table, sheet)
     was, sheet.name = sheet.name, new

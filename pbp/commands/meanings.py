@@ -229,7 +229,8 @@ def last_resorts(table: Table, text: str) -> list[Command]:
         if name != "sheet" or _is_a_character(table, found[1]):
             is_used = re.match(r"(?i)drink|quaff|use (?!up )", text)
             return [Command(verb, frozenset(), found[1] + (_USED if is_used else ""))]
-    if (fewer := re.fullmatch(r"(\D+?) ?- ?(\d+)", text)) and "drop" in table.ruleset.vocabulary:
+    fewer = re.fullmatch(r"(\D+?s) ?- ?(\d+)", text)  # in `sword -1` it is a penalty
+    if fewer and "drop" in table.ruleset.vocabulary:
         drop = Command(table.ruleset.vocabulary["drop"], frozenset(), f"{fewer[2]} {fewer[1]}")
         if isinstance(try_out(table, Typed(text, command=drop)), Entry | ForTheQM):
             return [drop]

@@ -92,6 +92,8 @@ def _arguments(table: Table, command: Command) -> dict[str, _Argument]:
     except Refusal as refusal:
         arguments = _as_quoted(table, command, refusal)
     if free and text:
+        if "mod" in verb.keywords and "mod" not in arguments:
+            _check_no_modifier_opens(command.rest[len(head) :])
         arguments[free.name] = _read(table, free, text)
     elif text and "overrule" not in command.prefixes:
         raise _misused(verb, f"“{verb.name}” takes nothing after a colon.")
@@ -99,6 +101,14 @@ def _arguments(table: Table, command: Command) -> dict[str, _Argument]:
         if param.required and param.name not in arguments:
             raise _missing(verb, param)
     return arguments
+
+
+def _check_no_modifier_opens(remark: str) -> None:
+    """Refuse `check hunt: +2 for my dog`, which would be rolled without its +2."""
+    if found := re.match(r"([:#]\s*([-+]\d+))(?!\w)", remark):
+        typed, modifier = found.groups()
+        problem = f"That {modifier} is in the remark, where it would not count."
+        raise Misspelt(problem, typed, f" {modifier}:")
 
 
 def _from_words(table: Table, command: Command, words: list[str]) -> dict[str, _Argument]:

@@ -24,6 +24,21 @@ TryOut = Callable[[Typed], Refusal | None]
 MAX_SLIPS = 3
 LONGEST_SHOWN = 200
 
+_DENIALS = (
+    "without",
+    "not",
+    "dont",
+    "doesnt",
+    "wont",
+    "never",
+    "unseen",
+    "unnoticed",
+    "hide",
+    "hiding",
+    "keep",
+    "keeping",
+)
+_THE_TABLE = ("others", "players", "party", "table", "companions")
 _LEAD_IN = Regex(
     r"\s*(?:please\s+)?(?:(?:i(?:['’]ll|\s+will)?|let\s+me|let['’]?s)\s+)?"
     r"(?:(?:want|try|attempt)\s+to\s+)?",
@@ -49,13 +64,24 @@ def meant_by(table: Table, typed: Typed, try_out: TryOut) -> Command | None:
     if not meanings:
         return None
     (meant,) = meanings
-    if hints_at_secrecy(typed.text) and not (meant.is_hidden or meant.verb.private):
+    is_hushed = hints_at_secrecy(typed.text) or (meant.verb.roll and _shuts_out(table, typed.text))
+    if is_hushed and not (meant.is_hidden or meant.verb.private):
         hidden = replace(meant, prefixes=meant.prefixes | {"secret"})
         if tried := [each for each in (meant, hidden) if works(each)]:
             table.hide(with_qm(table.author.key))
             raise Refusal(f"It may be meant as a secret, so say which: {_either(tried)}.")
         return None
     return meant
+
+
+def _shuts_out(table: Table, text: str) -> bool:
+    """Whether words may keep something from someone at the table: `without Hild knowing`."""
+    own = {sheet.key for sheet in table.characters_of(table.author.key)}
+    names = [sheet.name for sheet in table.heroes() if sheet.key not in own]
+    names += [member.name for member in table.members()]
+    others = {*_THE_TABLE, *(word for name in names for word in fold(f"{name} {name}s").split())}
+    words = set(fold(text).split())
+    return bool(words.intersection(_DENIALS) and words & others - {"the", "of"})
 
 
 def _either(commands: list[Command]) -> str:
@@ -107,9 +133,9 @@ def with_advice(refusal: Refusal, text: str, try_out: TryOut) -> Refusal:
     if slip:
         problem = slip.problem if isinstance(slip, Misspelt) else slip
         why_not = f"The nearest, “{refusal.meant}”, would not run either. {problem}"
-        if is_the_verb and not hints_at_secrecy(text):  # so it may be no slip, but another word
-            is_close = nearest(refusal.typed, [refusal.meant], cutoff=0.8)
-            return ForTheQM(hint=f"{refusal.problem} {why_not}" if is_close else "")
+        is_close = nearest(refusal.typed, [refusal.meant], cutoff=0.8)
+        if is_the_verb and not (is_close or hints_at_secrecy(text)):  # no slip, but another word
+            return ForTheQM()
         return Refusal(f"{refusal.problem} {why_not}")
     if len(text) > LONGEST_SHOWN:
         return refusal
@@ -121,5 +147,5 @@ def _mended(text: str, slip: Misspelt) -> str:
     words = r"\W+".join(map(re.escape, slip.typed.split()))
     for pattern in (rf"(?<!\w){words}(?!\w)", words):
         if found := re.search(pattern, text, re.I):
-            return text[: found.start()] + slip.meant + text[found.end() :]
+            return " ".join((text[: found.start()] + slip.meant + text[found.end() :]).split())
     return text

@@ -57,7 +57,7 @@ def privacy_request(ruleset: Ruleset, parts: Sequence[Part], names: Iterable[str
 def once_answered(ruleset: Ruleset, text: str, names: Iterable[str]) -> str:
     """The post's text without its request, now that its author has said who should read it.
 
-    A command is dropped only if it says nothing but who that is.
+    Words that only say who that is are dropped. A message with more before its colon becomes prose.
     """
     readers = {word for name in names for word in fold(f"{name} {name}’s").split()}
 
@@ -67,7 +67,8 @@ def once_answered(ruleset: Ruleset, text: str, names: Iterable[str]) -> str:
         head, words = split_free_text(found[1])
         if set(_ADDRESSING.sub("", fold(head)).split()) <= readers:
             return words
-        return f"[[{_HUSHING.sub('', head).lstrip()}{found[1][len(head) :]}]]"
+        unhushed = _HUSHING.sub("", head).lstrip() + found[1][len(head) :]
+        return found[1] if words and not _is_known(ruleset, unhushed) else f"[[{unhushed}]]"
 
     return _HIDDEN_ROLL.sub("\n/r ", re.sub(r"\[\[([^\[\]]*)\]\]", command, text))
 
@@ -88,15 +89,21 @@ def _asks(ruleset: Ruleset, text: str, *, has_prose: bool) -> bool:
 
 
 def _is_unknown_request(ruleset: Ruleset, text: str) -> bool:
+    if _is_known(ruleset, text):
+        return False
+    head = fold(split_free_text(text[:200])[0])
+    # “secret chekc hunt” is only a typo in a secret roll, which pbp does understand.
+    return bool(_IN_A_COMMAND.search(head)) and not re.match(
+        rf"(?:secret|blind) (?!to\b|for\b|{_QM}\b)|w\w+ ", head
+    )
+
+
+def _is_known(ruleset: Ruleset, text: str) -> bool:
     try:
         read_command(ruleset, text)
     except Refusal:
-        head = fold(split_free_text(text[:200])[0])
-        # “secret chekc hunt” is only a typo in a secret roll, which pbp does understand.
-        return bool(_IN_A_COMMAND.search(head)) and not re.match(
-            rf"(?:secret|blind) (?!to\b|for\b|{_QM}\b)|w\w+ ", head
-        )
-    return False
+        return False
+    return True
 
 
 def _in_prose(prose: str, names: Iterable[str]) -> re.Match[str] | None:

@@ -30,9 +30,9 @@ _OPENS_A_REMARK = Regex(
 )
 _DIFFICULTY = Regex(r"(?i)(?<!\S)(?:at )?(?:dc|tn|difficulty|target) ?(?=\d)")
 _LAST_NUMBER = Regex(r"(?<=[^\W\d] )(?=\d+(?: hidden| privately)*$)")
-_AFTER_A_COMMA = Regex(r", ((?:[^\W\d]\S* )(?:[^-+\s]\S* )+[^-+\s]\S*)\s*$")
-"""Three words or more, with no modifier among them."""
-_TERMS = ("as", "dc", "advantage", "disadvantage")
+_AFTER_A_COMMA = Regex(r", (?=(?:\w+ing|I|it|he|she|we|they|there) )")
+"""A comma that story follows."""
+_TERMS = ("as", "dc", "advantage", "disadvantage", "plus", "minus", "bonus", "penalty")
 _MEANS = Regex(r"(?i)\b(?:with|using) (.+)")
 _NUMBERED_FOE = Regex(r"\b(?!Difficulty|Target|Plus|Minus|Bonus|Mod)[A-Z][a-z]{2,} \d\d?\b")
 _WORD = Regex(r"\S+")
@@ -51,16 +51,15 @@ def readable(table: Table, command: Command) -> Command | None:
 
 
 def _names_a_means(table: Table, command: Command, given: dict[str, object], remark: str) -> bool:
-    """Whether a remark's “with …” may name an argument that is missing, such as the weapon."""
-    means = _MEANS.search(remark)
+    """Whether a remark may name an argument that is missing, such as the attribute or weapon."""
+    means = found[1].split() if (found := _MEANS.search(remark)) else []
     missing = (p for p in command.verb.params if p.form is Form.WORDS and p.name not in given)
-    for param, word in product(missing, means[1].split() if means else ()):
+    for param, word in product(missing, remark.split() if command.verb.roll else means):
         try:
             param.reads.read(table, word)
-        except Misspelt:
-            return True
-        except Refusal:
-            continue
+        except Refusal as refusal:
+            if not (isinstance(refusal, Misspelt) and word in means):
+                continue
         return True
     return False
 
@@ -101,8 +100,9 @@ def _cuts(verb: Verb, free: Param, head: str) -> Iterator[tuple[str, str]]:
     positional = [param for param in verb.params if param.form is Form.WORDS]
     takes_a_list = any(param.reads.greedy for param in positional)
     may_be_a_list = takes_a_list and not (verb.roll or verb.aside)
-    if not (free.required or verb.private or may_be_a_list):
-        yield from _cut_at_a_comma(verb, head)
+    comma = None if free.required or verb.private or may_be_a_list else _AFTER_A_COMMA.search(head)
+    if comma and _is_only_a_remark(verb, remark := head[comma.end() :].strip()):
+        yield head[: comma.start()], remark
     if free.required and all(param.choices for param in positional):
         for word in list(_WORD.finditer(head))[len(positional) :][:1]:
             yield head[: word.start()], head[word.start() :].strip()
@@ -117,13 +117,6 @@ def _is_only_a_remark(verb: Verb, words: str) -> bool:
     words = _NUMBERED_FOE.sub("", words)
     terms = {*verb.spellings, *NUMBER_WORDS, *_TERMS}
     return terms.isdisjoint(fold(words).split()) and not re.search(r"\d", words)
-
-
-def _cut_at_a_comma(verb: Verb, head: str) -> Iterator[tuple[str, str]]:
-    if found := _AFTER_A_COMMA.search(head):
-        words = fold(found[1]).split()
-        if {*verb.spellings, *_TERMS}.isdisjoint(words) and words[0] != verb.name:
-            yield head[: found.start()], found[1]
 
 
 def _rearranged(command: Command, head: str) -> Iterator[Command]:

@@ -50,7 +50,7 @@ class Ruleset:
     check_belief: Callable[["Table", Any, str, str], None] = lambda table, sheet, slot, words: None
     """Refuses a belief that the rules do not allow."""
     pocket: Callable[["Table", Any, str, int, bool], None] = lambda table, *loot: None
-    """Puts loot on a sheet, given its name, its count and whether a QM put it in the loot."""
+    """Puts loot on a sheet, given its name, its count and whether it came from a QM or a sheet."""
     on_glory: Callable[["Table", Any], None] = lambda table, sheet: None
     """Called with a sheet whose Glory has changed."""
     on_set: Callable[["Table", Any, Any], None] = lambda table, was, sheet: None

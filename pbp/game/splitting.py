@@ -48,6 +48,7 @@ _UNCLOSED_TAG = "This roll has no closing tag. Write it as [[2d6]]."
 
 _BRACKETS = Regex(r"\[\[|［［|【【|\]\]+|］］|】】")
 _INNER = Regex(r"\[\[([^\[\]]*)\]\]")
+_TO_THE_QM = Regex(r"\s*\w+(?: (?:to )?(?:the )?[qgd]m)?\s*", re.I)
 _ROLL_LEFT_OPEN = Regex(r"([^\[\]\n]*)\]?")
 _OTHER_WRAPPERS = Regex(
     r"""\[(?:dice|roll)(?:=(?P<label>[^\[\]]{0,200}))?\]
@@ -180,10 +181,14 @@ def _closed(ruleset: Ruleset, text: str, start: int, end: int, nested: bool) -> 
 
 
 def _whisper_with_rolls(ruleset: Ruleset, text: str, start: int, end: int) -> list[_Span]:
-    """Read a whisper that has plain rolls inside it as the whisper, and then secret rolls."""
+    """Read a whisper to the QM that has plain rolls inside it as a whisper and secret rolls.
+
+    In a question, or in a whisper to a player, a roll may be only mentioned.
+    """
     command = text[start + 2 : end]
     rolls, words = _INNER.findall(command), _INNER.sub(r"(\1)", command).strip()
-    if _BRACKETS.search(words) or "[[" in split_free_text(command)[0]:
+    head = split_free_text(command)[0]
+    if _BRACKETS.search(words) or "?" in words or not _TO_THE_QM.fullmatch(head):
         return []
     with suppress(Refusal):
         is_a_whisper = read_command(ruleset, words[:200]).verb.name == "whisper"

@@ -50,8 +50,8 @@ class _Suspect:
     is_set_apart: bool
     """Whether the text has a line or brackets to itself, and is not quoted speech."""
     is_in_brackets: bool
-    follows_a_stop: bool
-    """Whether it begins a line or follows a full stop, unlike “Should I [roll sneak]?”."""
+    is_a_sentence: bool
+    """Whether it is no part of another, unlike “Should I [roll sneak]?” or “[roll sneak] if…”."""
 
 
 def bracketed(table: Table, parts: Sequence[Part], *, has_pictures: bool) -> list[Part]:
@@ -115,7 +115,8 @@ def _suspects(table: Table, parts: Sequence[Part], *, is_short: bool) -> Iterato
             reached, quoted = found.end(), text[0] in _QUOTES
             is_set_apart = not quoted and found.re is not _LAST_SENTENCE
             follows_a_stop = part[:start].rstrip(' "”')[-1:] in "\n.!…"
-            yield _Suspect(at, start, found.end(), text, is_set_apart, is_single, follows_a_stop)
+            is_a_sentence = follows_a_stop and not part[reached:].lstrip(" ,")[:1].islower()
+            yield _Suspect(at, start, reached, text, is_set_apart, is_single, is_a_sentence)
 
 
 def _judged(
@@ -196,7 +197,7 @@ def _is_sure(tried: Entry, text: str, *, alone: bool) -> bool:
 def _is_meant_amid_story(table: Table, suspect: _Suspect, tried: Entry) -> bool:
     """Whether text is `[roll stealth]` or the like, or exactly what the author was told to send."""
     if suspect.is_in_brackets and fold(suspect.text).startswith("roll "):
-        return bool(tried.rolls) and suspect.follows_a_stop
+        return bool(tried.rolls) and suspect.is_a_sentence
     return any(suspect.text in owed.commands for owed in asked_of(table, table.author))
 
 

@@ -9,10 +9,10 @@ from pbp.game.grammar import Command
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.sheet import LONGEST_NAME
 from pbp.game.table import Table
+from pbp.game.things import Lot, lot, parts, singular, without_article
 from pbp.game.verbs import Form, Verb
 from pbp.refusal import Refusal
 from pbp.regex import Regex
-from pbp.rulesets.things import Lot, lot, parts, singular, without_article
 
 T = TypeVar("T")
 

@@ -4,14 +4,12 @@ import re
 from contextlib import suppress
 
 from pbp.commands.beliefs import award
-from pbp.commands.notebook.loot import loot
 from pbp.game.arguments import look_up
 from pbp.game.grammar import JUST_WRITE_IT
 from pbp.game.invocation import Invocation
 from pbp.game.names import fold
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
-from pbp.game.verbs import Verb
 from pbp.refusal import ForTheQM, Refusal
 from pbp.regex import Regex
 
@@ -42,14 +40,10 @@ def paid_as_award(table: Table, things: str, reason: str) -> bool:
     return True
 
 
-def pooled_as_loot(table: Table, things: str, drop: Verb) -> bool:
-    """Run a player's `give rope to the party`. Returns False if the gift is for anyone else."""
+def is_for_the_loot(table: Table) -> bool:
+    """Whether a player gives or pays to the party as a whole."""
     to = fold(str(table.invocation.arguments.get("to", "")))
-    if table.by_qm or to not in ("party", "the party"):
-        return False
-    drop.run(table, things)
-    loot.run(table, words=things)
-    return True
+    return not table.by_qm and to in ("party", "the party")
 
 
 def check_is_a_thing(things: str) -> None:

@@ -89,7 +89,7 @@ def turn_meant(text: str, *, done: Verb, other_action: Verb) -> list[Command]:
     if deed not in (*_WHOLE_ACTIONS, *_MAY_BE_ACTIONS) or split_free_text(text)[1]:
         return []
     action = Command(other_action, frozenset(), f": I {text[0].lower()}{text[1:]}")
-    if deed in _MAY_BE_ACTIONS:
+    if text.lower() not in _WHOLE_ACTIONS:
         problem = "That has no command of its own, but it can be your action."
         raise Misspelt(problem, text, action.as_typed)
     return [action]

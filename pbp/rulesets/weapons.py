@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from pbp.game.names import Misspelt, nearest
+from pbp.game.things import item_called, kinds_in, words_of
 from pbp.refusal import Refusal
 from pbp.rulesets.amounts import average
 from pbp.rulesets.meanings import Manner
-from pbp.rulesets.things import item_called, kinds_in, words_of
 
 UNARMED = "unarmed"
 

@@ -459,7 +459,8 @@ def test_someone_who_is_not_in_the_notebook_is_found_in_the_story_or_on_the_shee
 
 
 def test_a_roll_inside_a_refused_whisper_is_not_made(bretwalda):
-    result = bretwalda.attempt("Ann", "[[whisper Hidl: look [[check sneak]] [[1d6]]]]", dice=[])
+    too_long = "look " * 11_000
+    result = bretwalda.attempt("Ann", f"[[whisper qm: {too_long}[[check sneak]] [[1d6]]]]", dice=[])
     assert [entry.refused for entry in result.post.entries] == [True] * 3
 
 
@@ -658,3 +659,25 @@ def test_roll_plus_a_stat_answers_a_call_and_a_far_off_verb_is_not_offered(new_g
     game.mail("Ann", "[[pay 2 coins to the innkeeper]]")
     receipt = game.sent("ann")[-1].text
     assert "passed on" in receipt and "[[party]]" not in receipt
+
+
+@pytest.mark.parametrize("remark", [": +2 for my dog", ":+2 for my dog", " # +2 for my dog"])
+def test_a_modifier_in_the_remark_costs_no_dice(bretwalda, remark):
+    assert "[[check hunt +2: for my dog]]" in bretwalda.refused("Ann", f"[[check hunt{remark}]]")
+
+
+def test_a_remark_may_explain_a_modifier(bretwalda):
+    rolled = bretwalda.post("Bob", "[[check hunt +2: +2 for my dog]]", dice=[3, 3])
+    assert rolled.roll.total == 3 + 3 + 1 + 2
+
+
+def test_what_is_paid_to_the_party_joins_the_loot(bretwalda):
+    bretwalda.post("Ann", "[[pay 2 pennies to the party]]")
+    assert "2 pennies" in bretwalda.post("Ann", "[[loot]]")
+    assert "10 pennies" in bretwalda.post("Ann", "[[inventory]]")
+
+
+def test_silver_paid_to_the_party_joins_the_loot(gritwit):
+    gritwit.post("Cy", "[[pay 3 silver to the party]]")
+    assert "3 silver" in gritwit.post("Cy", "[[loot]]")
+    assert gritwit.sheet("Mira").silver == 17

@@ -1,7 +1,8 @@
 """The loot that the party holds in common."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
 
 from pbp.commands.notebook.answers import answer_in_parts, look_up, pages_here
 from pbp.commands.notebook.pages import NotebookPage, called
@@ -10,14 +11,15 @@ from pbp.game.audience import EVERYONE
 from pbp.game.names import fold, unknown
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
-from pbp.game.values import NUMBER_WORDS, Text, at_commas
+from pbp.game.things import Lot, item_called, lots, parts, same_thing, singular, without_article
+from pbp.game.values import Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.regex import Regex
 
-_COUNTS = {"a": 1, "an": 1} | NUMBER_WORDS
-_COUNTED = Regex(rf"(\d[\d,]{{0,12}}|{'|'.join(_COUNTS)})\s+(?:x\s+)?(\S.*)", re.I)
-_HALF = Regex(r"half (?:of )?(?:the )?(.+)", re.I)
+_SHARE = Regex(r"(?:(?P<share>half|all) (?:of )?)?(?P<thing>.+?)\.?", re.I | re.S)
+
+Shares = list[tuple[NotebookPage, int]]
 
 
 @verb(aside=True, aliases=("loot add",))
@@ -31,12 +33,8 @@ def loot(table: Table, things: str = "", *, words: Text = "") -> None:
         return
     if things:
         check_name(table, things)
-    held, added = pages_here(table, "loot"), _counted(words or things)
     table.entry.aside = False
-    for place, (count, name) in enumerate(added):
-        same = (page.name for page in held if _singular(page.name) == _singular(name))
-        jot(table, "loot", place, name=next(same, name), amount=count or 1)
-    table.tell(EVERYONE, "notebook.looted", counted=[(count or 1, name) for count, name in added])
+    put_in_loot(table, lots((words or things).rstrip("."), _held(table)), from_a_sheet=False)
 
 
 @verb()
@@ -47,16 +45,14 @@ def loot_take(table: Table, things: str = "", *, words: Text = "") -> None:
 
     [[loot take 10 pennies]] [[loot take the silver cup]]
     """
-    taken = _take_out(table, things or words)
-    has_hero = table.acting_as or (not table.by_qm and table.characters_of(table.author.key))
-    if not has_hero:
+    taken = _shares(table, things or words)
+    _strike(table, taken)
+    if not (table.acting_as or (not table.by_qm and table.characters_of(table.author.key))):
         return
-    if table.max_audience != EVERYONE:
+    if table.max_audience == EVERYONE:
+        _pocket(table, taken)
+    else:
         table.reply("notebook.not_pocketed")
-        return
-    sheet = table.actor(Sheet)
-    for page, count in taken:
-        table.ruleset.pocket(table, sheet, page.name, count, _is_vouched(table, page))
 
 
 @verb(aliases=("loot remove",))
@@ -65,57 +61,79 @@ def loot_spend(table: Table, things: str = "", *, words: Text = "") -> None:
 
     [[loot spend 10 pennies]]
     """
-    _take_out(table, things or words)
+    _strike(table, _shares(table, things or words))
 
 
-def take_what_is_loot(table: Table, things: Iterable[tuple[str, int]], how: str) -> set[str]:
-    """Strike from the loot what a player's plain `take` finds there, so that it is not doubled.
+def put_in_loot(table: Table, added: Sequence[Lot], *, from_a_sheet: bool = True) -> None:
+    held = _held(table)
+    for place, (name, count) in enumerate(added):
+        name = same_thing(name, held) or name
+        jot(table, "loot", place, name=name, amount=count, from_a_sheet=from_a_sheet or None)
+    table.tell(EVERYONE, "notebook.looted", counted=[(count, name) for name, count in added])
 
-    Words after the colon say where else it came from. Returns the names that a QM put there.
+
+def take_what_is_loot(table: Table, things: str, how: str) -> str:
+    """Move out of the loot what a player's plain `take` finds there, and return what is left.
+
+    Words after the colon say where else it came from.
     """
-    if table.by_qm or table.max_audience != EVERYONE or (how and "loot" not in fold(how)):
-        return set()
-    held = {_singular(page.name): page for page in pages_here(table, "loot")}
-    found = {
-        name: (page, count)
-        for name, count in things
-        if (page := held.pop(_singular(name), None)) and count <= page.amount
-    }
-    if found:
-        _strike(table, list(found.values()))
-    return {name for name, (page, _) in found.items() if _is_vouched(table, page)}
+    is_from_elsewhere = how and not re.search(r"loot|share", fold(how))
+    if table.by_qm or table.max_audience != EVERYONE or is_from_elsewhere:
+        return things
+    held = _held(table)
+    listed = parts(things, held)
+    if not (found := [each for each in listed if _page_of(each, held)]):
+        return things
+    taken = _shares(table, ", ".join(found))
+    _strike(table, taken)
+    _pocket(table, taken)
+    return ", ".join(each for each in listed if each not in found)
 
 
-def _is_vouched(table: Table, page: NotebookPage) -> bool:
-    qms = table.qms()
-    return all(each.author in qms for each in page.jottings if each.amount > 0)
+def _held(table: Table) -> dict[str, NotebookPage]:
+    return {page.name: page for page in pages_here(table, "loot")}
 
 
-def _take_out(table: Table, things: str) -> list[tuple[NotebookPage, int]]:
-    held = pages_here(table, "loot")
-    taken: list[tuple[NotebookPage, int]] = []
-    for count, name in _counted(things):
-        half = _HALF.fullmatch(name)
-        name = half[1] if half else name
-        same = [page for page in held if _singular(page.name) == _singular(name)]
-        if not (found := same or called(name, held)):
-            raise unknown("loot", name, [page.name for page in held])
+def _wanted(words: str) -> tuple[str, Lot]:
+    """Split “half the candles” into its share and its thing."""
+    found = _SHARE.fullmatch(words)
+    assert found
+    return fold(found["share"] or ""), lots(found["thing"], [found["thing"]])[0]
+
+
+def _page_of(words: str, held: dict[str, NotebookPage]) -> NotebookPage | None:
+    with suppress(Refusal):
+        return held[item_called(_wanted(words)[1].name, held, "the party")]
+    return None
+
+
+def _shares(table: Table, things: str) -> Shares:
+    held = _held(table)
+    taken: Shares = []
+    for words in parts(things, held):
+        name, page = _wanted(words)[1].name, _page_of(words, held)
+        if not (found := [page] if page else called(name, list(held.values()))):
+            raise unknown("loot", name, held)
         page = the_one(table, name, found)
-        share = max(1, page.amount // 2) if half else _meant_by(name, page)
-        taken.append((page, count or share))
+        taken.append((page, _amount(words, page)))
         if sum(amount for each, amount in taken if each is page) > page.amount:
             raise Refusal(f"The party has only {page.amount:,} {page.name}.")
-    _strike(table, taken)
+    if not taken:
+        raise Refusal("Say what, as in “30 pennies, a silver cup”.")
     return taken
 
 
-def _meant_by(name: str, page: NotebookPage) -> int:
-    """Of nine candles, “the candle” is one and “the candles” are all."""
-    is_one = _singular(name) == _singular(page.name) and len(name) < len(page.name)
-    return 1 if is_one else page.amount
+def _amount(words: str, page: NotebookPage) -> int:
+    """Of nine candles, “a candle” and “the candle” are one, and “the candles” are all."""
+    share, (name, count) = _wanted(words)
+    if share:
+        return max(1, page.amount // 2) if share == "half" else page.amount
+    is_counted = fold(name) != fold(without_article(words)) or re.match(r"(?i)an? ", words)
+    is_one_of_many = singular(name) == name and singular(page.name) != page.name
+    return count if is_counted or is_one_of_many else page.amount
 
 
-def _strike(table: Table, taken: list[tuple[NotebookPage, int]]) -> None:
+def _strike(table: Table, taken: Shares) -> None:
     for place, (page, count) in enumerate(taken):
         for each in (each for each in page.jottings if each.amount > 0):
             table.rely_on(each)
@@ -123,20 +141,17 @@ def _strike(table: Table, taken: list[tuple[NotebookPage, int]]) -> None:
     table.tell(EVERYONE, "notebook.loot_taken", counted=[(n, page.name) for page, n in taken])
 
 
-def _counted(words: str) -> list[tuple[int | None, str]]:
-    """Each thing in “30 pennies, a cup, rope”, with its number if it has one."""
-    things: list[tuple[int | None, str]] = []
-    for piece in at_commas(re.sub(r"(?i),?\s+and\s+(?=\d|(?:an?|the|half)\s)", ", ", words)):
-        count, name = found.groups() if (found := _COUNTED.fullmatch(piece)) else ("", piece)
-        number = _COUNTS.get(count.lower()) or (int(count.replace(",", "")) if count else None)
-        if number == 0 or not fold(name) or re.match(r"[-+]\d", name):
-            raise Refusal(f"“{piece}” is not an amount of something, such as “30 pennies”.")
-        things.append((number, re.sub(r"(?i)^the\s+", "", name).rstrip(".")))
-    if not things:
-        raise Refusal("Say what, as in “30 pennies, a silver cup”.")
-    return things
+def _pocket(table: Table, taken: Shares) -> None:
+    sheet = table.actor(Sheet)
+    for page, count in taken:
+        in_all = sum(amount for each, amount in taken if each is page)
+        table.ruleset.pocket(table, sheet, page.name, count, in_all <= _vouched(table, page))
 
 
-def _singular(name: str) -> str:
-    """Strip a word's ending, just enough that “penny” and “pennies” compare equal."""
-    return re.sub(r"(?:ies|y|e?s|e)$", "", fold(name))
+def _vouched(table: Table, page: NotebookPage) -> int:
+    """How much of some loot came from a QM or off a sheet, and not just from a player's word."""
+    amount, qms = 0, table.qms()
+    for each in page.jottings:
+        if each.amount < 0 or each.from_a_sheet or each.author in qms:
+            amount = max(0, amount + each.amount)
+    return amount

@@ -38,6 +38,8 @@ class Jotting(Record):
     size: int = 0
     """The number of a clock's segments."""
     npc: bool = False
+    from_a_sheet: bool | None = None
+    """Whether this loot was taken off a hero's sheet."""
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from pbp.game.members import Member
 from pbp.game.names import fold, matching
 from pbp.game.ruleset import Ruleset
 from pbp.game.table import Table
-from pbp.game.values import Reads, Text
+from pbp.game.values import NUMBER_WORDS, Reads, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.regex import Regex
@@ -53,7 +53,7 @@ def vote_for(
     """Vote in the open ballot, as a line such as “[X] Take the ford” does.
 
     Enough of an offered option to tell it from the others will do, and so will its place in the
-    list.
+    list, unless an option has a number in it.
 
     [[vote hill]] [[vote: Wait for dawn, and then cross]]
     """
@@ -72,9 +72,11 @@ def vote_for(
         for words in (typed, _REASON.sub("", typed))
     )
     meant = next(filter(None, fitting), {})
-    if not meant and offered and typed.isdigit():
-        meant = {each.title: each for n, each in enumerate(offered, 1) if str(n) == typed}
-        if not meant or len(periods) > 1:
+    if not meant and offered and (place := typed.removeprefix("#")).isdigit():
+        meant = {each.title: each for n, each in enumerate(offered, 1) if str(n) == place}
+        said = (word for each in offered for word in fold(each.words).split())
+        has_numbers = any(word in NUMBER_WORDS or word[0].isdigit() for word in said)
+        if not meant or has_numbers or len(periods) > 1:
             raise Refusal(f"Vote in the option’s own words, as in [[vote: {offered[0].words}]].")
     _cast(table, VoteLines(list(meant.values()) if len(meant) == 1 else choices))
 

@@ -8,12 +8,12 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from pbp.game.names import fold
 from pbp.game.sheet import Name, Sheet
 from pbp.game.table import Table
+from pbp.game.things import listing
 from pbp.regex import Regex
 from pbp.rulesets.amounts import PlainDice
 from pbp.rulesets.attributes import ATTRIBUTES, Attribute
 from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.terms import SAVES, Save, Skill
-from pbp.rulesets.things import listing
 
 BASE_HIT_POINTS = 8
 BASE_SAVE = 16

@@ -1,8 +1,19 @@
 """What a hero carries. Players keep their own lists, in the open."""
 
-from pbp.commands.notebook.loot import take_what_is_loot
+from pbp.commands.notebook.loot import put_in_loot, take_what_is_loot
 from pbp.game.audience import EVERYONE, QM_ONLY, Audience
 from pbp.game.table import Table
+from pbp.game.things import (
+    Lot,
+    Things,
+    counted_in_words,
+    item_called,
+    listing,
+    lots,
+    same_thing,
+    singular,
+    words_of,
+)
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import ForTheQM, Refusal
@@ -14,18 +25,8 @@ from pbp.rulesets.giving import (
     check_is_not_an_idiom,
     comrade_called,
     is_a_gift_of_the_qm,
+    is_for_the_loot,
     paid_as_award,
-    pooled_as_loot,
-)
-from pbp.rulesets.things import (
-    Things,
-    counted_in_words,
-    item_called,
-    listing,
-    lots,
-    same_thing,
-    singular,
-    words_of,
 )
 
 MAX_KINDS = 200
@@ -71,9 +72,9 @@ def take(table: Table, things: Things, *, how: Text = "") -> None:
     check_is_a_thing(things)
     check_is_not_an_idiom(things)
     sheet = table.actor(Hero)
-    wanted = lots(things, sheet.inventory)
-    take_what_is_loot(table, wanted, how)
-    taken = [add(sheet, item, count) for item, count in wanted]
+    if not (things := take_what_is_loot(table, things, how)):
+        return
+    taken = [add(sheet, item, count) for item, count in lots(things, sheet.inventory)]
     table.tell(sheet.audience, "bretwalda_heroes.took", sheet=sheet, things=taken, how=how)
 
 
@@ -92,9 +93,14 @@ def drop(table: Table, things: Things, *, how: Text = "") -> None:
     sheet = table.actor(Hero)
     if same_thing(things, sheet.talent_names) and not same_thing(things, sheet.inventory):
         raise ForTheQM("That is a Talent, and the QM says when it counts.")
-    dropped = [(remove(sheet, item, count), count) for item, count in lots(things, sheet.inventory)]
+    _drop(table, sheet, things, how)
+
+
+def _drop(table: Table, sheet: Hero, things: str, how: str) -> list[Lot]:
+    dropped = [Lot(remove(sheet, item, n), n) for item, n in lots(things, sheet.inventory)]
     left = [(item, count, sheet.inventory.get(item, 0)) for item, count in dropped]
     table.tell(sheet.audience, "bretwalda_heroes.dropped", sheet=sheet, things=left, how=how)
+    return dropped
 
 
 @verb(aliases=("spend",))
@@ -108,6 +114,9 @@ def pay(table: Table, things: Things, *, to: str = "", how: Text = "") -> None:
     if not (to or same_thing(things, sheet.inventory)) and (named := _PAYEE.fullmatch(things)):
         to, things = named["to"], named["sum"]
     things = _in_coin_held(sheet, things)
+    if is_for_the_loot(table):
+        put_in_loot(table, _drop(table, sheet, things, how))
+        return
     if comrade := comrade_called(table, to):
         give.run(table, things, to=[comrade], how=how)
         return
@@ -135,7 +144,10 @@ def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> Non
 
     [[give 6 arrows to Aelfstan]]
     """
-    if paid_as_award(table, things, how) or pooled_as_loot(table, things, drop):
+    if paid_as_award(table, things, how):
+        return
+    if is_for_the_loot(table):
+        put_in_loot(table, _drop(table, table.actor(Hero), things, how))
         return
     if is_a_gift_of_the_qm(table, to):
         for each in heroes(table, to):

@@ -5,6 +5,7 @@ from collections import Counter
 
 from pbp.game.names import fold, nearest
 from pbp.game.sheet import LONGEST_NAME
+from pbp.game.things import counted, counted_apart
 from pbp.game.typed_sheet import FreeList, Line, TypedSheet
 from pbp.game.values import at_commas
 from pbp.refusal import Refusal
@@ -13,7 +14,6 @@ from pbp.rulesets.bretwalda.hero import BASE_HIT_POINTS, Hero
 from pbp.rulesets.bretwalda.house import HouseRules
 from pbp.rulesets.bretwalda.reading_scores import read_scores
 from pbp.rulesets.bretwalda.terms import SAVES, SKILLS, Skill, skill_called
-from pbp.rulesets.things import counted, counted_apart
 
 SECTIONS = {
     "attributes": ("attribute", "stats", "abilities", "ability scores"),

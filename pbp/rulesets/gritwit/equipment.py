@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any
 
-from pbp.commands.notebook.loot import take_what_is_loot
+from pbp.commands.notebook.loot import put_in_loot, take_what_is_loot
 from pbp.game.names import Misspelt, choose, nearest
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
+from pbp.game.things import Things, item_called, listing, same_thing, without_unit, words_of
 from pbp.game.values import Characters, Reads, Text, between
 from pbp.game.verbs import verb
 from pbp.refusal import ForTheQM, Refusal
@@ -15,14 +16,13 @@ from pbp.rulesets.giving import (
     check_is_not_an_idiom,
     comrade_called,
     is_a_gift_of_the_qm,
+    is_for_the_loot,
     paid_as_award,
-    pooled_as_loot,
 )
 from pbp.rulesets.gritwit.checks import check_ready
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.items import Gear, lots
 from pbp.rulesets.gritwit.sheet import Adventurer
-from pbp.rulesets.things import Things, item_called, listing, same_thing, without_unit, words_of
 
 
 def _lots(table: Table, sheet: Adventurer, things: str) -> list[Gear]:
@@ -81,9 +81,10 @@ def take(table: Table, things: Things, *, reason: Text = "") -> None:
     """
     check_is_not_an_idiom(things)
     sheet = check_ready(table, table.actor(Adventurer))
+    if not (things := take_what_is_loot(table, things, reason)):
+        return
     taken = _lots(table, sheet, things)
-    vouched = take_what_is_loot(table, [(each.name, each.quantity) for each in taken], reason)
-    if not table.by_qm and any(each.is_silver and each.name not in vouched for each in taken):
+    if not table.by_qm and any(each.is_silver for each in taken):
         raise ForTheQM("Only the QM hands out silver.")
     for each in taken:
         _add(sheet, each)
@@ -104,9 +105,14 @@ def drop(table: Table, things: Things, *, reason: Text = "") -> None:
 
     [[drop rope]] [[drop 2 torches: burnt out]]
     """
+    _drop(table, things, reason)
+
+
+def _drop(table: Table, things: str, reason: str) -> list[Gear]:
     sheet = table.actor(Adventurer)
     dropped = [_remove(sheet, each) for each in _lots(table, sheet, things)]
     _tell(table, sheet, "gritwit.dropped", lots=dropped, reason=reason)
+    return dropped
 
 
 def _coin(table: Table, words: str) -> str:
@@ -128,6 +134,9 @@ def pay(
     [[pay 3 silver: beds for the night]]
     """
     sheet = table.actor(Adventurer)
+    if is_for_the_loot(table):
+        put_in_loot(table, _drop(table, f"{amount} silver", reason))
+        return
     if comrade := comrade_called(table, to):
         _hand_over(table, comrade, [Gear("silver", amount)])
         return
@@ -141,7 +150,10 @@ def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> Non
 
     [[give rope, 10 silver to Mirela]]
     """
-    if paid_as_award(table, things, how) or pooled_as_loot(table, things, drop):
+    if paid_as_award(table, things, how):
+        return
+    if is_for_the_loot(table):
+        put_in_loot(table, _drop(table, things, how))
         return
     if not is_a_gift_of_the_qm(table, to):
         _hand_over(table, to[0], _lots(table, table.actor(Adventurer), things), how)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from pbp.game import things
 from pbp.game.names import fold
-from pbp.rulesets import things
 
 _MEASURES = (*things.MEASURES, "day")  # “3 days’ rations” take one slot
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pbp.game.names import choose, fold
+from pbp.game.things import counted_apart
 from pbp.game.typed_sheet import FreeList, Line, TypedSheet
 from pbp.game.values import MAX_LINE, at_commas
 from pbp.refusal import Refusal
@@ -17,7 +18,6 @@ from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.items import Gear, lot
 from pbp.rulesets.gritwit.sheet import MAX_SCORE, SKILL_DIE, Adventurer
 from pbp.rulesets.gritwit.skills import FIRST_RANK, TOP_RANK
-from pbp.rulesets.things import counted_apart
 
 SECTIONS = {
     "attributes": ("stats", "abilities", "ability scores", "scores"),

@@ -8,6 +8,7 @@ from pbp.commands.calls.call import Call
 from pbp.game.audience import may_see
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.table import Table
+from pbp.game.things import same_thing
 from pbp.game.values import Reads, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
@@ -15,7 +16,6 @@ from pbp.rulesets.attributes import ATTRIBUTE_NAMES
 from pbp.rulesets.gritwit.checks import Bonus, Trial, check_ready, edge_of, roll_under
 from pbp.rulesets.gritwit.house import GritWitHouse
 from pbp.rulesets.gritwit.sheet import SKILL_DIE, Adventurer
-from pbp.rulesets.things import same_thing
 
 UNTRAINED_RANK, FIRST_RANK, TOP_RANK = 1, 2, 5
 COST_PER_RANK = 6

@@ -1,8 +1,9 @@
 """The lists on a sheet. A thing that the sheet counts, as in `5 gold`, goes to that number."""
 
-from pbp.commands.notebook.loot import take_what_is_loot
+from pbp.commands.notebook.loot import put_in_loot, take_what_is_loot
 from pbp.game.names import choose, fold
 from pbp.game.table import Table
+from pbp.game.things import Lot, Things, item_called, listing, lot, lots, same_thing
 from pbp.game.values import Characters, Text
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
@@ -10,8 +11,8 @@ from pbp.regex import Regex
 from pbp.rulesets.giving import (
     check_is_not_an_idiom,
     is_a_gift_of_the_qm,
+    is_for_the_loot,
     paid_as_award,
-    pooled_as_loot,
 )
 from pbp.rulesets.systems.definition import spoken
 from pbp.rulesets.systems.marking import (
@@ -23,7 +24,6 @@ from pbp.rulesets.systems.marking import (
     read_marks,
 )
 from pbp.rulesets.systems.sheet import SystemSheet, title
-from pbp.rulesets.things import Lot, Things, item_called, listing, lot, lots, same_thing
 
 MAX_ITEMS = 200
 
@@ -45,13 +45,14 @@ def take(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -
         meter, sign = health
         change(table, sheet, meter, marks.amount, sign, how)
         return
+    if not (things := take_what_is_loot(table, things, how)):
+        return
     taken = _lots(sheet, things)
     for thing, count in taken:
         if name := sheet.number_called(thing):
             one_way(sheet, name, str(count))
         elif fold(thing) in _HURTS and not list_:
             raise Refusal(f"A sheet has no “{thing}” in this game. {_ways_to_hurt(sheet, count)}")
-    take_what_is_loot(table, taken, how)
     _add(table, sheet, taken, list_, how)
 
 
@@ -75,7 +76,10 @@ def give(table: Table, things: Things, *, to: Characters, how: Text = "") -> Non
 
     [[give rope to Aelfstan]]
     """
-    if paid_as_award(table, things, how) or pooled_as_loot(table, things, drop):
+    if paid_as_award(table, things, how):
+        return
+    if is_for_the_loot(table):
+        put_in_loot(table, _remove(table, table.actor(SystemSheet), things, "", how))
         return
     giver = None if is_a_gift_of_the_qm(table, to) else table.actor(SystemSheet)
     for sheet in (table.sheet(each.key, SystemSheet) for each in to):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pbp.game.grammar import Command, split_free_text
 from pbp.game.names import fold, nearest
 from pbp.game.table import Table
+from pbp.game.things import singular
 from pbp.game.verbs import Verb
 from pbp.regex import Regex
 from pbp.rulesets.meanings import blow_meant, roll_meant, turn_meant
@@ -14,7 +15,6 @@ from pbp.rulesets.systems import characters, fights, marking
 from pbp.rulesets.systems.definition import RollRule, System, spoken
 from pbp.rulesets.systems.picking import choices
 from pbp.rulesets.systems.sheet import SystemSheet
-from pbp.rulesets.things import singular
 
 _DICE_AND_NAME = Regex(r"(?i)(?:(?:roll|r|dice) )?(?P<dice>\d*d[\d%f]\w*) ?\+ ?(?P<rest>.+)")
 _TERM = Regex(
@@ -57,9 +57,8 @@ class Meanings:
         return turn_meant(text, done=fights.done, other_action=fights.done) if is_fighting else []
 
     def _is_written(self, name: str, table: Table) -> bool:
-        """Whether a player has named one of the sheet's texts or lists."""
-        written = {**self.system.of_kind("text"), **self.system.of_kind("list")}
-        return not table.by_qm and self.system.meant_by(name) in written
+        """Whether a player has named one of the sheet's texts. A list is too easily lost."""
+        return not table.by_qm and self.system.meant_by(name) in self.system.of_kind("text")
 
     def _open_group(self, word: str) -> str | None:
         """Find the group that takes any name, such as `skills`, from a word such as `skill`."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from pbp.campaign import markdown
 from pbp.campaign.campaign import Transaction
-from pbp.commands.agenda import Agenda, agenda
+from pbp.commands.agenda import Agenda
 from pbp.commands.characters import glance
 from pbp.commands.pace.schedules import zone_of
 from pbp.email.outbound.next_steps import next_steps, tap
@@ -19,6 +19,7 @@ from pbp.game.audience import TABLE
 from pbp.game.ledger import Entry, Post
 from pbp.game.members import Member
 from pbp.reports.qm_agenda import Item, desk
+from pbp.reports.status import agenda_of
 from pbp.schedule.digest.brief import Place, places
 from pbp.schedule.digest.news import News, Telling
 from pbp.schedule.digest.pages import Block, Parts, Section, halves
@@ -43,7 +44,7 @@ class Edition:
 
     def sections(self, reader: Member, tellings: list[Telling]) -> Iterator[Section]:
         """Yield a reader's sections. Open business comes first, and is left out of the story."""
-        open_ = agenda(self._tx.table(reader), reader, TABLE)
+        open_ = agenda_of(self._tx, reader, TABLE)
         posts = [telling.post for telling in tellings]
         yield from self._desk(open_, posts) if reader.is_qm else self._owed(reader, open_, posts)
         on_top = {r.summary for r in (*open_.queue, *(open_.with_players if reader.is_qm else ()))}

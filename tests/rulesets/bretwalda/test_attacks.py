@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from pbp.rulesets.things import kinds_in
+from pbp.game.things import kinds_in
 from tests.support.bretwalda import HOUSE, fight_of, in_public, who_is_up
 
 MISS, HIT = [1, 1], [6, 6]

@@ -375,3 +375,16 @@ def test_an_excerpt_leaves_out_what_was_struck_through(game):
     game.sent()
     nightly.send_now(game.campaign)
     assert "The far bank." in game.sent("bob", "digest")[0].text
+
+
+def test_the_author_of_a_held_post_is_not_told_that_they_owe_nothing(game):
+    game.qm("Dawn.")
+    game.mail("Ann", "I smile. (Just for Bob: kiwi)")
+    (question,) = game.sent("ann", "notice")
+    mails, status = digests(game), game.post("Ann", "[[status]]").text
+    for shown in (mails["ann"].text, mails["ann"].html, status):
+        assert "No one has seen 1 post of yours" in shown
+        assert "owe nothing" not in shown and "kiwi" not in shown
+    assert "No one has seen" not in mails["bob"].text
+    game.mail("Ann", "no one", replying_to=question)
+    assert "No one has seen" not in game.post("Ann", "[[status]]")

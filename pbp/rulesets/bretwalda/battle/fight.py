@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from pbp.game.names import matching, no_one_called
 from pbp.game.sheet import Sheet, handle
 from pbp.game.table import Table
+from pbp.game.things import words_of
 from pbp.game.turn_order import FightRecord
 from pbp.game.values import Reads
 from pbp.refusal import Refusal
@@ -14,7 +15,6 @@ from pbp.rulesets.bands import endings, for_advice, kind_of, names_of_foe, readi
 from pbp.rulesets.bretwalda.battle.weapons import armoury
 from pbp.rulesets.bretwalda.hero import Hero, hero
 from pbp.rulesets.bretwalda.house import HouseRules
-from pbp.rulesets.things import words_of
 
 Side = Literal["heroes", "foes"]
 SIDES: tuple[Side, Side] = ("heroes", "foes")

@@ -1,7 +1,7 @@
 import pytest
 
+from pbp.game.things import counted, item_called, kinds_in, listing, lots, singular
 from pbp.refusal import Refusal
-from pbp.rulesets.things import counted, item_called, kinds_in, listing, lots, singular
 
 
 @pytest.mark.parametrize("text", ["12 arrows", "12x arrows", "arrows x12", "arrows (12)"])

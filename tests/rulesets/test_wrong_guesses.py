@@ -186,3 +186,11 @@ def test_a_slip_or_a_vague_deed_does_not_cost_the_turn(game, deed):
     assert "Cuthbert is up" in game.qm("[[foes wolf hp 30]] [[fight]]", dice=[8, 2, 1])
     game.mail("Ann", f"[[{deed}]] [[done]]")
     assert "the turn is kept" in game.sent("ann", "receipt")[0].text
+
+
+@pytest.mark.parametrize("ending", ["fight end", "fight over"])
+def test_the_end_of_a_fight_is_no_new_foe(new_game, ending):
+    game = new_game("gritwit")
+    game.import_sheet("Ann", sample_sheet("gritwit"))
+    game.qm("[[fight wolf]]")
+    assert game.qm(f"[[{ending}]]").post.entries[0].verb == "end"

@@ -176,7 +176,11 @@ def join(table: Table) -> None:
     _bring_in(fray, _fit_to_join(fray, table.actor(Adventurer)))
 
 
-@verb(by=Role.QM, public=True, aliases=("end fight", "end parley"))
+@verb(
+    by=Role.QM,
+    public=True,
+    aliases=("end fight", "end parley", "fight end", "fight over", "parley end", "parley over"),
+)
 def end(table: Table, *, reason: Text = "") -> None:
     """End a Fight or a Parley early. It ends by itself when one side has no one left.
 

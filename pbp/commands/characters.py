@@ -21,7 +21,10 @@ from pbp.regex import Regex
 
 S = TypeVar("S", bound=Sheet)
 
-_ONESELF = Regex(r"(?:me|myself|(?:my )?(?:character|hero|name))?(?: ?to)?")
+_ONESELF = Regex(r"(?:me|myself|(?:my )?(?:character|hero|name))?")
+_RENAMING = Regex(
+    r"(?P<whom>(?:.+ )?to |me |myself |(?:my|our|the) \w+ )?(?P<new>.*?)(?:,? please)?"
+)
 _PREAMBLE = Regex(
     r"^(?:(?:an?|my|new|me|myself|player|character|char|hero|pc|sheet|please|one)(?:,? +|$))*"
     r"(?:(?:called|named) +)?",
@@ -226,10 +229,13 @@ def rename(table: Table, name: str = "", *, in_full: Text = "") -> None:
     [[rename: Osric]]
     """
     sheet = table.actor(Sheet)
-    whom, _, new = (name, "", in_full) if in_full else f" {name}".rpartition(" to ")
-    if not (new := re.sub(r"(?i),? please$", "", new.strip())):
+    named = _RENAMING.fullmatch(name)
+    assert named
+    whom, new = (name, in_full) if in_full else (named["whom"] or "", named["new"])
+    if not new:
         raise Refusal("Give the new name, as in [[rename: Osric]].")
-    if not (_ONESELF.fullmatch(fold(whom)) or f" {fold(whom)} " in f" {fold(sheet.name)} "):
+    whom = re.sub(r"(?:^| )to$", "", fold(whom))
+    if not (_ONESELF.fullmatch(whom) or f" {whom} " in f" {fold(sheet.name)} "):
         raise Refusal(f"“rename” changes {sheet.name}’s own name, as in [[rename: Osric]].")
     _check_is_free(table, new, sheet.key)
     faults = table.ruleset.objections(table, sheet)

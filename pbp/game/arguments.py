@@ -105,7 +105,7 @@ def _arguments(table: Table, command: Command) -> dict[str, _Argument]:
 
 def _check_no_modifier_opens(remark: str) -> None:
     """Refuse `check hunt: +2 for my dog`, which would be rolled without its +2."""
-    if found := re.match(r"([:#]\s*([-+]\d+))(?!\w)", remark):
+    if found := re.match(r"([:#]\s*([-+−–]\d+))(?!\w)", remark):
         typed, modifier = found.groups()
         problem = f"That {modifier} is in the remark, where it would not count."
         raise Misspelt(problem, typed, f" {modifier}:")

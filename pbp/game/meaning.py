@@ -10,11 +10,18 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pbp.game.audience import with_qm
-from pbp.game.grammar import HINTS_AT_SECRECY, Command, read_command, split_prefixes
+from pbp.game.grammar import (
+    HINTS_AT_SECRECY,
+    Command,
+    read_command,
+    split_free_text,
+    split_prefixes,
+)
 from pbp.game.names import Misspelt, fold, nearest
 from pbp.game.rephrasing import readable
 from pbp.game.splitting import Typed
 from pbp.game.table import Table
+from pbp.game.verbs import Form
 from pbp.refusal import ForTheQM, Refusal
 from pbp.regex import Regex
 
@@ -24,21 +31,10 @@ TryOut = Callable[[Typed], Refusal | None]
 MAX_SLIPS = 3
 LONGEST_SHOWN = 200
 
-_DENIALS = (
-    "without",
-    "not",
-    "dont",
-    "doesnt",
-    "wont",
-    "never",
-    "unseen",
-    "unnoticed",
-    "hide",
-    "hiding",
-    "keep",
-    "keeping",
+_THE_TABLE = ("others", "players", "party", "companions")
+_AIDING = Regex(
+    r"(?:(?:to )?(?:on|for|with|help|aid|heal|bind|tend|treat|protect|find) )?(?:the )?"
 )
-_THE_TABLE = ("others", "players", "party", "table", "companions")
 _LEAD_IN = Regex(
     r"\s*(?:please\s+)?(?:(?:i(?:['’]ll|\s+will)?|let\s+me|let['’]?s)\s+)?"
     r"(?:(?:want|try|attempt)\s+to\s+)?",
@@ -64,7 +60,7 @@ def meant_by(table: Table, typed: Typed, try_out: TryOut) -> Command | None:
     if not meanings:
         return None
     (meant,) = meanings
-    is_hushed = hints_at_secrecy(typed.text) or (meant.verb.roll and _shuts_out(table, typed.text))
+    is_hushed = hints_at_secrecy(typed.text) or _may_shut_out(table, typed, meant)
     if is_hushed and not (meant.is_hidden or meant.verb.private):
         hidden = replace(meant, prefixes=meant.prefixes | {"secret"})
         if tried := [each for each in (meant, hidden) if works(each)]:
@@ -74,14 +70,21 @@ def meant_by(table: Table, typed: Typed, try_out: TryOut) -> Command | None:
     return meant
 
 
-def _shuts_out(table: Table, text: str) -> bool:
-    """Whether words may keep something from someone at the table: `without Hild knowing`."""
-    own = {sheet.key for sheet in table.characters_of(table.author.key)}
-    names = [sheet.name for sheet in table.heroes() if sheet.key not in own]
-    names += [member.name for member in table.members()]
-    others = {*_THE_TABLE, *(word for name in names for word in fold(f"{name} {name}s").split())}
-    words = set(fold(text).split())
-    return bool(words.intersection(_DENIALS) and words & others - {"the", "of"})
+def _may_shut_out(table: Table, typed: Typed, meant: Command) -> bool:
+    """Whether words that we took for a roll's remark speak of a comrade, and not just to aid them.
+
+    There are too many ways to say “so Hild can’t see” for a list of them to be safe.
+    """
+    if table.by_qm or not meant.verb.roll or split_free_text(typed.text)[1]:
+        return False
+    free = [meant.options.get(p.name, "") for p in meant.verb.params if p.form is Form.TEXT]
+    remark = fold(" ".join(map(str, [*free, split_free_text(meant.rest)[1]])))
+    names = [sheet.name for sheet in table.heroes() if table.author.key not in sheet.players]
+    names += [each.name for each in table.members() if each.key != table.author.key]
+    named = {word for name in names for word in fold(f"{name} {name}s").split()}
+    comrades = {*named, *_THE_TABLE} - {"the", "of"}
+    said = set(_AIDING.sub("", remark, count=1).split()) - {"wound", "wounds"}
+    return bool(said & comrades and said - comrades)
 
 
 def _either(commands: list[Command]) -> str:
@@ -135,7 +138,7 @@ def with_advice(refusal: Refusal, text: str, try_out: TryOut) -> Refusal:
         why_not = f"The nearest, “{refusal.meant}”, would not run either. {problem}"
         is_close = nearest(refusal.typed, [refusal.meant], cutoff=0.8)
         if is_the_verb and not (is_close or hints_at_secrecy(text)):  # no slip, but another word
-            return ForTheQM()
+            return ForTheQM(f"{refusal.problem} {why_not}")
         return Refusal(f"{refusal.problem} {why_not}")
     if len(text) > LONGEST_SHOWN:
         return refusal

@@ -115,7 +115,7 @@ def _suspects(table: Table, parts: Sequence[Part], *, is_short: bool) -> Iterato
             reached, quoted = found.end(), text[0] in _QUOTES
             is_set_apart = not quoted and found.re is not _LAST_SENTENCE
             follows_a_stop = part[:start].rstrip(' "”')[-1:] in "\n.!…"
-            is_a_sentence = follows_a_stop and not part[reached:].lstrip(" ,")[:1].islower()
+            is_a_sentence = follows_a_stop and not part[reached:].lstrip(" ,(—–-")[:1].islower()
             yield _Suspect(at, start, reached, text, is_set_apart, is_single, is_a_sentence)
 
 

@@ -41,9 +41,9 @@ def paid_as_award(table: Table, things: str, reason: str) -> bool:
 
 
 def is_for_the_loot(table: Table) -> bool:
-    """Whether a player gives or pays to the party as a whole."""
+    """Whether a hero gives or pays to the party as a whole."""
     to = fold(str(table.invocation.arguments.get("to", "")))
-    return not table.by_qm and to in ("party", "the party")
+    return bool(table.acting_as or not table.by_qm) and to in ("party", "the party")
 
 
 def check_is_a_thing(things: str) -> None:

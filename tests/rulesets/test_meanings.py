@@ -581,11 +581,24 @@ def test_the_name_on_a_system_sheet_is_updated_like_any_other_line(new_game):
     assert (game.sheet("Ann").name, game.sheet("Ann").stored["look"]) == ("Maud", "tall")
 
 
-@pytest.mark.parametrize("line", ["Test wrote:", "On Monday, the game wrote:", "Test a écrit :"])
-def test_an_attribution_with_no_date_is_left_out_above_our_own_mail(bretwalda, line):
-    welcome = bretwalda.welcomes["ann"]
+def reply_with_a_quote(game, words):
+    welcome = game.welcomes["ann"]
     quote = "".join(f"> {each}\n" for each in welcome.text.splitlines())
-    bretwalda.mail("Ann", f"On the door he wrote:\nGo home\n\n{line}\n{quote}", replying_to=welcome)
+    subject = f"Re: {welcome.message['Subject']}"
+    game.mail("Ann", f"{words}\n{quote}", replying_to=welcome, Subject=subject)
+
+
+@pytest.mark.parametrize(
+    "line", ["Cuthbert takes the chalk and writes:", "So the abbot wrote:", "Hild wrote:"]
+)
+def test_a_story_that_ends_like_an_attribution_is_kept(bretwalda, line):
+    reply_with_a_quote(bretwalda, line)
+    assert line in bretwalda.sent("bob")[-1].text
+
+
+@pytest.mark.parametrize("line", ["Test wrote:", "On Monday, QM · Test wrote:", "Test a écrit :"])
+def test_an_attribution_with_no_date_is_left_out_above_our_own_mail(bretwalda, line):
+    reply_with_a_quote(bretwalda, f"On the door he wrote:\nGo home\n\n{line}")
     text = bretwalda.sent("bob")[-1].text
     assert "On the door he wrote:" in text and line not in text
 
@@ -664,6 +677,10 @@ def test_roll_plus_a_stat_answers_a_call_and_a_far_off_verb_is_not_offered(new_g
 @pytest.mark.parametrize("remark", [": +2 for my dog", ":+2 for my dog", " # +2 for my dog"])
 def test_a_modifier_in_the_remark_costs_no_dice(bretwalda, remark):
     assert "[[check hunt +2: for my dog]]" in bretwalda.refused("Ann", f"[[check hunt{remark}]]")
+
+
+def test_a_phones_minus_in_the_remark_costs_no_dice(bretwalda):
+    assert "would not count" in bretwalda.refused("Ann", "[[check hunt: −1 for the dark]]")
 
 
 def test_a_remark_may_explain_a_modifier(bretwalda):

@@ -29,6 +29,9 @@ def loot_of(game):
     [
         ", don't tell Hild I steal her bow",
         " without Hild knowing",
+        " so Hild can't see me take the ring",
+        " to pocket it behind Bob's back",
+        " before Hild notices",
         " to take the cup without the others seeing",
         ", keep this between us",
         ", keeping it from Bob",
@@ -60,7 +63,9 @@ def test_a_term_is_not_passed_over_as_a_remark(game, remark):
     assert "did not run" in game.refused("Ann", f"[[check sneak{remark}]]")
 
 
-@pytest.mark.parametrize("remark", [", staying in the shadows", " so the guard does not see me"])
+@pytest.mark.parametrize(
+    "remark", [", staying in the shadows", " so the guard does not see me", " to help Hild"]
+)
 def test_a_remark_about_the_story_is_a_label(game, remark):
     assert f"Sneak ({remark.strip(', ')})" in game.post("Ann", f"[[check sneak{remark}]]")
 
@@ -70,6 +75,7 @@ def test_a_remark_about_the_story_is_a_label(game, remark):
     [
         "[[whisper qm: do I send [[check sneak]] or may I use notice?]]",
         "[[whisper Bob: if we fail, you should try [[check sneak]] yourself]]",
+        "I wait. [roll sneak] (only if he turns)",
         "I wait in the dark. [roll sneak] if the QM thinks it is needed.",
     ],
 )
@@ -81,7 +87,8 @@ def test_a_roll_that_is_only_mentioned_is_not_rolled(game, post):
 
 
 @pytest.mark.parametrize(
-    "words", ["sword to Biter", "my horse to Blaze", "Hild to Hilda", "Sword: Biter"]
+    "words",
+    ["sword to Biter", "my horse to Blaze", "Hild to Hilda", "Sword: Biter", "my sword Biter"],
 )
 def test_only_the_hero_is_renamed(game, words):
     assert "Cuthbert’s own name" in game.refused("Ann", f"[[rename {words}]]")
@@ -93,6 +100,7 @@ def test_only_the_hero_is_renamed(game, words):
         "rename Osric",
         "rename to: Osric",
         "rename me to Osric",
+        "rename me Osric",
         "rename Cuthbert to Osric",
         "change my name to Osric please",
     ],
@@ -159,6 +167,8 @@ def test_the_loot_gains_what_the_sheet_loses(game, things, pooled):
         ("all the pennies and a candle", ["silver cup", "3 knives"]),
         ("half the pennies", ["15 pennies", "silver cup", "3 knives"]),
         ("5 pennies: my share", ["25 pennies", "silver cup", "3 knives"]),
+        ("5 pennies: looted from the corpse", ["30 pennies", "silver cup", "3 knives"]),
+        ("half knife", ["30 pennies", "silver cup", "3 knives"]),
         ("5 silver", ["30 pennies", "silver cup", "3 knives"]),
     ],
 )
@@ -194,3 +204,28 @@ def test_the_end_of_a_fight_is_no_new_foe(new_game, ending):
     game.import_sheet("Ann", sample_sheet("gritwit"))
     game.qm("[[fight wolf]]")
     assert game.qm(f"[[{ending}]]").post.entries[0].verb == "end"
+
+
+def test_a_name_with_and_in_it_is_one_piece_of_loot(game):
+    game.qm("[[loot: 30 gold, a gold and garnet brooch and 2 maps of Kent and Mercia]]")
+    game.post("Ann", "[[take the gold and garnet brooch]]")
+    assert loot_of(game) == ["30 gold", "2 maps of Kent and Mercia"]
+
+
+def test_loot_that_is_measured_can_be_split(game):
+    game.qm("[[loot: 5 lb of salt, 100 feet of cord, 20 yards of silk]]")
+    game.post("Ann", "[[loot take half the silk]] [[loot spend 2 lb of salt]]")
+    game.post("Ann", "[[loot take 40 feet of cord]] [[take silk]]")
+    assert loot_of(game) == ["3 lb of salt", "60 feet of cord"]
+    assert game.sheet("Ann").inventory["40 feet of cord"] == 1
+
+
+def test_the_qm_pools_a_heros_money(game):
+    game.qm("[[pay 2 pennies to the party as Ann]]")
+    assert loot_of(game) == ["2 pennies"]
+
+
+def test_a_command_with_no_rule_is_refused_with_a_reason_in_the_shell(new_game):
+    assert "There is no command" in new_game("old-school").refused(
+        "qm", "[[pay 2 gold to Ann]]", unknown=True
+    )

@@ -1,7 +1,7 @@
 """The loot that the party holds in common."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from pbp.commands.notebook.answers import answer_in_parts, look_up, pages_here
@@ -11,13 +11,27 @@ from pbp.game.audience import EVERYONE
 from pbp.game.names import fold, unknown
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
-from pbp.game.things import Lot, item_called, lots, parts, same_thing, singular, without_article
-from pbp.game.values import Text
+from pbp.game.things import (
+    Lot,
+    item_called,
+    listing,
+    lot,
+    lots,
+    parts,
+    same_thing,
+    singular,
+    without_article,
+)
+from pbp.game.values import Text, at_commas
 from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.regex import Regex
 
-_SHARE = Regex(r"(?:(?P<share>half|all) (?:of )?)?(?P<thing>.+?)\.?", re.I | re.S)
+_SHARE = Regex(r"(?:(?P<share>half(?= of | the )|all) (?:of )?)?(?P<thing>.+?)\.?", re.I | re.S)
+_ANOTHER_THING = Regex(r"(?i),?\s+and\s+(?=\d|(?:an?|the|half|all)\s)")
+_FROM_THE_LOOT = Regex(
+    r"my (?:share|cut)|(?:my share of |from |out of )?(?:the |our )?(?:party )?loot"
+)
 
 Shares = list[tuple[NotebookPage, int]]
 
@@ -34,7 +48,10 @@ def loot(table: Table, things: str = "", *, words: Text = "") -> None:
     if things:
         check_name(table, things)
     table.entry.aside = False
-    put_in_loot(table, lots((words or things).rstrip("."), _held(table)), from_a_sheet=False)
+    # Any other “and” is part of a name, as in “a gold and garnet brooch”.
+    listed = at_commas(_ANOTHER_THING.sub(", ", (words or things).rstrip(".")))
+    added = [each for one in listed or [""] for each in lots(one, [one], measures=())]
+    put_in_loot(table, added, from_a_sheet=False)
 
 
 @verb()
@@ -77,7 +94,7 @@ def take_what_is_loot(table: Table, things: str, how: str) -> str:
 
     Words after the colon say where else it came from.
     """
-    is_from_elsewhere = how and not re.search(r"loot|share", fold(how))
+    is_from_elsewhere = how and not _FROM_THE_LOOT.fullmatch(fold(how))
     if table.by_qm or table.max_audience != EVERYONE or is_from_elsewhere:
         return things
     held = _held(table)
@@ -94,16 +111,22 @@ def _held(table: Table) -> dict[str, NotebookPage]:
     return {page.name: page for page in pages_here(table, "loot")}
 
 
-def _wanted(words: str) -> tuple[str, Lot]:
-    """Split “half the candles” into its share and its thing."""
+def _wanted(words: str, held: Collection[str]) -> tuple[str, Lot]:
+    """Split “half the candles” into its share and its thing.
+
+    “20 yards of silk” is twenty of something, unless the loot has a thing of just that name.
+    """
     found = _SHARE.fullmatch(words)
     assert found
-    return fold(found["share"] or ""), lots(found["thing"], [found["thing"]])[0]
+    thing = found["thing"]
+    whole = next((name for name in held if fold(name) == fold(thing)), None)
+    wanted = Lot(whole, 1) if whole else lots(thing, [thing], measures=())[0]
+    return fold(found["share"] or ""), wanted
 
 
 def _page_of(words: str, held: dict[str, NotebookPage]) -> NotebookPage | None:
     with suppress(Refusal):
-        return held[item_called(_wanted(words)[1].name, held, "the party")]
+        return held[item_called(_wanted(words, held)[1].name, held, "the party")]
     return None
 
 
@@ -111,7 +134,7 @@ def _shares(table: Table, things: str) -> Shares:
     held = _held(table)
     taken: Shares = []
     for words in parts(things, held):
-        name, page = _wanted(words)[1].name, _page_of(words, held)
+        name, page = _wanted(words, held)[1].name, _page_of(words, held)
         if not (found := [page] if page else called(name, list(held.values()))):
             raise unknown("loot", name, held)
         page = the_one(table, name, found)
@@ -125,11 +148,12 @@ def _shares(table: Table, things: str) -> Shares:
 
 def _amount(words: str, page: NotebookPage) -> int:
     """Of nine candles, “a candle” and “the candle” are one, and “the candles” are all."""
-    share, (name, count) = _wanted(words)
+    share, (name, count) = _wanted(words, [page.name])
     if share:
         return max(1, page.amount // 2) if share == "half" else page.amount
     is_counted = fold(name) != fold(without_article(words)) or re.match(r"(?i)an? ", words)
-    is_one_of_many = singular(name) == name and singular(page.name) != page.name
+    is_measured = lot(listing(page.name, 2)).quantity == 1
+    is_one_of_many = singular(name) == name and singular(page.name) != page.name and not is_measured
     return count if is_counted or is_one_of_many else page.amount
 
 
@@ -145,7 +169,8 @@ def _pocket(table: Table, taken: Shares) -> None:
     sheet = table.actor(Sheet)
     for page, count in taken:
         in_all = sum(amount for each, amount in taken if each is page)
-        table.ruleset.pocket(table, sheet, page.name, count, in_all <= _vouched(table, page))
+        thing = lot(listing(page.name, count))  # on a sheet, “50 ft rope” is one thing
+        table.ruleset.pocket(table, sheet, *thing, in_all <= _vouched(table, page))
 
 
 def _vouched(table: Table, page: NotebookPage) -> int:

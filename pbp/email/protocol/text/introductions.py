@@ -63,6 +63,7 @@ _FORWARD_BEGINS = re.compile(
     r"(?:begin|anfang|début|inicio|início|inizio|start|начало)\b.{0,40}"
     r"(?:forward|weitergel|réexp|transf|reenvi|encaminh|inoltr|doorgest|videres|переадрес).{0,30}:"
 )
+_TAG = re.compile(r"\[([^\]]+)\]")
 _ONE_CLAUSE = re.compile(r"[^.!?\[\]]{1,80}[:：]")
 _END_OF_ATTRIBUTION = re.compile(r"[>)] ?[^\s<>:]{0,12}(?: [^\s<>:]{1,12}){0,2} ?[:：](?= )")
 
@@ -199,10 +200,14 @@ def attribution(lines: list[str], at: int, floor: int, above_quote: bool) -> Int
     return best
 
 
-def undated(lines: list[str], at: int) -> Introduction | None:
-    """A bare "Al wrote:", which is an attribution only where our own mail follows it."""
-    line = bare(lines[at])
-    is_one = _ONE_CLAUSE.fullmatch(line) and _WROTE.search(line[-14:])
+def undated(lines: list[str], at: int, subject: SubjectLine) -> Introduction | None:
+    """A bare "Saga wrote:" above our own mail. It names the game, as the subject's [Saga] does."""
+    line, game = bare(lines[at]), _TAG.match(subject.topic)
+    if not (game and _ONE_CLAUSE.fullmatch(line)):
+        return None
+    before, named, after = line.rpartition(game[1])
+    is_named = named and (not before or before.endswith(("· ", ", ")))
+    is_one = is_named and len(after) <= 14 and _WROTE.search(after)
     return Introduction(Kind.ATTRIBUTION, at, at + 1, certain=False) if is_one else None
 
 

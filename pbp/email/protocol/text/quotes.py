@@ -236,7 +236,9 @@ class _Splitter:
         found = introductions.attribution(
             self.lines, at, floor, above_ours or self._is_marked(below)
         )
-        return found or (introductions.undated(self.lines, at) if above_ours else None)
+        return found or (
+            introductions.undated(self.lines, at, self.subject) if above_ours else None
+        )
 
     def _follows_on(self, at: int) -> Introduction | None:
         """The introduction that starts on this line, as a header block does under a banner."""

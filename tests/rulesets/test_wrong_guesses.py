@@ -229,3 +229,18 @@ def test_a_command_with_no_rule_is_refused_with_a_reason_in_the_shell(new_game):
     assert "There is no command" in new_game("old-school").refused(
         "qm", "[[pay 2 gold to Ann]]", unknown=True
     )
+
+
+def test_loot_taken_in_private_leaves_the_loot_when_it_reaches_the_sheet(game):
+    game.qm("[[loot: 30 pennies, a whistle]]")
+    game.mail("Ann", "[[whisper qm: quietly now]]")
+    private = game.sent("ann")[-1]
+    game.mail("Ann", "[[take whistle]]", replying_to=private)
+    assert not game.sent("bob")
+    assert "whistle" in game.post("Bob", "[[loot]]")
+    game.sent()
+    game.mail("Ann", "[[take 5 pennies]] [[reveal sheet]]", replying_to=private)
+    assert not any("whistle" in mail.text for mail in game.sent("bob"))
+    left = game.post("Bob", "[[loot]]")
+    assert "25 pennies" in left and "whistle" not in left
+    assert game.sheet("Ann").inventory["whistle"] == 1

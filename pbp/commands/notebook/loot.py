@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from pbp.commands.notebook.answers import answer_in_parts, look_up, pages_here
+from pbp.commands.notebook.answers import answer_in_parts, look_up, pages_here, thread_here
 from pbp.commands.notebook.pages import NotebookPage, called
 from pbp.commands.notebook.writing import check_name, jot, the_one
-from pbp.game.audience import EVERYONE
+from pbp.game.audience import EVERYONE, TABLE
 from pbp.game.names import fold, unknown
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
@@ -95,14 +95,15 @@ def take_what_is_loot(table: Table, things: str, how: str) -> str:
     Words after the colon say where else it came from.
     """
     is_from_elsewhere = how and not _FROM_THE_LOOT.fullmatch(fold(how))
-    if table.by_qm or table.max_audience != EVERYONE or is_from_elsewhere:
+    if table.by_qm or is_from_elsewhere:
         return things
     held = _held(table)
     listed = parts(things, held)
     if not (found := [each for each in listed if _page_of(each, held)]):
         return things
     taken = _shares(table, ", ".join(found))
-    _strike(table, taken)
+    # Everyone can read the sheet that gains it. A private scene's loot shows once that is revealed.
+    _strike(table, taken, openly=not table.thread.scene)
     _pocket(table, taken)
     return ", ".join(each for each in listed if each not in found)
 
@@ -157,11 +158,12 @@ def _amount(words: str, page: NotebookPage) -> int:
     return count if is_counted or is_one_of_many else page.amount
 
 
-def _strike(table: Table, taken: Shares) -> None:
+def _strike(table: Table, taken: Shares, *, openly: bool = False) -> None:
     for place, (page, count) in enumerate(taken):
         for each in (each for each in page.jottings if each.amount > 0):
             table.rely_on(each)
-        jot(table, "loot", place, name=page.name, amount=-count)
+        thread = TABLE if openly and not page.is_private else thread_here(table)
+        jot(table, "loot", place, name=page.name, amount=-count, thread=thread)
     table.tell(EVERYONE, "notebook.loot_taken", counted=[(n, page.name) for page, n in taken])
 
 

@@ -37,8 +37,7 @@ def jot(table: Table, section: Section, place: int = 0, **fields: Any) -> None:
             entry=entry,
             post=table.post,
             author=table.author.key,
-            thread=thread_here(table),
-            **fields,
+            **{"thread": thread_here(table), **fields},
         )
     )
 

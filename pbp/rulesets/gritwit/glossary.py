@@ -17,7 +17,8 @@ GLOSSARY = {
     ),
     "wit, concessions, concession limit, parleys": (
         "A Parley is an argument, played like a Fight. Wit is rolled at its start, and harm that "
-        "it cannot cover is a Concession. A character who reaches their limit concedes."
+        "it cannot cover is a Concession. A character who reaches their limit concedes. "
+        "Only the QM begins one, so ask for it in a post."
     ),
     "load, capacity": (
         "Each item or purse takes a slot, and you have as many as your STR. Carrying more gives "

@@ -161,7 +161,8 @@ class Turnout:
         if fault and cast.choices:
             self._note(voter, cast, _first_line(cast), fault)
         for miss in cast.misses if fault in (None, "moratorium") else ():
-            self._note(voter, cast, miss.line, miss.reason)
+            if not (cast.choices and miss.reason == "empty_box"):  # an option that was passed over
+                self._note(voter, cast, miss.line, miss.reason)
         if cast.choices and fault in (None, "moratorium"):
             voter.casts.append(cast)
             voter.drafts += [cast] * bool(fault)

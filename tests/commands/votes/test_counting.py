@@ -152,6 +152,11 @@ def test_all_that_looks_like_a_vote_is_listed_until_its_author_votes_again(quest
     assert "no X in it:\n    B, post 3: “Ford”" in quest.qm("[[close]]")
 
 
+def test_boxes_left_empty_beside_a_tick_are_not_listed(quest):
+    assert count(quest, "A: [X] Ford<br>[ ] Hill") == {"Ford": ["A"]}
+    assert left_out(quest) == []
+
+
 def test_a_deadline_that_is_moved_earlier_takes_the_later_votes_away(quest):
     quest.qm("[[ballot 48h: Which way?]]")
     quest.post("Ann", "[X] Ford")

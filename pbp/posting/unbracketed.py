@@ -37,6 +37,7 @@ _SETTLING = ("approve", "deny")
 _PLAIN_BY_THEMSELVES = (*LOOKING, "attack", "argue", "check", "save", "done", "create", "ooc")
 _ASKING = ("what", "whats", "who", "whos", "whose", "how", "is")
 _SINGLE = re.compile(r"(?<![\[\]!])\[([^\[\]\n]{2,300})\](?![(\[\]])")
+_IN_PARENTHESES = re.compile(r"\(+((?:[^()]|\([^()]*\))*)\)+")
 _LINE = re.compile(r"^[^\S\n]*(\S(?:.{0,299}\S)?)[^\S\n]*$", re.M)
 _LAST_SENTENCE = re.compile(r"[.!?] ([^.!?\n]{4,60}\.?)$", re.M)
 
@@ -129,6 +130,9 @@ def _judged(
         return None
     tried = try_out(table, Typed(text))
     if isinstance(tried, Entry) and not hints_at_secrecy(text):
+        if tried.verb == "ooc" and not text[0].isalpha():  # story may follow its closing mark
+            remark = _IN_PARENTHESES.fullmatch(text)
+            return Typed(remark[1].strip()) if remark and alone else None
         if tried.rolls and _is_rolled_by(table, typed, tried):
             return None
         if _is_sure(tried, text, alone=alone) or (alone and _is_a_roll_and_its_value(command)):

@@ -7,7 +7,7 @@ from pbp.commands.beliefs import award
 from pbp.game.arguments import look_up
 from pbp.game.grammar import JUST_WRITE_IT
 from pbp.game.invocation import Invocation
-from pbp.game.names import fold
+from pbp.game.names import fold, matching, without_title
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
 from pbp.refusal import ForTheQM, Refusal
@@ -17,6 +17,7 @@ COINS = {"penny", "pence", "coin", "silver", "piece", "sp", "sceatta"}
 
 
 _REWARD = Regex(r"(?i)(?:(?P<amount>\d+) )?(?P<what>glory|xp|experience(?: dic?e)?)")
+_OWNER = Regex(r"(?i)\b(?P<whose>\w+)['’]s?\s|\bfrom (?!the\b)(?P<whom>\w+)")
 _IDIOM = Regex(
     r"(?i)(?:(?:an?|the|my|first|second|last|next|short|long|quick|closer|deep) )*"
     r"(?:cover|aim|rest|nap|break|seat|look|peek|swing|step|breath|turn|point|(?<=the )lead|charge"
@@ -58,6 +59,17 @@ def check_is_not_an_idiom(things: str) -> None:
     """Refuse `take cover` and the like, which would otherwise put “cover” on the sheet."""
     if _IDIOM.fullmatch(things.strip()):
         raise ForTheQM(f"That is a deed, and not a thing to carry. {JUST_WRITE_IT}")
+
+
+def check_is_no_comrades(table: Table, taker: Sheet, things: str) -> None:
+    """Refuse a player's `take Hob's sword`, which would leave a sword on both sheets."""
+    if table.by_qm:
+        return
+    comrades = [each.name for each in table.nameable() if not each.npc and each.key != taker.key]
+    named = [(name, name) for name in comrades]
+    for owner in (found["whose"] or found["whom"] for found in _OWNER.finditer(things)):
+        for name, _ in matching(owner, named) or without_title(owner, named):
+            raise ForTheQM(f"What is {name}’s changes hands by “give”, or as the QM rules.")
 
 
 def is_a_gift_of_the_qm(table: Table, to: list[Sheet]) -> bool:

@@ -244,3 +244,41 @@ def test_loot_taken_in_private_leaves_the_loot_when_it_reaches_the_sheet(game):
     left = game.post("Bob", "[[loot]]")
     assert "25 pennies" in left and "whistle" not in left
     assert game.sheet("Ann").inventory["whistle"] == 1
+
+
+@pytest.mark.parametrize(
+    "things", ["Cuthbert's sword", "rope and cuthbert’s sword", "the sword from Cuthbert"]
+)
+def test_taking_what_is_a_comrades_goes_to_the_qm(game, things):
+    before = game.sheet("Bob").inventory
+    game.mail("Bob", f"[[take {things}]]")
+    assert things in game.sent("qm")[-1].text
+    assert game.sheet("Bob").inventory == before
+    game.qm("[[retire Cuthbert]] [[overrule drop sword as Cuthbert]] [[give sword to Hild]]")
+    assert "Sword" not in game.qm("[[sheet Cuthbert]]").text
+    assert game.sheet("Bob").inventory == {**before, "sword": 1}
+
+
+@pytest.mark.parametrize("thing", ["Osric's ring", "Hild's cloak", "cup from the barrow"])
+def test_what_is_no_comrades_can_be_taken(game, thing):
+    game.post("Bob", f"[[take {thing}]]")
+    assert thing in game.sheet("Bob").inventory
+
+
+def test_loot_that_bears_a_comrades_name_can_be_taken(game):
+    game.qm("[[loot: Cuthbert's cloak]]")
+    game.post("Bob", "[[take Cuthbert's cloak]]")
+    assert "Cuthbert's cloak" in game.sheet("Bob").inventory
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("(OOC: is it locked?)", "out of character: is it locked? ·"),
+        ("((OOC: is it (really) locked?))", "out of character: is it (really) locked? ·"),
+        ("(OOC: sorry!) I bar the door (quietly)", "\n(OOC: sorry!) I bar the door (quietly)"),
+    ],
+)
+def test_a_remark_out_of_character_ends_with_its_parenthesis(game, typed, shown):
+    game.mail("Bob", typed)
+    assert shown in game.sent("ann")[-1].text

@@ -13,6 +13,7 @@ from pbp.refusal import ForTheQM, Refusal
 from pbp.rulesets.giving import (
     COINS,
     check_is_a_thing,
+    check_is_no_comrades,
     check_is_not_an_idiom,
     comrade_called,
     is_a_gift_of_the_qm,
@@ -83,6 +84,7 @@ def take(table: Table, things: Things, *, reason: Text = "") -> None:
     sheet = check_ready(table, table.actor(Adventurer))
     if not (things := take_what_is_loot(table, things, reason)):
         return
+    check_is_no_comrades(table, sheet, things)
     taken = _lots(table, sheet, things)
     if not table.by_qm and any(each.is_silver for each in taken):
         raise ForTheQM("Only the QM hands out silver.")

@@ -93,7 +93,7 @@ def _arguments(table: Table, command: Command) -> dict[str, _Argument]:
         arguments = _as_quoted(table, command, refusal)
     if free and text:
         if "mod" in verb.keywords and "mod" not in arguments:
-            _check_no_modifier_opens(command.rest[len(head) :])
+            _refuse_modifier_in(command.rest[len(head) :])
         arguments[free.name] = _read(table, free, text)
     elif text and "overrule" not in command.prefixes:
         raise _misused(verb, f"“{verb.name}” takes nothing after a colon.")
@@ -103,7 +103,7 @@ def _arguments(table: Table, command: Command) -> dict[str, _Argument]:
     return arguments
 
 
-def _check_no_modifier_opens(remark: str) -> None:
+def _refuse_modifier_in(remark: str) -> None:
     """Refuse `check hunt: +2 for my dog`, which would be rolled without its +2."""
     if found := re.match(r"([:#]\s*([-+−–]\d+))(?!\w)", remark):
         typed, modifier = found.groups()

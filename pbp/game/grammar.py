@@ -112,10 +112,10 @@ def read_command(ruleset: Ruleset, text: str, role: Role = Role.QM) -> Command:
     raise ForTheQM(f"{problem} {JUST_WRITE_IT}", f"{hint}[[help]] lists every command.")
 
 
-def _is_readable(ruleset: Ruleset, text: str) -> bool:
-    """Whether a command starts with a verb, or with dice."""
+def is_a_command(ruleset: Ruleset, text: str) -> bool:
+    """Whether text starts with a verb, or with dice."""
     with suppress(Refusal):
-        return bool(read_command(ruleset, text[:200]))
+        return bool(read_command(ruleset, text))
     return False
 
 
@@ -174,6 +174,6 @@ def may_be_secret(ruleset: Ruleset, text: str) -> bool:
     """Whether a refused command may hold private words. A misspelt whisper has free text."""
     if re.search(r"(?i)\bpriv", split_free_text(text[:200])[0]):  # such as a call made “privately”
         return True
-    if _is_readable(ruleset, text):
+    if is_a_command(ruleset, text[:200]):
         return is_private(ruleset, text)
     return bool(split_free_text(text)[1] or re.search(r"(?i)\b(?:secret|blind|w\w+r)\b", text))

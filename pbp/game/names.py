@@ -104,9 +104,14 @@ def without_title(typed: str, named: Sequence[tuple[str, T]]) -> list[tuple[str,
     return [pair for pair in named if wanted in f"{fold(_NOT_OWN.split(pair[0])[0])} "]
 
 
+def candidates(typed: str, named: Sequence[tuple[str, T]]) -> list[tuple[str, T]]:
+    """Return the pairs that `typed` may name: in full, by its start, or without a title."""
+    return matching(typed, named) or without_title(typed, named)
+
+
 def find(what: str, typed: str, named: Sequence[tuple[str, T]]) -> T:
     """Return the thing that `typed` names: in full, by an unambiguous start, or without a title."""
-    if not (matches := matching(typed, named) or without_title(typed, named)):
+    if not (matches := candidates(typed, named)):
         raise no_one_called(what, typed, named)
     if any(thing != matches[0][1] for _, thing in matches):
         options = " or ".join(dict.fromkeys(name for name, _ in matches))

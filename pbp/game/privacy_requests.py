@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from pbp.game.grammar import read_command, split_free_text
+from pbp.game.grammar import is_a_command, read_command, split_free_text
 from pbp.game.names import QM_NAMES, fold
 from pbp.game.ruleset import Ruleset
 from pbp.game.splitting import Part, Typed
@@ -68,7 +68,7 @@ def once_answered(ruleset: Ruleset, text: str, names: Iterable[str]) -> str:
         if set(_ADDRESSING.sub("", fold(head)).split()) <= readers:
             return words
         unhushed = _HUSHING.sub("", head).lstrip() + found[1][len(head) :]
-        return found[1] if words and not _is_known(ruleset, unhushed) else f"[[{unhushed}]]"
+        return found[1] if words and not is_a_command(ruleset, unhushed) else f"[[{unhushed}]]"
 
     return _HIDDEN_ROLL.sub("\n/r ", re.sub(r"\[\[([^\[\]]*)\]\]", command, text))
 
@@ -89,21 +89,13 @@ def _asks(ruleset: Ruleset, text: str, *, has_prose: bool) -> bool:
 
 
 def _is_unknown_request(ruleset: Ruleset, text: str) -> bool:
-    if _is_known(ruleset, text):
+    if is_a_command(ruleset, text):
         return False
     head = fold(split_free_text(text[:200])[0])
     # “secret chekc hunt” is only a typo in a secret roll, which pbp does understand.
     return bool(_IN_A_COMMAND.search(head)) and not re.match(
         rf"(?:secret|blind) (?!to\b|for\b|{_QM}\b)|w\w+ ", head
     )
-
-
-def _is_known(ruleset: Ruleset, text: str) -> bool:
-    try:
-        read_command(ruleset, text)
-    except Refusal:
-        return False
-    return True
 
 
 def _in_prose(prose: str, names: Iterable[str]) -> re.Match[str] | None:

@@ -7,7 +7,7 @@ from pbp.commands.beliefs import award
 from pbp.game.arguments import look_up
 from pbp.game.grammar import JUST_WRITE_IT
 from pbp.game.invocation import Invocation
-from pbp.game.names import fold, matching, without_title
+from pbp.game.names import candidates, fold
 from pbp.game.sheet import Sheet
 from pbp.game.table import Table
 from pbp.refusal import ForTheQM, Refusal
@@ -61,14 +61,14 @@ def check_is_not_an_idiom(things: str) -> None:
         raise ForTheQM(f"That is a deed, and not a thing to carry. {JUST_WRITE_IT}")
 
 
-def check_is_no_comrades(table: Table, taker: Sheet, things: str) -> None:
+def check_no_comrade_owns(table: Table, taker: Sheet, things: str) -> None:
     """Refuse a player's `take Hob's sword`, which would leave a sword on both sheets."""
     if table.by_qm:
         return
-    comrades = [each.name for each in table.nameable() if not each.npc and each.key != taker.key]
-    named = [(name, name) for name in comrades]
-    for owner in (found["whose"] or found["whom"] for found in _OWNER.finditer(things)):
-        for name, _ in matching(owner, named) or without_title(owner, named):
+    for found in _OWNER.finditer(things):
+        comrades = [(s.name, s) for s in table.nameable() if not s.npc and s.key != taker.key]
+        if owners := candidates(found["whose"] or found["whom"], comrades):
+            name, _ = owners[0]
             raise ForTheQM(f"What is {name}’s changes hands by “give”, or as the QM rules.")
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from pbp.commands.notebook.answers import answer_in_parts, look_up, pages_here, thread_here
+from pbp.commands.notebook.answers import answer_in_parts, look_up, pages_here
 from pbp.commands.notebook.pages import NotebookPage, called
 from pbp.commands.notebook.writing import check_name, jot, the_one
 from pbp.game.audience import EVERYONE, TABLE
@@ -62,7 +62,7 @@ def loot_take(table: Table, things: str = "", *, words: Text = "") -> None:
 
     [[loot take 10 pennies]] [[loot take the silver cup]]
     """
-    taken = _shares(table, things or words)
+    taken = _shares(table, things or words, _held(table))
     _strike(table, taken)
     if not (table.acting_as or (not table.by_qm and table.characters_of(table.author.key))):
         return
@@ -78,7 +78,7 @@ def loot_spend(table: Table, things: str = "", *, words: Text = "") -> None:
 
     [[loot spend 10 pennies]]
     """
-    _strike(table, _shares(table, things or words))
+    _strike(table, _shares(table, things or words, _held(table)))
 
 
 def put_in_loot(table: Table, added: Sequence[Lot], *, from_a_sheet: bool = True) -> None:
@@ -101,7 +101,7 @@ def take_what_is_loot(table: Table, things: str, how: str) -> str:
     listed = parts(things, held)
     if not (found := [each for each in listed if _page_of(each, held)]):
         return things
-    taken = _shares(table, ", ".join(found))
+    taken = _shares(table, ", ".join(found), held)
     # Everyone can read the sheet that gains it. A private scene's loot shows once that is revealed.
     _strike(table, taken, openly=not table.thread.scene)
     _pocket(table, taken)
@@ -131,8 +131,7 @@ def _page_of(words: str, held: dict[str, NotebookPage]) -> NotebookPage | None:
     return None
 
 
-def _shares(table: Table, things: str) -> Shares:
-    held = _held(table)
+def _shares(table: Table, things: str, held: dict[str, NotebookPage]) -> Shares:
     taken: Shares = []
     for words in parts(things, held):
         name, page = _wanted(words, held)[1].name, _page_of(words, held)
@@ -140,11 +139,15 @@ def _shares(table: Table, things: str) -> Shares:
             raise unknown("loot", name, held)
         page = the_one(table, name, found)
         taken.append((page, _amount(words, page)))
-        if sum(amount for each, amount in taken if each is page) > page.amount:
+        if _total(taken, page) > page.amount:
             raise Refusal(f"The party has only {page.amount:,} {page.name}.")
     if not taken:
         raise Refusal("Say what, as in “30 pennies, a silver cup”.")
     return taken
+
+
+def _total(taken: Shares, page: NotebookPage) -> int:
+    return sum(amount for each, amount in taken if each is page)
 
 
 def _amount(words: str, page: NotebookPage) -> int:
@@ -162,7 +165,7 @@ def _strike(table: Table, taken: Shares, *, openly: bool = False) -> None:
     for place, (page, count) in enumerate(taken):
         for each in (each for each in page.jottings if each.amount > 0):
             table.rely_on(each)
-        thread = TABLE if openly and not page.is_private else thread_here(table)
+        thread = TABLE if openly and not page.is_private else None
         jot(table, "loot", place, name=page.name, amount=-count, thread=thread)
     table.tell(EVERYONE, "notebook.loot_taken", counted=[(n, page.name) for page, n in taken])
 
@@ -170,9 +173,8 @@ def _strike(table: Table, taken: Shares, *, openly: bool = False) -> None:
 def _pocket(table: Table, taken: Shares) -> None:
     sheet = table.actor(Sheet)
     for page, count in taken:
-        in_all = sum(amount for each, amount in taken if each is page)
         thing = lot(listing(page.name, count))  # on a sheet, “50 ft rope” is one thing
-        table.ruleset.pocket(table, sheet, *thing, in_all <= _vouched(table, page))
+        table.ruleset.pocket(table, sheet, *thing, _total(taken, page) <= _vouched(table, page))
 
 
 def _vouched(table: Table, page: NotebookPage) -> int:

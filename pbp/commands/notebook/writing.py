@@ -13,7 +13,7 @@ from pbp.commands.notebook.pages import (
     jottings,
     subject_of,
 )
-from pbp.game.audience import EVERYONE, with_qm
+from pbp.game.audience import EVERYONE, Thread, with_qm
 from pbp.game.grammar import SECRETLY
 from pbp.game.names import fold, unknown
 from pbp.game.sheet import LONGEST_NAME, Sheet
@@ -27,8 +27,10 @@ _ASKS_FOR_PRIVACY = Regex(rf"{SECRETLY}|^(?:secret|private|hidden)\b|\bhidden$")
 _NAMED: tuple[Section, ...] = ("lore", "clock", "condition", "loot")
 
 
-def jot(table: Table, section: Section, place: int = 0, **fields: Any) -> None:
-    """Write in the running command's thread. `place` tells one command's jottings apart."""
+def jot(
+    table: Table, section: Section, place: int = 0, *, thread: Thread | None = None, **fields: Any
+) -> None:
+    """Write in `thread`, or else the running command's. `place` tells its jottings apart."""
     entry = table.entry.id
     table.state.put(
         Jotting(
@@ -37,7 +39,8 @@ def jot(table: Table, section: Section, place: int = 0, **fields: Any) -> None:
             entry=entry,
             post=table.post,
             author=table.author.key,
-            **{"thread": thread_here(table), **fields},
+            thread=thread or thread_here(table),
+            **fields,
         )
     )
 

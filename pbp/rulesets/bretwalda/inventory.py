@@ -22,8 +22,8 @@ from pbp.rulesets.bretwalda.hero import Hero, hero, heroes
 from pbp.rulesets.giving import (
     COINS,
     check_is_a_thing,
-    check_is_no_comrades,
     check_is_not_an_idiom,
+    check_no_comrade_owns,
     comrade_called,
     is_a_gift_of_the_qm,
     is_for_the_loot,
@@ -75,7 +75,7 @@ def take(table: Table, things: Things, *, how: Text = "") -> None:
     sheet = table.actor(Hero)
     if not (things := take_what_is_loot(table, things, how)):
         return
-    check_is_no_comrades(table, sheet, things)
+    check_no_comrade_owns(table, sheet, things)
     taken = [add(sheet, item, count) for item, count in lots(things, sheet.inventory)]
     table.tell(sheet.audience, "bretwalda_heroes.took", sheet=sheet, things=taken, how=how)
 

@@ -13,8 +13,8 @@ from pbp.refusal import ForTheQM, Refusal
 from pbp.rulesets.giving import (
     COINS,
     check_is_a_thing,
-    check_is_no_comrades,
     check_is_not_an_idiom,
+    check_no_comrade_owns,
     comrade_called,
     is_a_gift_of_the_qm,
     is_for_the_loot,
@@ -84,7 +84,7 @@ def take(table: Table, things: Things, *, reason: Text = "") -> None:
     sheet = check_ready(table, table.actor(Adventurer))
     if not (things := take_what_is_loot(table, things, reason)):
         return
-    check_is_no_comrades(table, sheet, things)
+    check_no_comrade_owns(table, sheet, things)
     taken = _lots(table, sheet, things)
     if not table.by_qm and any(each.is_silver for each in taken):
         raise ForTheQM("Only the QM hands out silver.")

@@ -9,8 +9,8 @@ from pbp.game.verbs import verb
 from pbp.refusal import Refusal
 from pbp.regex import Regex
 from pbp.rulesets.giving import (
-    check_is_no_comrades,
     check_is_not_an_idiom,
+    check_no_comrade_owns,
     is_a_gift_of_the_qm,
     is_for_the_loot,
     paid_as_award,
@@ -49,7 +49,7 @@ def take(table: Table, things: Things, *, list_: AnyName = "", how: Text = "") -
     if not (things := take_what_is_loot(table, things, how)):
         return
     if not list_:  # a named list may hold bonds, debts and the like
-        check_is_no_comrades(table, sheet, things)
+        check_no_comrade_owns(table, sheet, things)
     taken = _lots(sheet, things)
     for thing, count in taken:
         if name := sheet.number_called(thing):

@@ -13,7 +13,7 @@ from pbp.commands.pace.turns import sat_out
 from pbp.dice.notation import parse
 from pbp.game.audience import EVERYONE, QM_ONLY
 from pbp.game.members import Role
-from pbp.game.names import EVERYONE_WORDS, find, fold, matching, without_title
+from pbp.game.names import EVERYONE_WORDS, candidates, find, fold
 from pbp.game.owed import Owed
 from pbp.game.sheet import Name, Sheet
 from pbp.game.state import Record
@@ -133,7 +133,7 @@ def require_a_sheet(table: Table) -> None:
         table.character(name)
     except Refusal:
         foes = [(place.name, place) for place in order.line.places if not place.character]
-        for foe, _ in matching(name, foes) or without_title(name, foes):
+        for foe, _ in candidates(name, foes):
             raise Refusal(
                 f"“{foe}” is in the fight, but has no sheet. Give them one with "
                 f"[[sheet import npc: {foe}]], and send this again."
